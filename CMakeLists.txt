@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/spvlink/spvlink.h version_line REGEX "define SPVLINK_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(spvlink VERSION ${version} LANGUAGES C
+        DESCRIPTION "Link-time optimizer for SPIR-V graphics pipelines")
+
+option(SPVLINK_CORE_ONLY "Build only the library, which needs nothing but SPIRV-Headers" OFF)
+option(SPVLINK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SPVLINK_WERROR "Treat warnings as errors" OFF)
+set(SPVLINK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+
+add_subdirectory(src)

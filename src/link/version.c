@@ -1,0 +1,6 @@
+#include <spvlink/spvlink.h>
+
+const char *spvlink_version(void)
+{
+    return SPVLINK_VERSION;
+}
