@@ -1,0 +1,5 @@
+foreach(folder core corpus cli verify generated fuzz layer install docs)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
