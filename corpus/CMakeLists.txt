@@ -2,12 +2,13 @@
 set(patterns */*.vert */*.tesc */*.tese */*.geom */*.task */*.mesh */*.frag */*.spvasm)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
 
+file(GLOB includes CONFIGURE_DEPENDS *.glsl)
+
 set(modules)
 foreach(source ${sources})
   string(REGEX REPLACE "\\.spvasm$" "" name ${source})
   cmake_path(GET source PARENT_PATH pipeline)
   file(MAKE_DIRECTORY ${SPVLINK_CORPUS_DIR}/${pipeline})
-  file(GLOB includes ${pipeline}/*.glsl)
   if(name STREQUAL source)
     set(compiler ${SPVLINK_GLSLANG} -V --quiet)
   else()
@@ -22,3 +23,4 @@ foreach(source ${sources})
 endforeach()
 
 add_custom_target(spvlink_corpus ALL DEPENDS ${modules})
+configure_file(manifest.json ${SPVLINK_CORPUS_DIR}/manifest.json COPYONLY)
