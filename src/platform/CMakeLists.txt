@@ -1,0 +1,6 @@
+# Files, threads and processes for the front ends. Include "platform/platform.h".
+find_package(Threads REQUIRED)
+
+add_library(spvlink_platform STATIC platform.c)
+target_include_directories(spvlink_platform PUBLIC ..)
+target_link_libraries(spvlink_platform PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

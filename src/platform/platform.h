@@ -1,0 +1,93 @@
+/* Everything that the front ends need from the operating system, on POSIX and Win32.
+ *
+ * Paths are UTF-8. A function that returns int gives 0 or an errno value. Returned strings and
+ * buffers are the caller's to free; NULL means failure. Nothing here prints or exits.
+ */
+#ifndef SPVLINK_PLATFORM_H
+#define SPVLINK_PLATFORM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __MINGW_PRINTF_FORMAT
+#define OS_PRINTF(string, first) __attribute__((format(__MINGW_PRINTF_FORMAT, string, first)))
+#elif defined(__GNUC__)
+#define OS_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
+#define OS_PRINTF(string, first)
+#endif
+
+enum os_file_kind { OS_MISSING, OS_FILE, OS_FOLDER, OS_DEVICE };
+
+/* Describes what a path leads to, through any symbolic link. */
+struct os_file {
+    enum os_file_kind kind;
+    bool is_link;
+    uint64_t volume, index; /* together, the file's identity */
+    uint64_t size, modified;
+};
+
+struct os_file os_inspect(const char *path);
+FILE *os_open(const char *path, const char *mode);
+
+/* A zero byte follows the data. EFBIG if there are more than `limit` bytes. */
+int os_read_file(const char *path, size_t limit, void **data, size_t *size);
+
+/* Writes a new file beside `path`, for os_rename to put in its place. */
+int os_write_beside(const char *path, const void *data, size_t size, char **temporary);
+int os_rename(const char *from, const char *to);
+
+/* Replaces `path` in one step: no reader sees half of it. */
+int os_write_file(const char *path, const void *data, size_t size);
+
+/* Removes a file or an empty folder. */
+int os_remove(const char *path);
+
+/* Makes the folder and any that are missing above it. */
+int os_make_folders(const char *path);
+
+/* Visits each name but "." and "..", in no particular order. */
+int os_list_folder(const char *path, void (*visit)(void *user, const char *name), void *user);
+
+/* These three return absolute paths with forward slashes. */
+char *os_current_folder(void);
+char *os_own_path(void);
+char *os_make_temporary_folder(void);
+
+/* The result ends with a zero byte that `*utf8_size` does not count. */
+char *os_utf16_to_utf8(const void *data, size_t size, bool big_endian, size_t *utf8_size);
+
+struct os_mutex;
+struct os_mutex *os_mutex_create(void);
+void os_mutex_destroy(struct os_mutex *mutex);
+void os_lock(struct os_mutex *mutex);
+void os_unlock(struct os_mutex *mutex);
+
+/* Calls `work` for each index below `count`, on up to `threads` threads, and waits. */
+void os_parallel_for(size_t count, unsigned threads, void (*work)(void *user, size_t index),
+                     void *user);
+unsigned os_processor_count(void);
+
+/* Readies a command-line program, and returns its arguments as UTF-8, not to be freed. */
+char **os_start_program(int *argc, char **argv);
+
+/* While held, a request to end the process waits. Affects the calling thread. */
+void os_hold_signals(bool hold);
+
+/* Whether the stream is a terminal that understands escape sequences. */
+bool os_is_terminal(FILE *stream);
+
+unsigned long os_process_id(void);
+int os_set_environment(const char *name, const char *value);
+
+/* Runs a program found on PATH and waits. `*status` is its exit status, or 128 plus a signal. */
+int os_run_program(char *const *argv, int *status);
+
+typedef void os_function(void);
+void *os_load_library(const char *name);
+os_function *os_find_function(void *library, const char *name);
+void os_unload_library(void *library);
+
+#endif
