@@ -16,6 +16,10 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
+include(cmake/AddPipeline.cmake)
+
+# An installed program keeps finding libraries that came from a prefix of their own.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_subdirectory(src)
 
@@ -32,4 +36,9 @@ if(NOT SPVLINK_CORE_ONLY)
       add_subdirectory(${folder})
     endif()
   endforeach()
+endif()
+
+include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
 endif()

@@ -7,8 +7,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
-                      -Wmissing-prototypes -Wvla -Wformat=2 -Wundef
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wformat=2 -Wundef
+                      "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                       $<$<BOOL:${SPVLINK_WERROR}>:-Werror>)
   if(SPVLINK_SANITIZE)
     add_compile_options(-fsanitize=${SPVLINK_SANITIZE} -fno-sanitize-recover=all

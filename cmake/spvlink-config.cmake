@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/spvlink-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/AddPipeline.cmake)
