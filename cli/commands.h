@@ -31,7 +31,4 @@ int verify_linked(const struct arguments *arguments, const spvlink_stage *origin
                   const spvlink_stage *linked, size_t stage_count, const spvlink_options *options,
                   struct messages *messages);
 
-/* Says what is wrong with the command line, and returns EXIT_USAGE. */
-int usage_error(const char *pattern, ...) OS_PRINTF(1, 2);
-
 #endif

@@ -8,14 +8,14 @@
 
 enum { MODULE_SIZE_LIMIT = 256 << 20, DIGEST_SIZE = 33 };
 
-/* A graphics entry point. A module without any has one entry of kind 0, for the library to refuse.
- */
+/* A graphics entry point. A module with none has one entry of kind 0, which the library refuses. */
 struct entry {
     struct module *module;
     char *name;
     spvlink_stage_kind kind;
     bool is_only;  /* of its kind in the module */
-    size_t number; /* for whoever links sets of entries */
+    size_t number; /* scratch, for whoever works on a set of entries */
+    char *output;  /* under a build's folder, where sharing is kept */
 };
 
 struct module {
@@ -55,6 +55,7 @@ size_t words_find(const uint32_t *words, size_t word_count, size_t offset, uint3
 
 /* The specialization ids that a module declares. The caller frees them. */
 uint32_t *words_spec_ids(const uint32_t *words, size_t word_count, size_t *count);
+bool has_id(const uint32_t *ids, size_t count, uint32_t id);
 
 /* A 128-bit hash in hexadecimal. Not cryptographic. */
 void words_digest(const uint32_t *words, size_t word_count, char digest[DIGEST_SIZE]);

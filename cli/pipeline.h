@@ -19,12 +19,19 @@ struct pipeline {
     size_t input_count;
     struct settings settings;
     struct entry *entries[STAGE_KIND_COUNT]; /* in pipeline order, once resolved */
+    const struct input *sources[STAGE_KIND_COUNT]; /* of each entry */
     size_t stage_count;
     struct messages messages;
 };
 
 /* Chooses `entries` from the loaded inputs, and moves their own values into `settings`. */
 bool pipeline_resolve(struct pipeline *pipeline);
+
+/* Fails if `settings` chooses an entry point for a stage that the resolved pipeline lacks. */
+bool pipeline_check_entries(struct pipeline *pipeline, const struct settings *settings);
+
+/* The resolved entry of that kind, or NULL. */
+struct entry *pipeline_stage(const struct pipeline *pipeline, spvlink_stage_kind kind);
 
 /* Frees everything but the modules. */
 void pipeline_free(struct pipeline *pipeline);

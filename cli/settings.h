@@ -19,6 +19,7 @@ enum {
 /* Zero-filled is the default. Owns what it points to. */
 struct settings {
     uint32_t flags;
+    uint32_t cleared; /* flags that settings_merge takes away */
     spvlink_topology topology;
     spvlink_spec *specs;
     size_t spec_count;
@@ -45,8 +46,7 @@ const struct setting *setting_at(size_t index);
 
 /* A value replaces any earlier one for the same stage and id. */
 void settings_add_spec(struct settings *settings, spvlink_spec spec);
-
-struct settings settings_copy(const struct settings *settings);
+void settings_add_keep(struct settings *settings, spvlink_keep keep);
 
 /* Lays `above` over `settings`: its flags and lists are added, and its single values win. */
 void settings_merge(struct settings *settings, const struct settings *above);

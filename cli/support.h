@@ -4,6 +4,8 @@
 
 #include "platform/platform.h"
 
+#include <jansson.h>
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 enum exit_status { EXIT_DONE, EXIT_REFUSED, EXIT_USAGE, EXIT_CANNOT_JUDGE };
@@ -18,10 +20,10 @@ void *duplicate(const void *data, size_t size);
 /* Makes room for one more item in an array that only this function has ever sized. */
 void *with_room(void *items, size_t count, size_t size);
 
+char *copy_string(const char *string); /* NULL for NULL */
 char *format(const char *pattern, ...) OS_PRINTF(1, 2);
 
-/* A string that grows. Zero-filled is empty; free `data`, which is NULL until something is added.
- */
+/* A string that grows. Zero-filled is empty, with NULL for `data`, which its user frees. */
 struct text {
     char *data;
     size_t size, capacity;
@@ -42,13 +44,26 @@ const char *plural(size_t count);
 /* Reads a decimal number that is all of `text`, up to `length` bytes. */
 bool parse_number(const char *text, size_t length, uint32_t *number);
 
+/* A map is a JSON object whose keys need not be UTF-8. */
+json_t *map_create(void);
+void map_put(json_t *map, const char *key, json_t *value);
+
+/* Adds a key to a map that is used as a set. False if it was there already. */
+bool map_add(json_t *map, const char *key);
+
+void text_add_json(struct text *text, const json_t *value, size_t flags);
+
 /* Finds the known word nearest to a mistyped one. Fill in `typed`, then offer each. */
 struct suggestion {
     const char *typed, *nearest;
     size_t distance;
+    char hint[64];
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *known);
+
+/* "; did you mean \"NEAREST\"?", or "" if nothing offered was near. */
+const char *suggestion_hint(struct suggestion *suggestion);
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
 
@@ -78,5 +93,8 @@ void messages_clear(struct messages *messages);
 
 /* Prints and clears them. Returns EXIT_REFUSED if there ever was an error, or EXIT_DONE. */
 int messages_flush(struct messages *messages);
+
+/* Says what is wrong with the command line, and returns EXIT_USAGE. */
+int usage_error(const char *pattern, ...) OS_PRINTF(1, 2);
 
 #endif

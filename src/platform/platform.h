@@ -19,6 +19,13 @@
 #define OS_PRINTF(string, first)
 #endif
 
+/* Whether paths may start with a drive or server, and use backslashes. */
+#ifdef _WIN32
+#define OS_HAS_DRIVES true
+#else
+#define OS_HAS_DRIVES false
+#endif
+
 enum os_file_kind { OS_MISSING, OS_FILE, OS_FOLDER, OS_DEVICE };
 
 /* Describes what a path leads to, through any symbolic link. */

@@ -1,0 +1,34 @@
+# The spvlink command.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+
+# Until the core can link, only the objects are compiled.
+file(GLOB core_files ${PROJECT_SOURCE_DIR}/src/link/*.c)
+list(LENGTH core_files core_file_count)
+if(core_file_count LESS 2)
+  set(exclude EXCLUDE_FROM_ALL)
+endif()
+
+add_executable(spvlink_cli ${exclude} ${sources})
+set_target_properties(spvlink_cli PROPERTIES OUTPUT_NAME spvlink EXPORT_NAME cli
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(spvlink_cli PRIVATE spvlink_report spvlink_platform spvlink::spvlink
+                      SPIRV::Tools SPIRV::Headers)
+
+# The page of --html, as the bytes of a C array.
+file(READ page.html page HEX)
+string(REGEX REPLACE "(..)" "0x\\1," page "${page}")
+file(CONFIGURE OUTPUT page.inc CONTENT "${page}\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
+target_include_directories(spvlink_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+foreach(part verify run)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}.c)
+    string(TOUPPER ${part} name)
+    target_compile_definitions(spvlink_cli PRIVATE SPVLINK_HAS_${name})
+  endif()
+  include(${part}.cmake OPTIONAL)
+endforeach()
+
+if(NOT exclude)
+  install(TARGETS spvlink_cli EXPORT spvlink-targets)
+endif()
