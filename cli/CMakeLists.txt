@@ -9,6 +9,7 @@ if(core_file_count LESS 2)
 endif()
 
 add_executable(spvlink_cli ${exclude} ${sources})
+add_executable(spvlink::cli ALIAS spvlink_cli)
 set_target_properties(spvlink_cli PROPERTIES OUTPUT_NAME spvlink EXPORT_NAME cli
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(spvlink_cli PRIVATE spvlink_report spvlink_platform spvlink::spvlink

@@ -97,7 +97,8 @@ static char *take_value(const struct word *word, const char *expected, char ***n
     return value;
 }
 
-static int apply_setting(const struct setting *setting, const char *value, struct settings *settings)
+static int apply_setting(const struct setting *setting, const char *value,
+                         struct settings *settings)
 {
     const char *expected = setting->apply ? setting->apply(settings, value) : NULL;
     settings->flags |= setting->flag;
@@ -167,7 +168,8 @@ int parse_arguments(const struct command *command, char **argv, struct arguments
 
 static void print_option(const char *alias, const char *name, const char *value, const char *help)
 {
-    char *usage = format("%s%s%s %s", alias ? alias : "", alias ? ", " : "", name, value ? value : "");
+    char *usage =
+        format("%s%s%s %s", alias ? alias : "", alias ? ", " : "", name, value ? value : "");
     printf("  %-25s%s\n", usage, help);
     free(usage);
 }

@@ -82,7 +82,7 @@ static void record_reports(struct record *record, const struct arguments *argume
     if (arguments->report) {
         size_t i;
         json_t *stage, *named = json_pack("{so}", "name", report_string(name));
-        json_array_foreach(json_object_get(report, "stages"), i, stage)
+        json_array_foreach (json_object_get(report, "stages"), i, stage)
             json_object_set_new(stage, "output", report_string(outputs[i]));
         json_object_update(named, report);
         json_object_del(named, "format");
@@ -95,7 +95,8 @@ void build_record(struct build *build, const struct linkage *linkage, size_t pip
                   char *const *outputs)
 {
     const struct arguments *arguments = build->arguments;
-    const struct listed_pipeline *listed = (const struct listed_pipeline *)linkage->pipelines[pipeline];
+    const struct listed_pipeline *listed =
+        (const struct listed_pipeline *)linkage->pipelines[pipeline];
     const spvlink_pipeline *view = &linkage->views[pipeline];
     struct record *record = &build->records[listed - build->manifest.pipelines];
 
@@ -122,8 +123,8 @@ static void record_failure(struct build *build, size_t index)
             text_add(&errors, "%s%s", errors.size ? "\n" : "", messages->items[i].text);
     }
     build->records[index].page = page_record(listed->name, NULL, errors.data);
-    build->records[index].report = to_text(json_pack(
-        "{so so}", "name", report_string(listed->name), "error", report_string(errors.data)));
+    build->records[index].report = to_text(json_pack("{so so}", "name", report_string(listed->name),
+                                                     "error", report_string(errors.data)));
     free(errors.data);
 }
 
@@ -133,7 +134,8 @@ struct totals {
 
 static struct totals add_up(const struct build *build)
 {
-    struct totals totals = {.modules[AFTER] = build->module_count, .bytes[AFTER] = build->byte_count};
+    struct totals totals = {.modules[AFTER] = build->module_count,
+                            .bytes[AFTER] = build->byte_count};
     json_t *counted = map_create();
     for (size_t i = 0; i < build->manifest.pipeline_count; i++) {
         const struct pipeline *pipeline = &build->manifest.pipelines[i].pipeline;
@@ -183,7 +185,9 @@ static struct text make_report(const struct build *build, const struct totals *t
     struct text text = {0};
     begin_document(&text, build);
     for (int side = BEFORE; side <= AFTER; side++) {
-        text_add(&text, " \"%s\": {\"modules\": %zu, \"bytes\": %zu, \"locations\": %zu, \"components\": %zu},\n",
+        text_add(&text,
+                 " \"%s\": {\"modules\": %zu, \"bytes\": %zu, \"locations\": %zu, \"components\": "
+                 "%zu},\n",
                  side == BEFORE ? "before" : "after", totals->modules[side], totals->bytes[side],
                  totals->locations[side], totals->components[side]);
     }
@@ -214,7 +218,8 @@ static struct text make_depfile(const struct build *build, const char *target, b
 
     depfile_add_target(&depfile, target, messages);
     for (size_t i = 0; i < source_count + manifest->module_count; i++) {
-        const char *path = i < source_count ? sources[i] : manifest->modules[i - source_count]->path;
+        const char *path =
+            i < source_count ? sources[i] : manifest->modules[i - source_count]->path;
         depfile_add_input(&depfile, path, messages);
         *is_stale |= os_inspect(path).modified > written;
     }
@@ -233,7 +238,8 @@ static void write_documents(const struct build *build, const struct totals *tota
     if (arguments->html)
         outputs_add_named(&outputs, arguments->html, make_page(build));
     if (arguments->depfile)
-        outputs_add_named(&outputs, arguments->depfile, make_depfile(build, target, failed, &is_stale, messages));
+        outputs_add_named(&outputs, arguments->depfile,
+                          make_depfile(build, target, failed, &is_stale, messages));
     begin_document(&listing, build);
     end_document(&listing, build, false);
     outputs_add(&outputs, "", target, listing.data, listing.size);
@@ -269,7 +275,8 @@ static void print_totals(const struct build *build, const struct totals *totals,
 }
 
 /* Finds at once what would otherwise fail every pipeline in turn. */
-static bool check_destination(const struct build *build, const char *target, struct messages *messages)
+static bool check_destination(const struct build *build, const char *target,
+                              struct messages *messages)
 {
     const char *folder = build->arguments->output;
     if (!may_write(target, messages))

@@ -8,8 +8,8 @@
 
 /* What is left of a pipeline that was built. The JSON is text, which is far smaller than a tree. */
 struct record {
-    char *listing;              /* its line in the resulting manifest */
-    char *report, *page, *grids; /* if they are asked for */
+    char *listing;                      /* its line in the resulting manifest */
+    char *report, *page, *grids;        /* if they are asked for */
     size_t locations[2], components[2]; /* before and after */
 };
 
@@ -18,7 +18,7 @@ struct build {
     struct manifest manifest;
     struct record *records; /* by pipeline */
     struct progress progress;
-    struct os_mutex *lock; /* over the rest, and over drawing */
+    struct os_mutex *lock;                          /* over the rest, and over drawing */
     size_t module_count, byte_count, written_count; /* of the outputs */
 };
 

@@ -14,7 +14,8 @@ static size_t common_folder_length(const struct manifest *manifest)
     char *inside = path_join(manifest->folder, MANIFEST_NAME), *base = path_normalize(inside);
     size_t length = (size_t)(path_name(base) - base);
     for (size_t i = 0; i < manifest->module_count; i++) {
-        while (length && (base[length - 1] != '/' || strncmp(base, manifest->places[i], length) != 0))
+        while (length &&
+               (base[length - 1] != '/' || strncmp(base, manifest->places[i], length) != 0))
             length--;
     }
     free(base);
@@ -54,7 +55,8 @@ static char *name_entry(const struct entry *entry, const char *path, bool is_alo
 
 /* Names the entries of a module whose `number` is set: in the first round if it has one such, and
  * in the second, when all plain names are taken, if it has several. */
-static void name_entries(struct module *module, const char *path, bool is_first_round, json_t *taken)
+static void name_entries(struct module *module, const char *path, bool is_first_round,
+                         json_t *taken)
 {
     size_t used = 0, of_kind[STAGE_KIND_COUNT] = {0};
     for (size_t i = 0; i < module->entry_count; i++) {
@@ -178,7 +180,8 @@ static size_t form_groups(struct grouping *grouping)
 }
 
 /* Writes the modules of the pipelines that have not failed. */
-static bool write_group(struct build *build, const struct linkage *linkage, struct messages *messages)
+static bool write_group(struct build *build, const struct linkage *linkage,
+                        struct messages *messages)
 {
     struct outputs outputs = {.skips_unchanged = true};
     bool *is_added = allocate(linkage->stages.count, sizeof *is_added);
@@ -190,7 +193,8 @@ static bool write_group(struct build *build, const struct linkage *linkage, stru
                 continue;
             spvlink_stage linked = linkage_output(linkage, index);
             size_t size = linked.word_count * sizeof *linked.words;
-            outputs_add(&outputs, build->arguments->output, linkage->entries[index]->output, linked.words, size);
+            outputs_add(&outputs, build->arguments->output, linkage->entries[index]->output,
+                        linked.words, size);
             is_added[index] = true;
             modules++;
             bytes += size;
@@ -207,7 +211,8 @@ static bool write_group(struct build *build, const struct linkage *linkage, stru
     return true;
 }
 
-static void finish_group(struct build *build, const struct linkage *linkage, struct messages *messages)
+static void finish_group(struct build *build, const struct linkage *linkage,
+                         struct messages *messages)
 {
     for (size_t i = 0; i < linkage->pipeline_count; i++)
         build_verify(build, linkage, i);
@@ -244,7 +249,8 @@ static void share_messages(const struct group *group, const struct messages *mes
         const struct message *message = &messages->items[i];
         bool is_error = message->severity == SEVERITY_ERROR;
         for (size_t j = 0; j < (is_error ? receivers : 1); j++)
-            messages_add(&group->pipelines[j]->messages, message->severity, message->place, "%s", message->text);
+            messages_add(&group->pipelines[j]->messages, message->severity, message->place, "%s",
+                         message->text);
         receivers = is_error ? 1 : receivers;
     }
 }
@@ -256,7 +262,9 @@ static void link_group(void *user, size_t index)
     size_t size = group->count;
     for (bool is_settled = false; !is_settled && group->count;) {
         struct messages messages = {0};
-        struct linkage linkage = {.pipelines = group->pipelines, .pipeline_count = group->count, .flags = SPVLINK_DESCRIBE};
+        struct linkage linkage = {.pipelines = group->pipelines,
+                                  .pipeline_count = group->count,
+                                  .flags = SPVLINK_DESCRIBE};
         bool linked = linkage_run(&linkage, &messages);
         if (linked)
             finish_group(grouping->build, &linkage, &messages);

@@ -44,7 +44,8 @@ static void split_pipeline(void *user, size_t index)
     struct splitting *splitting = user;
     struct build *build = splitting->build;
     struct pipeline *pipeline = &build->manifest.pipelines[index].pipeline;
-    struct linkage linkage = {.pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE};
+    struct linkage linkage = {
+        .pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE};
     char *names[STAGE_KIND_COUNT] = {NULL};
 
     bool ok = !pipeline->messages.failed && linkage_run(&linkage, &pipeline->messages) &&

@@ -36,15 +36,21 @@ static void report_waste(struct pipeline *pipeline, size_t stage, const spvlink_
     if (!count)
         return;
     const struct entry *entry = pipeline->entries[stage];
-    const char *reader = stage + 1 < pipeline->stage_count ? pipeline->entries[stage + 1]->module->path : "the rasterizer";
-    enum severity severity = pipeline->settings.flags & SETTING_STRICT ? SEVERITY_ERROR : SEVERITY_WARNING;
+    const char *reader = stage + 1 < pipeline->stage_count
+                             ? pipeline->entries[stage + 1]->module->path
+                             : "the rasterizer";
+    enum severity severity =
+        pipeline->settings.flags & SETTING_STRICT ? SEVERITY_ERROR : SEVERITY_WARNING;
     char *place = source_place(variable->source, entry->module->path);
-    char *output = format("%s output %s%s%s at location %u", spvlink_stage_name(entry->kind),
-                          variable->type, *variable->name ? " " : "", variable->name, (unsigned)variable->location);
+    char *output =
+        format("%s output %s%s%s at location %u", spvlink_stage_name(entry->kind), variable->type,
+               *variable->name ? " " : "", variable->name, (unsigned)variable->location);
     if (count == variable->component_count)
-        messages_add(&pipeline->messages, severity, place, "%s is unused by %s [waste]", output, reader);
+        messages_add(&pipeline->messages, severity, place, "%s is unused by %s [waste]", output,
+                     reader);
     else
-        messages_add(&pipeline->messages, severity, place, "%s is partly unused by %s: %s [waste]", output, reader, list.data);
+        messages_add(&pipeline->messages, severity, place, "%s is partly unused by %s: %s [waste]",
+                     output, reader, list.data);
     free(output);
     free(place);
     free(list.data);
@@ -52,12 +58,14 @@ static void report_waste(struct pipeline *pipeline, size_t stage, const spvlink_
 
 static void check_pipeline(struct pipeline *pipeline)
 {
-    struct linkage linkage = {.pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE, .is_check = true};
+    struct linkage linkage = {
+        .pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE, .is_check = true};
     linkage_run(&linkage, &pipeline->messages);
     for (size_t stage = 0; linkage.result && stage < pipeline->stage_count; stage++) {
         const spvlink_variable *variable;
         for (size_t i = 0; (variable = spvlink_result_variable(linkage.result, stage, i)); i++) {
-            if (variable->is_output && !variable->builtin && pipeline->entries[stage]->kind != SPVLINK_STAGE_FRAGMENT)
+            if (variable->is_output && !variable->builtin &&
+                pipeline->entries[stage]->kind != SPVLINK_STAGE_FRAGMENT)
                 report_waste(pipeline, stage, variable);
         }
     }
@@ -83,10 +91,12 @@ static bool has_warning(const struct messages *messages)
     return messages->count && !messages->failed;
 }
 
-static void print_outcome(const struct arguments *arguments, size_t count, size_t failed, size_t warned)
+static void print_outcome(const struct arguments *arguments, size_t count, size_t failed,
+                          size_t warned)
 {
     if (!arguments->quiet)
-        say(stdout, "checked %zu pipeline%s: %zu failed, %zu passed with remarks\n", count, plural(count), failed, warned);
+        say(stdout, "checked %zu pipeline%s: %zu failed, %zu passed with remarks\n", count,
+            plural(count), failed, warned);
 }
 
 static int check_manifest(const struct arguments *arguments)

@@ -112,7 +112,8 @@ static bool make_strict(struct document *document, const char *at)
             at = skip_blank(document, at);
         } else if (*at == '/' && (at[1] == '/' || at[1] == '*')) {
             if (!(at = skip_comment(document, at)))
-                return mistake_at_line(document, document->line_count, format("this comment never ends"));
+                return mistake_at_line(document, document->line_count,
+                                       format("this comment never ends"));
         } else if (*at == ' ' || *at == '\t') {
             text_append(text, at++, 1);
         } else {
@@ -128,8 +129,9 @@ static bool make_strict(struct document *document, const char *at)
                 text_append(text, at++, 1);
         }
         if (depth > DOCUMENT_DEPTH_LIMIT) {
-            return mistake_at_line(document, document->line_count,
-                                   format("nested deeper than the limit of %d levels", DOCUMENT_DEPTH_LIMIT));
+            return mistake_at_line(
+                document, document->line_count,
+                format("nested deeper than the limit of %d levels", DOCUMENT_DEPTH_LIMIT));
         }
     }
     return previous || mistake_at_line(document, 1, format("the file is empty"));
@@ -142,8 +144,9 @@ static bool parse(struct document *document)
                               JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
     if (!root) {
         bool is_encoding = json_error_code(&error) == json_error_invalid_utf8;
-        return mistake_at_line(document, error.line > 0 ? (size_t)error.line : 1,
-                               format("%s%s", error.text, is_encoding ? "; save the file as UTF-8" : ""));
+        return mistake_at_line(
+            document, error.line > 0 ? (size_t)error.line : 1,
+            format("%s%s", error.text, is_encoding ? "; save the file as UTF-8" : ""));
     }
     const char *start = document->text.data + strspn(document->text.data, blanks);
     document->root = (struct node){.value = root, .start = start, .at = start};
@@ -222,7 +225,7 @@ struct node node_next(struct node node)
 struct node node_member(struct node object, const char *key)
 {
     if (json_object_get(object.value, key)) {
-        node_for_each(member, object) {
+        node_for_each (member, object) {
             if (strcmp(member.key, key) == 0)
                 return member;
         }
@@ -249,14 +252,16 @@ bool document_mistake(struct document *document, struct node node, char *text)
 bool document_expect(struct document *document, struct node node, json_type type)
 {
     static const char *const names[] = {
-        [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list",  [JSON_STRING] = "a string",
-        [JSON_INTEGER] = "a whole number", [JSON_REAL] = "a number", [JSON_TRUE] = "true or false",
+        [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list",
+        [JSON_STRING] = "a string",  [JSON_INTEGER] = "a whole number",
+        [JSON_REAL] = "a number",    [JSON_TRUE] = "true or false",
         [JSON_NULL] = "null",
     };
     json_type found = json_is_boolean(node.value) ? JSON_TRUE : json_typeof(node.value);
     if (found == type)
         return true;
-    return document_mistake(document, node,
-                            node.key ? format("\"%s\" must be %s, not %s", node.key, names[type], names[found])
-                                     : format("expected %s, not %s", names[type], names[found]));
+    return document_mistake(
+        document, node,
+        node.key ? format("\"%s\" must be %s, not %s", node.key, names[type], names[found])
+                 : format("expected %s, not %s", names[type], names[found]));
 }

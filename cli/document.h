@@ -9,8 +9,8 @@ enum { DOCUMENT_SIZE_LIMIT = 64 << 20, DOCUMENT_DEPTH_LIMIT = 32, DOCUMENT_MISTA
 /* A value and its place in the text. `value` is NULL if there is no such value. */
 struct node {
     json_t *value;
-    const char *key;         /* in an object */
-    const char *start, *at;  /* where its key, and the value itself, begin */
+    const char *key;        /* in an object */
+    const char *start, *at; /* where its key, and the value itself, begin */
     json_t *parent;
     void *member;
     size_t index;
@@ -32,7 +32,7 @@ struct node node_first(struct node parent);
 struct node node_next(struct node node);
 struct node node_member(struct node object, const char *key);
 
-#define node_for_each(child, parent) \
+#define node_for_each(child, parent)                                                               \
     for (struct node child = node_first(parent); (child).value; (child) = node_next(child))
 
 size_t document_line(const struct document *document, struct node node);

@@ -10,8 +10,9 @@ static const struct mark {
     char letter;
     const char *meaning, *color;
 } marks[] = {
-    {'#', "kept", "\033[32m"},     {'m', "moved", "\033[36m"},     {'x', "removed", "\033[31m"},
-    {'c', "constant", "\033[33m"}, {'d', "duplicate", "\033[35m"}, {'u', "unread but kept", "\033[34m"},
+    {'#', "kept", "\033[32m"},      {'m', "moved", "\033[36m"},
+    {'x', "removed", "\033[31m"},   {'c', "constant", "\033[33m"},
+    {'d', "duplicate", "\033[35m"}, {'u', "unread but kept", "\033[34m"},
     {'.', "empty", "\033[2m"},
 };
 
@@ -77,10 +78,10 @@ static struct cells cells_of(const json_t *stage)
     struct cells cells = {0};
     size_t i, j;
     const json_t *variable, *component;
-    json_array_foreach(json_object_get(stage, "outputs"), i, variable) {
+    json_array_foreach (json_object_get(stage, "outputs"), i, variable) {
         if (json_object_get(variable, "builtin"))
             continue;
-        json_array_foreach(json_object_get(variable, "components"), j, component) {
+        json_array_foreach (json_object_get(variable, "components"), j, component) {
             char letter = letter_for(component);
             const json_t *destination = json_object_get(component, "to");
             add_cell(&cells, variable, component, BEFORE, letter);
@@ -110,7 +111,8 @@ static json_t *take_row(const struct cells *cells, size_t *next)
         named[cell->side] = cell->variable;
     }
     json_t *row = json_pack(
-        "[o ssss]", json_sprintf("%s%s%u", first->rate, *first->rate ? " " : "", (unsigned)first->location),
+        "[o ssss]",
+        json_sprintf("%s%s%u", first->rate, *first->rate ? " " : "", (unsigned)first->location),
         letters[BEFORE], letters[AFTER], named[BEFORE] ? names[BEFORE].data : "",
         named[AFTER] ? names[AFTER].data : "");
     free(names[BEFORE].data);
@@ -123,7 +125,7 @@ json_t *grids_of(const json_t *report)
     json_t *grids = json_array();
     size_t i;
     const json_t *boundary;
-    json_array_foreach(json_object_get(report, "boundaries"), i, boundary) {
+    json_array_foreach (json_object_get(report, "boundaries"), i, boundary) {
         struct cells cells = cells_of(json_array_get(json_object_get(report, "stages"), i));
         json_t *rows = json_array();
         for (size_t next = 0; next < cells.count;)
@@ -166,10 +168,10 @@ void print_grids(FILE *stream, const json_t *grids)
     bool color = wants_color(stream);
     size_t i, j;
     const json_t *grid, *row;
-    json_array_foreach(grids, i, grid) {
+    json_array_foreach (grids, i, grid) {
         say(stream, "%-14s%-10s%s\n", string_at(grid, "title"), "before", "after");
         say(stream, "%12s  %-10s%s\n", "location", "x y z w", "x y z w");
-        json_array_foreach(json_object_get(grid, "rows"), j, row)
+        json_array_foreach (json_object_get(grid, "rows"), j, row)
             print_row(stream, row, color);
         fputs("\n", stream);
     }

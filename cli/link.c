@@ -91,7 +91,8 @@ static struct text make_depfile(struct pipeline *pipeline, const char *folder, c
 /* Returns what --verify said. */
 static int link_and_write(struct pipeline *pipeline, const struct arguments *arguments)
 {
-    struct linkage linkage = {.pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE};
+    struct linkage linkage = {
+        .pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE};
     char *names[STAGE_KIND_COUNT] = {NULL};
     int verdict = EXIT_DONE;
     for (size_t i = 0; i < pipeline->stage_count; i++)
@@ -106,7 +107,8 @@ static int link_and_write(struct pipeline *pipeline, const struct arguments *arg
                         linked.word_count * sizeof *linked.words);
         }
         if (arguments->depfile)
-            outputs_add_named(&outputs, arguments->depfile, make_depfile(pipeline, arguments->output, names));
+            outputs_add_named(&outputs, arguments->depfile,
+                              make_depfile(pipeline, arguments->output, names));
         finish(&linkage, &outputs, arguments);
     }
     for (size_t i = 0; i < pipeline->stage_count; i++)
@@ -129,7 +131,8 @@ int command_analyze(const struct arguments *arguments)
 {
     struct loaded loaded;
     struct pipeline *pipeline = &loaded.pipeline;
-    struct linkage linkage = {.pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE | SPVLINK_PARTIAL};
+    struct linkage linkage = {
+        .pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE | SPVLINK_PARTIAL};
     if (loaded_open(&loaded, arguments->operands, arguments->operand_count, &arguments->settings) &&
         linkage_run(&linkage, &pipeline->messages)) {
         const char *path = arguments->report ? arguments->report : arguments->output;
@@ -165,7 +168,8 @@ static void eliminate(struct pipeline *pipeline, const struct arguments *argumen
             spvlink_stage linked = linkage_output(&linkage, 0);
             struct outputs outputs = {0};
             struct text bytes = {0};
-            text_append(&bytes, (const char *)linked.words, linked.word_count * sizeof *linked.words);
+            text_append(&bytes, (const char *)linked.words,
+                        linked.word_count * sizeof *linked.words);
             outputs_add_named(&outputs, arguments->output, bytes);
             finish(&linkage, &outputs, arguments);
         }
@@ -194,11 +198,13 @@ static bool choose_producer(struct pipeline *pipeline)
 int command_eliminate(const struct arguments *arguments)
 {
     if (!arguments->live)
-        return usage_error("eliminate needs --live REPORT.json, from \"spvlink analyze CONSUMER.spv\"");
+        return usage_error(
+            "eliminate needs --live REPORT.json, from \"spvlink analyze CONSUMER.spv\"");
     if (arguments->settings.flags & SPVLINK_NO_FRAGMENT)
         return usage_error("--no-fragment contradicts --live, which describes the next stage");
     struct loaded loaded;
-    if (loaded_open(&loaded, arguments->operands, 1, &arguments->settings) && choose_producer(&loaded.pipeline))
+    if (loaded_open(&loaded, arguments->operands, 1, &arguments->settings) &&
+        choose_producer(&loaded.pipeline))
         eliminate(&loaded.pipeline, arguments);
     return loaded_close(&loaded);
 }

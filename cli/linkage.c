@@ -141,8 +141,8 @@ char *source_place(spvlink_source source, const char *otherwise)
 /* Returns whether one of them is a mismatch. */
 static bool add_diagnostics(const struct linkage *linkage, struct messages *messages)
 {
-    bool is_strict = linkage->pipeline_count == 1 &&
-                     linkage->pipelines[0]->settings.flags & SETTING_STRICT;
+    bool is_strict =
+        linkage->pipeline_count == 1 && linkage->pipelines[0]->settings.flags & SETTING_STRICT;
     bool mismatched = false;
     const spvlink_diagnostic *found;
     for (size_t i = 0; (found = spvlink_result_diagnostic(linkage->result, i)); i++) {
@@ -186,7 +186,8 @@ static void validate_stages(const struct linkage *linkage, struct messages *mess
             if (is_done[index] || settings->flags & SETTING_NO_VALIDATE)
                 continue;
             is_done[index] = true;
-            if (!j || linkage->entries[index]->module != linkage->pipelines[i]->entries[j - 1]->module)
+            if (!j ||
+                linkage->entries[index]->module != linkage->pipelines[i]->entries[j - 1]->module)
                 check_input(input, settings, messages);
             spvlink_stage output = linkage_output(linkage, index);
             if (output.words)
@@ -232,7 +233,8 @@ spvlink_stage linkage_output(const struct linkage *linkage, size_t index)
 
 json_t *linkage_report(const struct linkage *linkage, size_t pipeline)
 {
-    return checked(report_pipeline(linkage->result, linkage->stages.items, &linkage->views[pipeline]));
+    return checked(
+        report_pipeline(linkage->result, linkage->stages.items, &linkage->views[pipeline]));
 }
 
 int linkage_verify(const struct linkage *linkage, size_t pipeline,

@@ -31,7 +31,8 @@ static const struct command commands[] = {
      "  spvlink verify mesh.vert.spv pbr.frag.spv --against linked\n"},
 #endif
     {"build", FOR_BUILD, command_build, 1, 1, true,
-     "build [OPTIONS] MANIFEST.json | FOLDER -o DIR [-j N]", "link many pipelines that share stages",
+     "build [OPTIONS] MANIFEST.json | FOLDER -o DIR [-j N]",
+     "link many pipelines that share stages",
      "  spvlink build pipelines.json -o linked -O --html report.html\n"},
     {"dis", FOR_DIS, command_dis, 1, 1, false, "dis FILE.spv [-o FILE]", "disassemble",
      "  spvlink dis linked/mesh.vert.spv\n"},
@@ -56,7 +57,9 @@ static void print_help(const struct command *only)
 {
     const struct command *first = only ? only : commands;
     const struct command *end = only ? only + 1 : commands + COUNT_OF(commands);
-    printf("%sUsage:\n", only ? "" : "spvlink links the SPIR-V stages of a graphics pipeline as one program.\n\n");
+    printf("%sUsage:\n",
+           only ? ""
+                : "spvlink links the SPIR-V stages of a graphics pipeline as one program.\n\n");
     for (const struct command *command = first; command < end; command++)
         printf("  spvlink %s\n      %s\n", command->synopsis, command->purpose);
     if (!only)
@@ -101,7 +104,8 @@ static int check_not_a_command(const char *operand)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         suggestion_offer(&suggestion, commands[i].name);
     const char *hint = suggestion_hint(&suggestion);
-    return *hint ? usage_error("\"%s\" is neither a command nor a file%s", operand, hint) : EXIT_DONE;
+    return *hint ? usage_error("\"%s\" is neither a command nor a file%s", operand, hint)
+                 : EXIT_DONE;
 }
 
 static int check_and_run(const struct command *command, const struct arguments *arguments)

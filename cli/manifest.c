@@ -53,7 +53,8 @@ static void load_module(void *user, size_t index)
     struct loading *loading = user;
     struct module *module = loading->modules[index];
     if (module_load(module) && module->file.kind == OS_FILE &&
-        atomic_fetch_add(&loading->bytes, module->word_count * sizeof(uint32_t)) > RESIDENT_BYTE_LIMIT)
+        atomic_fetch_add(&loading->bytes, module->word_count * sizeof(uint32_t)) >
+            RESIDENT_BYTE_LIMIT)
         module_release_words(module);
 }
 
@@ -67,7 +68,8 @@ void manifest_load_modules(struct manifest *manifest)
 
 struct listed_pipeline *manifest_add_pipeline(struct manifest *manifest, char *name, size_t line)
 {
-    manifest->pipelines = with_room(manifest->pipelines, manifest->pipeline_count, sizeof *manifest->pipelines);
+    manifest->pipelines =
+        with_room(manifest->pipelines, manifest->pipeline_count, sizeof *manifest->pipelines);
     struct listed_pipeline *listed = &manifest->pipelines[manifest->pipeline_count++];
     *listed = (struct listed_pipeline){.line = line};
     listed->name = name;
@@ -102,7 +104,8 @@ static bool is_overridden(const spvlink_spec *spec, const spvlink_spec *own, siz
 }
 
 /* A pipeline takes those of the shared values and kept outputs that it has a place for. */
-static void inherit_lists(struct pipeline *pipeline, const struct settings *shared, bool *spec_is_used)
+static void inherit_lists(struct pipeline *pipeline, const struct settings *shared,
+                          bool *spec_is_used)
 {
     struct settings *settings = &pipeline->settings;
     size_t own_count = settings->spec_count;

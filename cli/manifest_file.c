@@ -25,7 +25,7 @@ static const struct setting *find_setting(const char *key)
 /* `known` ends with NULL. */
 static void check_keys(struct reader *reader, struct node object, const char *const *known)
 {
-    node_for_each(member, object) {
+    node_for_each (member, object) {
         const char *const *key = known;
         while (*key && strcmp(*key, member.key) != 0)
             key++;
@@ -47,15 +47,18 @@ static void check_keys(struct reader *reader, struct node object, const char *co
 }
 
 /* A member that is there, not null, and of the type; otherwise a node without a value. */
-static struct node optional(struct reader *reader, struct node object, const char *key, json_type type)
+static struct node optional(struct reader *reader, struct node object, const char *key,
+                            json_type type)
 {
     struct node member = node_member(object, key);
-    if (!member.value || json_is_null(member.value) || !document_expect(&reader->document, member, type))
+    if (!member.value || json_is_null(member.value) ||
+        !document_expect(&reader->document, member, type))
         return (struct node){0};
     return member;
 }
 
-static struct node required(struct reader *reader, struct node object, const char *key, json_type type)
+static struct node required(struct reader *reader, struct node object, const char *key,
+                            json_type type)
 {
     struct node member = node_member(object, key);
     if (member.value && document_expect(&reader->document, member, type))
@@ -80,7 +83,7 @@ static void apply(struct reader *reader, struct node node, const struct setting 
 static void apply_pairs(struct reader *reader, struct node pairs, const struct setting *setting,
                         struct settings *settings)
 {
-    node_for_each(pair, pairs) {
+    node_for_each (pair, pairs) {
         struct text text = {0};
         text_add(&text, "%s=", pair.key);
         if (json_is_string(pair.value))
@@ -98,7 +101,7 @@ static void apply_list(struct reader *reader, struct node list, const struct set
 {
     bool is_one_value = setting->flag == SPVLINK_KNOWN_TARGETS;
     struct text joined = {0};
-    node_for_each(item, list) {
+    node_for_each (item, list) {
         if (!document_expect(&reader->document, item, JSON_STRING))
             continue;
         if (is_one_value)
@@ -137,8 +140,9 @@ static void confine_dumps(struct reader *reader, struct node options, struct set
     if (!name)
         return;
     if (strpbrk(name, "/\\:") || strcmp(name, "..") == 0) {
-        document_mistake(&reader->document, node_member(options, "dump_passes"),
-                         format("\"dump_passes\" must be the plain name of a folder in the output folder"));
+        document_mistake(
+            &reader->document, node_member(options, "dump_passes"),
+            format("\"dump_passes\" must be the plain name of a folder in the output folder"));
     }
     settings->dump_folder = reader->output ? path_join(reader->output, name) : NULL;
     free(name);
@@ -147,7 +151,7 @@ static void confine_dumps(struct reader *reader, struct node options, struct set
 static void read_options(struct reader *reader, struct node owner, struct settings *settings)
 {
     struct node options = optional(reader, owner, "options", JSON_OBJECT);
-    node_for_each(member, options) {
+    node_for_each (member, options) {
         const struct setting *setting = find_setting(member.key);
         if (setting) {
             read_setting(reader, member, setting, settings);
@@ -159,7 +163,8 @@ static void read_options(struct reader *reader, struct node owner, struct settin
         const char *hint = suggestion_hint(&suggestion);
         document_mistake(&reader->document, member,
                          *hint ? format("unknown option \"%s\"%s", member.key, hint)
-                               : format("unknown option \"%s\"; the nearest is \"%s\"", member.key, suggestion.nearest));
+                               : format("unknown option \"%s\"; the nearest is \"%s\"", member.key,
+                                        suggestion.nearest));
     }
     confine_dumps(reader, options, settings);
 }
@@ -169,7 +174,8 @@ static void read_options(struct reader *reader, struct node owner, struct settin
 static char *mend_path(const struct manifest *manifest, const char *path)
 {
     static const char escaped[] = "\\\b\f\n\r\t", letters[] = " bfnrt";
-    char *literal = strpbrk(path, escaped) && !OS_HAS_DRIVES ? path_join(manifest->folder, path) : NULL;
+    char *literal =
+        strpbrk(path, escaped) && !OS_HAS_DRIVES ? path_join(manifest->folder, path) : NULL;
     bool exists = literal && os_inspect(literal).kind != OS_MISSING;
     free(literal);
     if (exists)
@@ -198,7 +204,9 @@ static struct module *read_file_name(struct reader *reader, struct node file)
     struct module *module = manifest_module(reader->manifest, path);
     if (!module) {
         document_mistake(&reader->document, file,
-                         format("through a symbolic link, \"%s\" is another file than it seems; name it without \"..\"", path));
+                         format("through a symbolic link, \"%s\" is another file than it seems; "
+                                "name it without \"..\"",
+                                path));
     }
     free(path);
     return module;
@@ -210,7 +218,8 @@ static struct input read_stage_object(struct reader *reader, struct node object)
     check_keys(reader, object, keys);
     struct input input = {
         .module = read_file_name(reader, required(reader, object, "file", JSON_STRING)),
-        .entry = copy_string(json_string_value(optional(reader, object, "entry", JSON_STRING).value)),
+        .entry =
+            copy_string(json_string_value(optional(reader, object, "entry", JSON_STRING).value)),
     };
     struct node stage = optional(reader, object, "stage", JSON_STRING);
     if (stage.value) {
@@ -233,7 +242,7 @@ static void read_stages(struct reader *reader, struct node object, struct pipeli
     struct node stages = required(reader, object, "stages", JSON_ARRAY);
     if (stages.value && !json_array_size(stages.value))
         document_mistake(&reader->document, stages, format("\"stages\" is empty"));
-    node_for_each(stage, stages) {
+    node_for_each (stage, stages) {
         if (json_is_object(stage.value))
             pipeline_add_input(pipeline, read_stage_object(reader, stage));
         else if (document_expect(&reader->document, stage, JSON_STRING))
@@ -249,7 +258,8 @@ static void read_pipeline(struct reader *reader, struct node object)
     check_keys(reader, object, keys);
     size_t line = document_line(&reader->document, object);
     struct node given = optional(reader, object, "name", JSON_STRING);
-    char *name = given.value ? copy_string(json_string_value(given.value)) : format("#%zu", object.index);
+    char *name =
+        given.value ? copy_string(json_string_value(given.value)) : format("#%zu", object.index);
 
     const json_t *earlier = json_object_get(reader->name_lines, name);
     if (earlier) {
@@ -274,9 +284,10 @@ static void read_root(struct reader *reader, struct node root)
     const char *mode = sharing.value ? json_string_value(sharing.value) : "keep";
     reader->manifest->splits = strcmp(mode, "split") == 0;
     if (!reader->manifest->splits && strcmp(mode, "keep") != 0)
-        document_mistake(&reader->document, sharing, format("\"sharing\" must be \"keep\" or \"split\", not \"%s\"", mode));
+        document_mistake(&reader->document, sharing,
+                         format("\"sharing\" must be \"keep\" or \"split\", not \"%s\"", mode));
 
-    node_for_each(pipeline, required(reader, root, "pipelines", JSON_ARRAY))
+    node_for_each (pipeline, required(reader, root, "pipelines", JSON_ARRAY))
         read_pipeline(reader, pipeline);
 }
 

@@ -55,14 +55,16 @@ static void search_folder(struct search *search, const char *relative, unsigned 
 {
     struct manifest *manifest = search->manifest;
     struct names names = {0};
-    char *folder = *relative ? path_join(manifest->folder, relative) : copy_string(manifest->folder);
+    char *folder =
+        *relative ? path_join(manifest->folder, relative) : copy_string(manifest->folder);
     manifest->searched = with_room(manifest->searched, manifest->searched_count, sizeof folder);
     manifest->searched[manifest->searched_count++] = folder;
     int error = os_list_folder(folder, add_name, &names);
     if (error)
         fail(search->messages, "%s: cannot list it: %s", folder, strerror(error));
     else if (depth > FOLDER_DEPTH_LIMIT)
-        fail(search->messages, "%s: deeper than the limit of %d folders", folder, FOLDER_DEPTH_LIMIT);
+        fail(search->messages, "%s: deeper than the limit of %d folders", folder,
+             FOLDER_DEPTH_LIMIT);
     if (names.count)
         qsort(names.items, names.count, sizeof *names.items, compare_names);
 
@@ -115,7 +117,8 @@ static char *find_word(char *name, const char *word)
 
 static char *stem_of(const char *path, spvlink_stage_kind kind)
 {
-    char *stem = path_stem(path), *name = stem + (path_name(stem) - stem), *start = NULL, *end = NULL;
+    char *stem = path_stem(path), *name = stem + (path_name(stem) - stem), *start = NULL,
+         *end = NULL;
     for (const char *const *word = stage_words[kind]; *word; word++) {
         char *found = find_word(name, *word);
         if (found && (!start || found > start)) {
@@ -141,7 +144,7 @@ static const char *why_unpaired(const struct manifest *manifest, const json_t *m
     unsigned kinds = 0;
     size_t i;
     const json_t *member;
-    json_array_foreach(members, i, member) {
+    json_array_foreach (members, i, member) {
         const struct module *module = manifest->modules[json_integer_value(member)];
         for (size_t j = 0; j < module->entry_count; j++) {
             if (kinds >> module->entries[j].kind & 1)
@@ -168,12 +171,14 @@ static json_t *group_by_stem(struct search *search)
         struct module *module = search->manifest->modules[i];
         if (module->error) {
             /* A pipeline of its own fails with the reason, and stops no other. */
-            struct listed_pipeline *listed = manifest_add_pipeline(search->manifest, copy_string(search->files.items[i]), 0);
+            struct listed_pipeline *listed =
+                manifest_add_pipeline(search->manifest, copy_string(search->files.items[i]), 0);
             pipeline_add_input(&listed->pipeline, (struct input){.module = module});
         } else if (!module->entries[0].kind) {
             report_unpaired(search, i, "it has no graphics entry point");
         } else {
-            spvlink_stage_kind kind = module->entry_count == 1 ? module->entries[0].kind : SPVLINK_STAGE_ANY;
+            spvlink_stage_kind kind =
+                module->entry_count == 1 ? module->entries[0].kind : SPVLINK_STAGE_ANY;
             char *stem = stem_of(search->files.items[i], kind);
             if (!json_object_get(groups, stem))
                 map_put(groups, stem, json_array());
@@ -186,13 +191,15 @@ static json_t *group_by_stem(struct search *search)
 
 static void add_pipeline(struct search *search, const char *stem, const json_t *members, FILE *log)
 {
-    struct listed_pipeline *listed = manifest_add_pipeline(search->manifest, copy_string(*stem ? stem : "."), 0);
+    struct listed_pipeline *listed =
+        manifest_add_pipeline(search->manifest, copy_string(*stem ? stem : "."), 0);
     struct text files = {0};
     size_t i;
     const json_t *member;
-    json_array_foreach(members, i, member) {
+    json_array_foreach (members, i, member) {
         size_t index = (size_t)json_integer_value(member);
-        pipeline_add_input(&listed->pipeline, (struct input){.module = search->manifest->modules[index]});
+        pipeline_add_input(&listed->pipeline,
+                           (struct input){.module = search->manifest->modules[index]});
         text_add(&files, "%s%s", i ? " + " : "", search->files.items[index]);
     }
     if (log)
@@ -205,7 +212,7 @@ static void pair_modules(struct search *search, FILE *log)
     json_t *groups = group_by_stem(search), *members, *member;
     const char *stem;
     bool has_leftovers = false;
-    json_object_foreach(groups, stem, members) {
+    json_object_foreach (groups, stem, members) {
         const char *reason = why_unpaired(search->manifest, members);
         size_t i;
         if (!reason) {
@@ -213,12 +220,13 @@ static void pair_modules(struct search *search, FILE *log)
             continue;
         }
         has_leftovers = true;
-        json_array_foreach(members, i, member)
+        json_array_foreach (members, i, member)
             report_unpaired(search, (size_t)json_integer_value(member), reason);
     }
     json_decref(groups);
     if (!search->manifest->pipeline_count) {
-        fail(search->messages, "%s: no .spv files that pair up by stem; list the pipelines in a manifest",
+        fail(search->messages,
+             "%s: no .spv files that pair up by stem; list the pipelines in a manifest",
              search->manifest->folder);
     } else if (has_leftovers) {
         messages_add(search->messages, SEVERITY_NOTE, NULL,

@@ -106,7 +106,8 @@ static const char *why_not_spirv(const char *data, size_t size)
                "\"glslangValidator -V FILE -o FILE.spv\"";
     if (strstr(data, "\"pipelines\""))
         return "this is a manifest, not SPIR-V; use \"spvlink build FILE -o DIR\"";
-    return "this is text, not SPIR-V; compile shaders first, with \"glslangValidator -V\" for GLSL, "
+    return "this is text, not SPIR-V; compile shaders first, with \"glslangValidator -V\" for "
+           "GLSL, "
            "\"dxc -spirv\" for HLSL or \"slangc -target spirv\" for Slang";
 }
 

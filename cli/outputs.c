@@ -67,13 +67,14 @@ void outputs_add(struct outputs *outputs, const char *folder, const char *name, 
 void outputs_add_named(struct outputs *outputs, const char *path, struct text text)
 {
     struct os_file file = os_inspect(path);
-    add(outputs, (struct output){
-                     .path = copy_string(path),
-                     .owned = text.data,
-                     .data = text.data,
-                     .size = text.size,
-                     .is_stream = is_standard_output(path) || file.kind == OS_DEVICE || file.is_link,
-                 });
+    add(outputs,
+        (struct output){
+            .path = copy_string(path),
+            .owned = text.data,
+            .data = text.data,
+            .size = text.size,
+            .is_stream = is_standard_output(path) || file.kind == OS_DEVICE || file.is_link,
+        });
 }
 
 static bool check_places(const struct outputs *outputs, struct messages *messages)
@@ -128,7 +129,8 @@ static bool write_temporary(struct output *output, struct messages *messages)
 static bool write_stream(const struct output *output, struct messages *messages)
 {
     FILE *file = is_standard_output(output->path) ? stdout : os_open(output->path, "wb");
-    bool whole = file && fwrite(output->data, 1, output->size, file) == output->size && !fflush(file);
+    bool whole =
+        file && fwrite(output->data, 1, output->size, file) == output->size && !fflush(file);
     int error = whole ? 0 : errno;
     if (file && file != stdout)
         fclose(file);

@@ -16,7 +16,7 @@ static json_t *total(const json_t *report, const char *list, const char *key)
 {
     size_t before = 0, after = 0, i;
     const json_t *item;
-    json_array_foreach(json_object_get(report, list), i, item) {
+    json_array_foreach (json_object_get(report, list), i, item) {
         before += number_at(json_object_get(item, "before"), key);
         after += number_at(json_object_get(item, "after"), key);
     }
@@ -27,7 +27,7 @@ static json_t *stage_records(const json_t *report)
 {
     json_t *records = json_array(), *stage;
     size_t i;
-    json_array_foreach(json_object_get(report, "stages"), i, stage) {
+    json_array_foreach (json_object_get(report, "stages"), i, stage) {
         json_int_t before = (json_int_t)number_at(json_object_get(stage, "before"), "bytes");
         json_int_t after = (json_int_t)number_at(json_object_get(stage, "after"), "bytes");
         json_t *record = json_pack("{ss ss s[II]}", "stage", string_at(stage, "stage"), "file",

@@ -95,9 +95,9 @@ static bool choose_stage(struct pipeline *pipeline, spvlink_stage_kind kind, uns
             continue;
         size_t count = count_matches(pipeline, input, kind, &entry);
         if (count > 1) {
-            return fail_listing(pipeline, input->module,
-                                format("several %s entry points; choose one with --entry %s=NAME",
-                                       stage, stage));
+            return fail_listing(
+                pipeline, input->module,
+                format("several %s entry points; choose one with --entry %s=NAME", stage, stage));
         }
         if (count && chosen) {
             return fail(&pipeline->messages, "the %s stage is repeated: both %s and %s supply it",
@@ -106,9 +106,9 @@ static bool choose_stage(struct pipeline *pipeline, spvlink_stage_kind kind, uns
         *(count ? &chosen : &unmatched) = input;
     }
     if (unmatched && !chosen) {
-        return fail_listing(pipeline, unmatched->module,
-                            format("no %s entry point is called \"%s\"", stage,
-                                   pipeline->settings.entries[kind]));
+        return fail_listing(
+            pipeline, unmatched->module,
+            format("no %s entry point is called \"%s\"", stage, pipeline->settings.entries[kind]));
     }
     if (chosen) {
         pipeline->sources[pipeline->stage_count] = chosen;

@@ -18,7 +18,7 @@ struct pipeline {
     struct input *inputs;
     size_t input_count;
     struct settings settings;
-    struct entry *entries[STAGE_KIND_COUNT]; /* in pipeline order, once resolved */
+    struct entry *entries[STAGE_KIND_COUNT];       /* in pipeline order, once resolved */
     const struct input *sources[STAGE_KIND_COUNT]; /* of each entry */
     size_t stage_count;
     struct messages messages;

@@ -32,9 +32,9 @@ bool is_target_env(const char *name)
 /* The oldest Vulkan that takes the module's version of SPIR-V. */
 static spv_target_env env_for_version(uint32_t version)
 {
-    static const spv_target_env by_minor[] = {
-        SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1,           SPV_ENV_VULKAN_1_1,
-        SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_1_SPIRV_1_4, SPV_ENV_VULKAN_1_2};
+    static const spv_target_env by_minor[] = {SPV_ENV_VULKAN_1_0,           SPV_ENV_VULKAN_1_1,
+                                              SPV_ENV_VULKAN_1_1,           SPV_ENV_VULKAN_1_1,
+                                              SPV_ENV_VULKAN_1_1_SPIRV_1_4, SPV_ENV_VULKAN_1_2};
     uint32_t minor = version >> 8 & 0xff;
     return minor < COUNT_OF(by_minor) ? by_minor[minor] : SPV_ENV_VULKAN_1_3;
 }
@@ -110,7 +110,8 @@ const char *validation_problem(const uint32_t *words, size_t word_count, const c
 
 bool disassemble(const uint32_t *words, size_t word_count, struct text *text)
 {
-    const uint32_t style = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+    const uint32_t style =
+        SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
     uint32_t *copy = words_in_host_order(words, word_count);
     spv_context context = checked(spvContextCreate(SPV_ENV_UNIVERSAL_1_6));
     spv_diagnostic diagnostic = NULL;
@@ -121,7 +122,8 @@ bool disassemble(const uint32_t *words, size_t word_count, struct text *text)
         size_t source = words_find(copy, word_count, 0, SpvOpSource, 2);
         unsigned language = source ? copy[source + 1] : 0;
         hide_source_language(copy, word_count);
-        read = spvBinaryToText(context, copy, word_count, style, &listing, &diagnostic) == SPV_SUCCESS;
+        read =
+            spvBinaryToText(context, copy, word_count, style, &listing, &diagnostic) == SPV_SUCCESS;
         if (read)
             text_add(text, "; Source language %u is shown as Unknown.\n", language);
     }

@@ -42,14 +42,14 @@ void print_summary(FILE *stream, const json_t *report)
 {
     size_t i;
     const json_t *item;
-    json_array_foreach(json_object_get(report, "boundaries"), i, item) {
+    json_array_foreach (json_object_get(report, "boundaries"), i, item) {
         say(stream, "%s -> %s: ", string_at(item, "producer"), string_at(item, "consumer"));
         print_measure(stream, item, "locations");
         say(stream, ", ");
         print_measure(stream, item, "components");
         say(stream, "\n");
     }
-    json_array_foreach(json_object_get(report, "stages"), i, item) {
+    json_array_foreach (json_object_get(report, "stages"), i, item) {
         say(stream, "%s %s: ", string_at(item, "stage"), string_at(item, "file"));
         print_measure(stream, item, "bytes");
         say(stream, "%s\n", json_object_get(item, "left_alone") ? ", left alone" : "");

@@ -60,12 +60,12 @@ OS_PRINTF(2, 0) static void text_add_list(struct text *text, const char *pattern
 }
 
 /* Adds the arguments of the calling function that follow `pattern`. */
-#define TEXT_ADD_REST(text, pattern) \
-    do { \
-        va_list values; \
-        va_start(values, pattern); \
-        text_add_list(text, pattern, values); \
-        va_end(values); \
+#define TEXT_ADD_REST(text, pattern)                                                               \
+    do {                                                                                           \
+        va_list values;                                                                            \
+        va_start(values, pattern);                                                                 \
+        text_add_list(text, pattern, values);                                                      \
+        va_end(values);                                                                            \
     } while (0)
 
 void text_add(struct text *text, const char *pattern, ...)

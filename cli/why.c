@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 
-static void print_chain(const struct loaded *loaded, const spvlink_result *result, const char *input)
+static void print_chain(const struct loaded *loaded, const spvlink_result *result,
+                        const char *input)
 {
     if (!spvlink_result_step(result, 0)) {
-        say(stdout, "%s is dead: nothing that reads it reaches an effect or a live output\n", input);
+        say(stdout, "%s is dead: nothing that reads it reaches an effect or a live output\n",
+            input);
         return;
     }
     say(stdout, "%s is live:\n", input);
@@ -23,11 +25,13 @@ int command_why(const struct arguments *arguments)
     const char *input = arguments->operands[0];
     spvlink_keep place;
     if (!parse_stage_location(input, &place))
-        return usage_error("expected STAGE:LOCATION, such as frag:2, not \"%s\"; STAGE is " STAGE_NAMES, input);
+        return usage_error(
+            "expected STAGE:LOCATION, such as frag:2, not \"%s\"; STAGE is " STAGE_NAMES, input);
 
     struct loaded loaded;
     spvlink_result *result = NULL;
-    if (loaded_open(&loaded, arguments->operands + 1, arguments->operand_count - 1, &arguments->settings)) {
+    if (loaded_open(&loaded, arguments->operands + 1, arguments->operand_count - 1,
+                    &arguments->settings)) {
         loaded.options.flags |= SPVLINK_PARTIAL;
         if (spvlink_why(loaded.stages.items, loaded.stages.count, &loaded.options, place.stage,
                         place.location, &result) == SPVLINK_OK)
