@@ -42,6 +42,8 @@ static const struct option options[] = {
     {"--images", NULL, "DIR", "write pictures of a difference", FOR_DRAWING, MEMBER(images)},
     {"--seed", NULL, "N", "the seed of what is drawn", FOR_DRAWING, MEMBER(seed)},
     {"--trials", NULL, "N", "how many sets of inputs to draw", FOR_DRAWING, MEMBER(trials)},
+    {"--timeout", NULL, "SECONDS", "the limit for one compile or draw", FOR_DRAWING, MEMBER(timeout)},
+    {"--verbose", "-v", NULL, "print each trial", FOR_VERIFY, MEMBER(verbose)},
     {"--report-dir", NULL, "DIR", "keep a report for each pipeline", FOR_RUN, MEMBER(report_dir)},
     {"--capture-dir", NULL, "DIR", "save the modules and a manifest", FOR_RUN, MEMBER(capture_dir)},
     {"--log", NULL, "FILE", "where the layer logs", FOR_RUN, MEMBER(log)},

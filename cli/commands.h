@@ -10,8 +10,8 @@ struct arguments {
     size_t operand_count;
     struct settings settings;
     const char *output, *report, *html, *depfile, *live, *jobs, *sharing, *quiet, *verbose;
-    const char *against, *images, *device, *seed, *trials; /* verify */
-    const char *report_dir, *capture_dir, *log;            /* run */
+    const char *against, *images, *device, *seed, *trials, *timeout; /* verify */
+    const char *report_dir, *capture_dir, *log;                      /* run */
 };
 
 int command_link(const struct arguments *arguments);

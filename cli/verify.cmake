@@ -1,0 +1,1 @@
+target_link_libraries(spvlink_cli PRIVATE spvlink_verify)

@@ -1,0 +1,73 @@
+/* The Vulkan device, with everything enabled that shaders may need. */
+#ifndef VERIFY_DEVICE_H
+#define VERIFY_DEVICE_H
+
+#include "module.h"
+
+#include <vulkan/vulkan_core.h>
+
+/* clang-format off */
+#define VF_VULKAN_FUNCTIONS(X) \
+    X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) \
+    X(BindBufferMemory) X(BindImageMemory) X(CmdBeginRenderPass) X(CmdBeginTransformFeedbackEXT) \
+    X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdBindTransformFeedbackBuffersEXT) \
+    X(CmdBindVertexBuffers) X(CmdClearColorImage) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) \
+    X(CmdDraw) X(CmdDrawMeshTasksEXT) X(CmdEndRenderPass) X(CmdEndTransformFeedbackEXT) \
+    X(CmdPipelineBarrier) X(CmdPushConstants) X(CmdResolveImage) X(CreateBuffer) \
+    X(CreateBufferView) X(CreateCommandPool) X(CreateDescriptorPool) X(CreateDescriptorSetLayout) \
+    X(CreateDevice) X(CreateFramebuffer) X(CreateGraphicsPipelines) X(CreateImage) \
+    X(CreateImageView) X(CreatePipelineLayout) X(CreateRenderPass) X(CreateSampler) \
+    X(CreateShaderModule) X(EndCommandBuffer) X(EnumerateDeviceExtensionProperties) \
+    X(EnumeratePhysicalDevices) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) \
+    X(GetDeviceQueue) X(GetImageMemoryRequirements) X(GetPhysicalDeviceFeatures2) \
+    X(GetPhysicalDeviceImageFormatProperties) X(GetPhysicalDeviceMemoryProperties) \
+    X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceQueueFamilyProperties) X(MapMemory) \
+    X(QueueSubmit) X(QueueWaitIdle) X(UpdateDescriptorSets)
+/* clang-format on */
+
+struct vf_features {
+    VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDeviceVulkan11Features v11;
+    VkPhysicalDeviceVulkan12Features v12;
+    VkPhysicalDeviceVulkan13Features v13;
+    VkPhysicalDeviceMeshShaderFeaturesEXT mesh;
+    VkPhysicalDeviceRobustness2FeaturesEXT robustness;
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics;
+    VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT float_atomics2;
+    VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT interlock;
+    VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback;
+    VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR barycentric;
+    VkPhysicalDeviceFragmentShadingRateFeaturesKHR shading_rate;
+    /* Extensions that have no feature struct. */
+    VkBool32 stencil_export, viewport_layer, post_depth_coverage, ballot, vote, other;
+    VkBool32 always;
+};
+
+struct vf_gpu {
+#define VF_DECLARE(name) PFN_vk##name name;
+    VF_VULKAN_FUNCTIONS(VF_DECLARE)
+#undef VF_DECLARE
+    VkPhysicalDevice physical;
+    VkPhysicalDeviceProperties properties;
+    struct vf_features features;
+    VkDevice device;
+    VkQueue queue;
+    VkCommandBuffer commands;
+};
+
+extern struct vf_gpu vf_gpu; /* filled in the worker alone */
+
+#define VF_CALL(name, ...) vf_check(vf_gpu.name(__VA_ARGS__), "vk" #name)
+
+/* device.c */
+void vf_open_device(const char *wanted);
+void vf_check(VkResult result, const char *function);
+void vf_begin_commands(void);
+void vf_barrier(void);
+void vf_finish_commands(void);
+
+/* capabilities.c */
+void vf_choose_features(VkDeviceCreateInfo *info);
+void vf_check_capabilities(const struct vf_module *m);
+
+#endif

@@ -1,0 +1,118 @@
+#include "editor.h"
+
+void vf_append(struct vf_words *words, const uint32_t *data, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        words->data = vf_grow(words->data, words->count, sizeof *words->data);
+        words->data[words->count++] = data[i];
+    }
+}
+
+void vf_copy(struct vf_words *words, const uint32_t *inst)
+{
+    vf_append(words, inst, vf_length(inst));
+}
+
+static void begin_instruction(struct vf_words *words, SpvOp op, uint32_t length)
+{
+    if (length > UINT16_MAX)
+        vf_conclude(VERIFY_CANNOT_JUDGE, "a module is too large to instrument");
+    vf_append(words, VF_LIST(length << SpvWordCountShift | op));
+}
+
+void vf_emit(struct vf_words *words, SpvOp op, const uint32_t *operands, uint32_t count)
+{
+    begin_instruction(words, op, 1 + count);
+    vf_append(words, operands, count);
+}
+
+uint32_t vf_define(struct vf_editor *e, struct vf_words *words, SpvOp op, uint32_t type,
+                   const uint32_t *operands, uint32_t count)
+{
+    uint32_t id = e->bound++;
+
+    begin_instruction(words, op, (type ? 3 : 2) + count);
+    vf_append(words, &type, type ? 1 : 0);
+    vf_append(words, &id, 1);
+    vf_append(words, operands, count);
+    return id;
+}
+
+uint32_t vf_type(struct vf_editor *e, SpvOp op, const uint32_t *operands, uint32_t count)
+{
+    for (uint32_t at = 0; at < e->globals.count; at += vf_length(&e->globals.data[at])) {
+        const uint32_t *inst = &e->globals.data[at];
+
+        if (vf_opcode(inst) == op && vf_length(inst) == 2 + count &&
+            memcmp(inst + 2, operands, count * sizeof *operands) == 0)
+            return inst[1];
+    }
+    return vf_define(e, &e->globals, op, 0, operands, count);
+}
+
+uint32_t vf_uint_type(struct vf_editor *e)
+{
+    return VF_TYPE(e, SpvOpTypeInt, 32, 0);
+}
+
+uint32_t vf_uint(struct vf_editor *e, uint32_t value)
+{
+    return VF_GLOBAL(e, SpvOpConstant, vf_uint_type(e), value);
+}
+
+uint32_t vf_as_uint(struct vf_editor *e, uint32_t value, uint32_t type)
+{
+    uint32_t wanted = vf_uint_type(e);
+
+    return type == wanted ? value : VF_COMPUTE(e, SpvOpBitcast, wanted, value);
+}
+
+struct vf_editor vf_begin_edit(const struct vf_module *m)
+{
+    struct vf_editor e = {.m = m, .bound = m->bound};
+
+    vf_append(&e.globals, m->globals, (uint32_t)(m->functions - m->globals));
+    return e;
+}
+
+static bool is_dropped(const struct vf_editor *e, const uint32_t *inst)
+{
+    switch (vf_opcode(inst)) {
+    case SpvOpEntryPoint:
+        return true;
+    case SpvOpExecutionMode:
+    case SpvOpExecutionModeId:
+        return vf_word(inst, 1) != e->m->entry_point[2];
+    case SpvOpDecorate:
+        return e->drops_bindings && (vf_word(inst, 2) == SpvDecorationBinding ||
+                                     vf_word(inst, 2) == SpvDecorationDescriptorSet);
+    default:
+        return false;
+    }
+}
+
+struct vf_module vf_end_edit(const struct vf_editor *e)
+{
+    const struct vf_module *m = e->m;
+    struct vf_words all = {0};
+    struct vf_module edited;
+
+    vf_append(&all, VF_LIST(m->words[0], m->words[1], m->words[2], e->bound, 0));
+    for (const uint32_t *inst = m->words + VF_HEADER_WORDS; inst < m->globals;
+         inst = vf_next(inst)) {
+        if (inst == m->entry_point) {
+            begin_instruction(&all, SpvOpEntryPoint, vf_length(inst) + e->interface.count);
+            vf_append(&all, inst + 1, vf_length(inst) - 1);
+            vf_append(&all, e->interface.data, e->interface.count);
+        } else if (!is_dropped(e, inst)) {
+            vf_copy(&all, inst);
+        }
+    }
+    vf_append(&all, e->decorations.data, e->decorations.count);
+    vf_append(&all, e->globals.data, e->globals.count);
+    vf_append(&all, e->code.data, e->code.count);
+    vf_read_module(&edited, &(spvlink_stage){.words = all.data, .word_count = all.count});
+    edited.pins = m->pins;
+    edited.pin_count = m->pin_count;
+    return edited;
+}

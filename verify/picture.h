@@ -1,0 +1,62 @@
+/* Everything that one draw produced, and how two such results compare. */
+#ifndef VERIFY_PICTURE_H
+#define VERIFY_PICTURE_H
+
+#include "numbers.h"
+#include "worker.h"
+
+enum { VF_PLANE_NAME_SIZE = 48 };
+
+enum vf_plane_kind { VF_COLOUR, VF_DEPTH, VF_DATA, VF_RECORDS };
+
+struct vf_plane {
+    char name[VF_PLANE_NAME_SIZE];
+    enum vf_plane_kind kind;
+    enum vf_base base;
+    uint32_t channels, mask;
+    uint32_t count;          /* of words */
+    const uint32_t *source;  /* where a draw leaves them */
+    const uint32_t *initial; /* of data; attachments start from `clear` */
+    uint32_t clear;
+    uint32_t *words;
+};
+
+/* Attachments come first. */
+struct vf_picture {
+    struct vf_plane *planes;
+    uint32_t count;
+};
+
+/* How much a picture can tell. */
+struct vf_evidence {
+    uint64_t pixels; /* drawn, with finite values */
+    uint64_t stores; /* words of data that changed */
+    uint64_t first_colour;
+    bool colours_vary, positions_vary;
+};
+
+/* Counts pixels, or words of data. */
+struct vf_tally {
+    uint64_t rounded, wrong_pixels, wrong_data;
+    double worst;
+    uint32_t worst_plane;
+    char worst_place[200];
+};
+
+/* evidence.c. The probe's records count as stores only if `records_count`. */
+struct vf_evidence vf_weigh(const struct vf_picture *picture, bool records_count);
+void vf_add_evidence(struct vf_evidence *sum, const struct vf_evidence *more);
+
+/* compare.c */
+struct vf_tally vf_compare(const struct vf_picture *original, const struct vf_picture *linked);
+void vf_add_tally(struct vf_tally *sum, const struct vf_tally *more);
+bool vf_is_wrong(const struct vf_plane *original, const struct vf_plane *linked, uint32_t word);
+/* Blanks, in both pictures, each value that moved when the original was shaken. */
+void vf_blank_unsteady(const struct vf_picture *original, const struct vf_picture *linked,
+                       const struct vf_picture *shaken);
+
+/* preview.c: fills the report's images. */
+void vf_preview(verify_report *report, const struct vf_plane *original,
+                const struct vf_plane *linked);
+
+#endif

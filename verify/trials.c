@@ -1,0 +1,239 @@
+#include "trials.h"
+
+#include "instrument.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    TELLING_PIXELS = 32,
+    SCOUTING_TRIALS = 12,
+    SCOUTING_SUCCESSES = 3,
+    ATTEMPTS_PER_TRIAL = 4,
+    PLAIN_DIFFERENCE = 64, /* pixels that later rounding will not excuse */
+    REPEATS = 3
+};
+
+/* A few pixels may fall on the other side of an edge or a step, but only amid plain rounding. */
+static const double outlier_share = 0.002;
+/* Of processor time, for each wanted trial; slow shaders get fewer. */
+static const double seconds_per_trial = 0.1;
+
+static bool is_telling(const struct vf_evidence *evidence, const struct vf_shape *shape)
+{
+    return evidence->stores || (evidence->pixels >= TELLING_PIXELS &&
+                                (evidence->colours_vary || !shape->colour_should_vary));
+}
+
+static bool is_too_wrong(const struct vf_tally *tally, uint64_t pixels)
+{
+    return tally->wrong_data || tally->wrong_pixels > tally->rounded ||
+           (double)tally->wrong_pixels > outlier_share * (double)pixels;
+}
+
+static const struct vf_shape *shape_of(const struct vf_match *match)
+{
+    return match->variant.target->inputs->shape;
+}
+
+static struct vf_evidence weigh(const struct vf_match *match)
+{
+    return vf_weigh(&match->pictures[VF_BEFORE], !shape_of(match)->rasterizes);
+}
+
+static bool are_identical(const struct vf_stages *a, const struct vf_stages *b)
+{
+    for (uint32_t i = 0; i < a->count; i++) {
+        const struct vf_module *x = &a->modules[i];
+        const struct vf_module *y = &b->modules[i];
+
+        if (x->end - x->words != y->end - y->words ||
+            memcmp(x->words, y->words, (size_t)(x->end - x->words) * sizeof *x->words) != 0)
+            return false;
+    }
+    return true;
+}
+
+static void compile(struct vf_match *match, enum vf_contestant who)
+{
+    struct vf_stages *stages = &match->stages[who];
+
+    if (who == VF_SHAKEN) {
+        *stages = match->stages[VF_BEFORE];
+        for (uint32_t i = 0; i < stages->count; i++)
+            stages->modules[i] = vf_shake(&stages->modules[i]);
+    }
+    if (who == VF_AFTER && are_identical(stages, &match->stages[VF_BEFORE]))
+        match->pipelines[who] = match->pipelines[VF_BEFORE];
+    else
+        match->pipelines[who] = vf_compile(&match->variant, stages);
+}
+
+/* Draws `who` into the picture of `slot`. */
+static const struct vf_picture *draw(struct vf_match *match, enum vf_contestant who,
+                                     enum vf_contestant slot, const struct vf_recipe *recipe)
+{
+    if (!match->pipelines[who])
+        compile(match, who);
+    vf_draw(&match->variant, match->pipelines[who], recipe, &match->pictures[slot]);
+    return &match->pictures[slot];
+}
+
+/* False if these inputs brought an earlier child down. */
+static bool draw_original(struct vf_score *score, struct vf_match *match,
+                          const struct vf_recipe *recipe)
+{
+    vf_begin_step(VF_ORIGINAL);
+    for (uint32_t i = 0; i < VF_CONTESTANTS; i++)
+        if (!match->pictures[i].count)
+            match->pictures[i] = vf_create_picture(&match->variant);
+    if (!match->pipelines[VF_BEFORE])
+        compile(match, VF_BEFORE);
+    if (!vf_begin_draw(score->next_draw++))
+        return false;
+    vf_generate_inputs(match->variant.target->inputs, recipe);
+    draw(match, VF_BEFORE, VF_BEFORE, recipe);
+    return true;
+}
+
+bool vf_scout(struct vf_score *score, struct vf_match *match)
+{
+    uint32_t successes = 0;
+
+    for (uint32_t trial = 0; trial < SCOUTING_TRIALS && successes < SCOUTING_SUCCESSES; trial++) {
+        struct vf_recipe recipe = vf_make_recipe(score->settings->seed, trial);
+
+        if (!draw_original(score, match, &recipe))
+            continue;
+
+        struct vf_evidence evidence = weigh(match);
+
+        score->saw_own_pixels |= evidence.pixels > 0;
+        evidence.stores = 0; /* they say nothing about coverage */
+        successes += is_telling(&evidence, shape_of(match));
+    }
+    return successes == SCOUTING_SUCCESSES;
+}
+
+/* Takes from both pictures what the original does not define. */
+static void cross_examine(struct vf_match *match, const struct vf_recipe *recipe)
+{
+    const struct vf_picture *before = &match->pictures[VF_BEFORE];
+
+    for (uint32_t i = 0; i < REPEATS; i++) {
+        vf_begin_step(VF_ORIGINAL);
+
+        struct vf_tally again = vf_compare(before, draw(match, VF_BEFORE, VF_SHAKEN, recipe));
+
+        if (again.wrong_pixels || again.wrong_data)
+            vf_fail("does not repeat itself: %s", again.worst_place);
+    }
+    vf_blank_unsteady(before, &match->pictures[VF_AFTER],
+                      draw(match, VF_SHAKEN, VF_SHAKEN, recipe));
+}
+
+static _Noreturn void report_difference(const struct vf_score *score)
+{
+    const struct vf_tally *tally = &score->tally;
+
+    vf_conclude(VERIFY_DIFFERENT,
+                "%s; %" PRIu64 " pixels and %" PRIu64 " words of data differ in %u trial%s",
+                tally->worst_place, tally->wrong_pixels, tally->wrong_data, score->trials,
+                score->trials == 1 ? "" : "s");
+}
+
+/* Returns whether the trial was telling. */
+static bool run_trial(struct vf_score *score, struct vf_match *match,
+                      const struct vf_recipe *recipe)
+{
+    const struct vf_picture *before = &match->pictures[VF_BEFORE];
+    const struct vf_picture *after = &match->pictures[VF_AFTER];
+
+    if (!draw_original(score, match, recipe))
+        return false;
+    vf_begin_step(VF_LINKED);
+
+    struct vf_tally tally = vf_compare(before, draw(match, VF_AFTER, VF_AFTER, recipe));
+    uint64_t wrong = tally.wrong_pixels + tally.wrong_data;
+
+    if (wrong) {
+        cross_examine(match, recipe);
+        tally = vf_compare(before, after);
+        score->unsteady_trials += tally.wrong_pixels + tally.wrong_data < wrong;
+    }
+    if (tally.worst > fmax(1, score->tally.worst))
+        vf_preview(score->report, &before->planes[tally.worst_plane],
+                   &after->planes[tally.worst_plane]);
+
+    struct vf_evidence evidence = weigh(match);
+
+    if (score->settings->verbose)
+        fprintf(stderr,
+                "trial %u%s: %" PRIu64 " pixels%s, %" PRIu64 " stores; %" PRIu64
+                " rounded, %" PRIu64 " wrong\n",
+                score->trials, match->variant.grid ? " (grid)" : "", evidence.pixels,
+                evidence.colours_vary ? "" : " (flat)", evidence.stores, tally.rounded,
+                tally.wrong_pixels + tally.wrong_data);
+    score->trials++;
+    score->saw_own_pixels |= evidence.pixels && !match->variant.grid;
+    vf_add_evidence(&score->evidence, &evidence);
+    vf_add_tally(&score->tally, &tally);
+    if (tally.wrong_data ||
+        (tally.wrong_pixels > PLAIN_DIFFERENCE &&
+         is_too_wrong(&score->tally, score->evidence.pixels * score->settings->trials)))
+        report_difference(score);
+    return is_telling(&evidence, shape_of(match));
+}
+
+void vf_run_trials(struct vf_score *score, struct vf_match *match)
+{
+    uint32_t wanted = score->settings->trials;
+    struct vf_recipe *telling = vf_allocate(wanted, sizeof *telling);
+    uint32_t count = 0;
+    clock_t start = 0;
+
+    for (uint32_t trial = 0; count < wanted && trial < wanted * ATTEMPTS_PER_TRIAL; trial++) {
+        struct vf_recipe recipe = vf_make_recipe(score->settings->seed, trial);
+        uint64_t seed = recipe.seed;
+
+        if (trial == 1) /* the first one compiled */
+            start = clock();
+        if (trial > 1 &&
+            (double)(clock() - start) / CLOCKS_PER_SEC >
+                seconds_per_trial * wanted * (count * 4 >= wanted ? 1 : ATTEMPTS_PER_TRIAL))
+            break;
+        /* Where successes are scarce, give one of them new values. */
+        if (trial >= wanted && trial % 3 && count) {
+            recipe = telling[seed % count];
+            recipe.seed = seed;
+        }
+        if (run_trial(score, match, &recipe))
+            telling[count++] = recipe;
+    }
+}
+
+void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
+{
+    const struct vf_evidence *evidence = &score->evidence;
+    const struct vf_tally *tally = &score->tally;
+    char note[80] = "";
+
+    if (is_too_wrong(tally, evidence->pixels))
+        report_difference(score);
+    vf_begin_step(VF_ORIGINAL);
+    score->report->image_height = 0;
+    if (score->unsteady_trials && !is_telling(evidence, shape))
+        vf_fail("draws only what depends on undefined values or on rounding");
+    if (!evidence->stores && (evidence->pixels < TELLING_PIXELS ||
+                              (!score->saw_own_pixels && !evidence->positions_vary)))
+        vf_fail("draws next to nothing in %u trials", score->trials);
+    if (!is_telling(evidence, shape))
+        vf_fail("draws one flat colour in %u trials", score->trials);
+    if (score->unsteady_trials)
+        snprintf(note, sizeof note, "; values that the original leaves to chance were left out");
+    vf_conclude(
+        VERIFY_SAME, "%s in %" PRIu64 " pixels and %" PRIu64 " words of data, over %u trial%s%s",
+        tally->rounded || tally->wrong_pixels ? "within rounding" : "exact", evidence->pixels,
+        evidence->stores, score->trials, score->trials == 1 ? "" : "s", note);
+}
