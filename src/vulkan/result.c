@@ -1,0 +1,243 @@
+#include "result.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The flags that do not describe the pipeline's state. */
+#define CALLER_FLAGS                                                                               \
+    (SPVLINK_OPTIMIZE | SPVLINK_OPTIMIZE_SIZE | SPVLINK_NO_PACK | SPVLINK_PRUNE_ATTRIBUTES |       \
+     SPVLINK_PRUNE_BINDINGS | SPVLINK_STRIP_DEBUG | SPVLINK_DESCRIBE | SPVLINK_CHECK_PASSES)
+
+union slvk_block {
+    union slvk_block *next;
+    max_align_t alignment;
+};
+
+/* `user` is the caller's VkAllocationCallbacks, or NULL. */
+static void *allocate(void *user, size_t size)
+{
+    const VkAllocationCallbacks *callbacks = user;
+
+    if (!callbacks)
+        return malloc(size);
+    return callbacks->pfnAllocation(callbacks->pUserData, size, alignof(max_align_t),
+                                    VK_SYSTEM_ALLOCATION_SCOPE_COMMAND);
+}
+
+static void release(void *user, void *memory)
+{
+    const VkAllocationCallbacks *callbacks = user;
+
+    if (callbacks)
+        callbacks->pfnFree(callbacks->pUserData, memory);
+    else
+        free(memory);
+}
+
+spvlink_status slvk_begin(const spvlink_vk_options *options, spvlink_vk_result **result)
+{
+    spvlink_vk_options given = {0};
+
+    if (!result)
+        return SPVLINK_ERROR_ARGUMENT;
+    if (options) {
+        size_t size = options->struct_size;
+        memcpy(&given, options, size && size < sizeof given ? size : sizeof given);
+    }
+
+    spvlink_vk_result *made = *result = allocate((void *)given.allocator, sizeof *made);
+    if (!made)
+        return SPVLINK_ERROR_MEMORY;
+    *made = (spvlink_vk_result){.given = given, .allocator = {allocate, release, NULL}};
+    if (given.allocator) {
+        made->callbacks = *given.allocator;
+        made->given.allocator = made->allocator.user = &made->callbacks;
+    }
+    /* Vulkan gives each constant without a map entry its default. */
+    made->options = (spvlink_options){.struct_size = sizeof made->options,
+                                      .flags = given.flags | SPVLINK_FIX_SPEC_DEFAULTS,
+                                      .allocator = &made->allocator};
+
+    if (given.flags & ~(uint32_t)CALLER_FLAGS)
+        return slvk_fail(made, SPVLINK_ERROR_ARGUMENT,
+                         "flags 0x%x are unknown, or are derived from the pipeline's state",
+                         given.flags & ~(uint32_t)CALLER_FLAGS);
+    if (given.device && !(given.create_module && given.destroy_module))
+        return slvk_fail(made, SPVLINK_ERROR_ARGUMENT,
+                         "a device needs create_module and destroy_module");
+    return SPVLINK_OK;
+}
+
+spvlink_status slvk_fail(spvlink_vk_result *result, spvlink_status status, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(result->message, sizeof result->message, format, arguments);
+    va_end(arguments);
+    return result->status = status;
+}
+
+void *slvk_allocate(spvlink_vk_result *result, const void *source, size_t size)
+{
+    union slvk_block *block = allocate(result->allocator.user, sizeof *block + size);
+
+    if (!block) {
+        slvk_fail(result, SPVLINK_ERROR_MEMORY, "out of memory");
+        return NULL;
+    }
+    block->next = result->blocks;
+    result->blocks = block;
+    return source ? memcpy(block + 1, source, size) : block + 1;
+}
+
+static spvlink_stage_kind stage_kind(VkShaderStageFlagBits stage)
+{
+    switch (stage) {
+    case VK_SHADER_STAGE_VERTEX_BIT:
+        return SPVLINK_STAGE_VERTEX;
+    case VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT:
+        return SPVLINK_STAGE_TESS_CONTROL;
+    case VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT:
+        return SPVLINK_STAGE_TESS_EVALUATION;
+    case VK_SHADER_STAGE_GEOMETRY_BIT:
+        return SPVLINK_STAGE_GEOMETRY;
+    case VK_SHADER_STAGE_TASK_BIT_EXT:
+        return SPVLINK_STAGE_TASK;
+    case VK_SHADER_STAGE_MESH_BIT_EXT:
+        return SPVLINK_STAGE_MESH;
+    case VK_SHADER_STAGE_FRAGMENT_BIT:
+        return SPVLINK_STAGE_FRAGMENT;
+    default:
+        return SPVLINK_STAGE_ANY;
+    }
+}
+
+static bool read_constant(const VkSpecializationInfo *info, const VkSpecializationMapEntry *entry,
+                          uint64_t *bits)
+{
+    union {
+        uint8_t u8;
+        uint16_t u16;
+        uint32_t u32;
+        uint64_t u64;
+    } value = {.u64 = 0};
+    size_t size = entry->size;
+
+    if ((size != 1 && size != 2 && size != 4 && size != 8) || !info->pData ||
+        entry->offset > info->dataSize || size > info->dataSize - entry->offset)
+        return false;
+    memcpy(&value, (const char *)info->pData + entry->offset, size);
+    *bits = size == 1 ? value.u8 : size == 2 ? value.u16 : size == 4 ? value.u32 : value.u64;
+    return true;
+}
+
+static spvlink_status read_specialization(spvlink_vk_result *result,
+                                          const VkSpecializationInfo *info,
+                                          spvlink_stage_options *options)
+{
+    if (!info || !info->mapEntryCount)
+        return SPVLINK_OK;
+
+    spvlink_spec *specs = slvk_allocate(result, NULL, info->mapEntryCount * sizeof *specs);
+    if (!specs)
+        return result->status;
+    for (uint32_t i = 0; i < info->mapEntryCount; i++) {
+        specs[i] = (spvlink_spec){.id = info->pMapEntries[i].constantID};
+        if (!read_constant(info, &info->pMapEntries[i], &specs[i].as.bits))
+            return slvk_fail(result, SPVLINK_ERROR_PIPELINE,
+                             "%s: specialization constant %u has a bad size or offset",
+                             options->name, specs[i].id);
+    }
+    options->specs = specs;
+    options->spec_count = info->mapEntryCount;
+    return SPVLINK_OK;
+}
+
+spvlink_status slvk_add_stage(spvlink_vk_result *result, uint32_t origin,
+                              VkShaderStageFlagBits stage, spvlink_vk_code code, const char *entry,
+                              const VkSpecializationInfo *specialization)
+{
+    spvlink_stage_kind kind = stage_kind(stage);
+    size_t index = result->details.stage_count;
+
+    if (kind == SPVLINK_STAGE_ANY)
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "stage 0x%x is not a graphics stage",
+                         (unsigned)stage);
+    if (index == SLVK_MAX_STAGES)
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "more stages than a pipeline can have");
+    if (!code.words)
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "%s: the code is not at hand",
+                         spvlink_stage_name(kind));
+
+    spvlink_stage_options *options = &result->stage_options[index];
+    *options =
+        (spvlink_stage_options){.struct_size = sizeof *options, .name = spvlink_stage_name(kind)};
+    result->stages[index] = (spvlink_stage){code.words, code.word_count, entry, kind, options};
+    result->origins[index] = origin;
+    result->details.stage_count++;
+    return read_specialization(result, specialization, options);
+}
+
+spvlink_status slvk_link(spvlink_vk_result *result)
+{
+    spvlink_vk_link *details = &result->details;
+
+    result->status =
+        spvlink_link(result->stages, details->stage_count, &result->options, &result->linked);
+    if (result->status != SPVLINK_OK)
+        return result->status;
+    details->stages = result->stages;
+    details->options = &result->options;
+    details->result = result->linked;
+    for (size_t i = 0; i < details->stage_count; i++)
+        details->changed |= slvk_stage_changed(result, i);
+    return SPVLINK_OK;
+}
+
+spvlink_vk_code slvk_linked_code(const spvlink_vk_result *result, size_t stage)
+{
+    spvlink_vk_code code;
+
+    code.words = spvlink_result_words(result->linked, stage, &code.word_count);
+    return code;
+}
+
+bool slvk_stage_changed(const spvlink_vk_result *result, size_t stage)
+{
+    spvlink_vk_code code = slvk_linked_code(result, stage);
+
+    return code.word_count != result->stages[stage].word_count ||
+           memcmp(code.words, result->stages[stage].words, code.word_count * sizeof(uint32_t)) != 0;
+}
+
+const spvlink_vk_link *spvlink_vk_details(const spvlink_vk_result *result)
+{
+    return result && result->status == SPVLINK_OK ? &result->details : NULL;
+}
+
+const char *spvlink_vk_message(const spvlink_vk_result *result)
+{
+    if (result && result->message[0])
+        return result->message;
+    return spvlink_result_message(result ? result->linked : NULL);
+}
+
+void spvlink_vk_destroy(spvlink_vk_result *result)
+{
+    if (!result)
+        return;
+    for (size_t i = 0; i < result->module_count; i++)
+        result->given.destroy_module(result->given.device, result->modules[i],
+                                     result->given.allocator);
+    spvlink_result_destroy(result->linked);
+    while (result->blocks) {
+        union slvk_block *block = result->blocks;
+        result->blocks = block->next;
+        release(result->allocator.user, block);
+    }
+    release(result->allocator.user, result);
+}

@@ -1,0 +1,202 @@
+#include "state.h"
+
+#include "chain.h"
+
+/* VkPipelineCreateFlags2CreateInfo. It is spelled out because most current
+ * programs chain it, and a build with older headers has to serve them too. */
+#define STRUCTURE_TYPE_CREATE_FLAGS_2 ((VkStructureType)1000470005)
+struct create_flags_2 {
+    VkStructureType type;
+    const void *next;
+    uint64_t flags;
+};
+
+/* Any other structure could bring stages or consumers of its own, as shader groups do. */
+static const VkStructureType understood_extensions[] = {
+    STRUCTURE_TYPE_CREATE_FLAGS_2,
+    VK_STRUCTURE_TYPE_ATTACHMENT_SAMPLE_COUNT_INFO_AMD,
+    VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+    VK_STRUCTURE_TYPE_PIPELINE_COMPILER_CONTROL_CREATE_INFO_AMD,
+    VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO,
+    VK_STRUCTURE_TYPE_PIPELINE_DISCARD_RECTANGLE_STATE_CREATE_INFO_EXT,
+    VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_ENUM_STATE_CREATE_INFO_NV,
+    VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR,
+    VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+    VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+    VK_STRUCTURE_TYPE_PIPELINE_REPRESENTATIVE_FRAGMENT_TEST_STATE_CREATE_INFO_NV,
+    VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
+#ifdef VK_KHR_dynamic_rendering_local_read
+    VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO_KHR,
+    VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO_KHR,
+#endif
+};
+
+static bool cannot_affect_linking(VkDynamicState state)
+{
+    switch (state) {
+    case VK_DYNAMIC_STATE_ALPHA_TO_ONE_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_BLEND_CONSTANTS:
+    case VK_DYNAMIC_STATE_CONSERVATIVE_RASTERIZATION_MODE_EXT:
+    case VK_DYNAMIC_STATE_CULL_MODE:
+    case VK_DYNAMIC_STATE_DEPTH_BIAS:
+    case VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE:
+    case VK_DYNAMIC_STATE_DEPTH_BOUNDS:
+    case VK_DYNAMIC_STATE_DEPTH_BOUNDS_TEST_ENABLE:
+    case VK_DYNAMIC_STATE_DEPTH_CLAMP_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_DEPTH_CLIP_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT:
+    case VK_DYNAMIC_STATE_DEPTH_COMPARE_OP:
+    case VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE:
+    case VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE:
+    case VK_DYNAMIC_STATE_DISCARD_RECTANGLE_EXT:
+    case VK_DYNAMIC_STATE_EXTRA_PRIMITIVE_OVERESTIMATION_SIZE_EXT:
+    case VK_DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR:
+    case VK_DYNAMIC_STATE_FRONT_FACE:
+    case VK_DYNAMIC_STATE_LINE_RASTERIZATION_MODE_EXT:
+    case VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_LINE_STIPPLE_EXT:
+    case VK_DYNAMIC_STATE_LINE_WIDTH:
+    case VK_DYNAMIC_STATE_LOGIC_OP_EXT:
+    case VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT:
+    case VK_DYNAMIC_STATE_PRIMITIVE_RESTART_ENABLE:
+    case VK_DYNAMIC_STATE_PROVOKING_VERTEX_MODE_EXT:
+    case VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT:
+    case VK_DYNAMIC_STATE_RASTERIZATION_STREAM_EXT:
+    case VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT:
+    case VK_DYNAMIC_STATE_SAMPLE_MASK_EXT:
+    case VK_DYNAMIC_STATE_SCISSOR:
+    case VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT:
+    case VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK:
+    case VK_DYNAMIC_STATE_STENCIL_OP:
+    case VK_DYNAMIC_STATE_STENCIL_REFERENCE:
+    case VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE:
+    case VK_DYNAMIC_STATE_STENCIL_WRITE_MASK:
+    case VK_DYNAMIC_STATE_TESSELLATION_DOMAIN_ORIGIN_EXT:
+    case VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE:
+    case VK_DYNAMIC_STATE_VERTEX_INPUT_EXT:
+    case VK_DYNAMIC_STATE_VIEWPORT:
+    case VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static uint32_t dynamic_bits(VkDynamicState state)
+{
+    switch (state) {
+    case VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY:
+        return SLVK_DYNAMIC_TOPOLOGY;
+    case VK_DYNAMIC_STATE_POLYGON_MODE_EXT:
+        return SLVK_DYNAMIC_POLYGON_MODE;
+    case VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE:
+        return SLVK_DYNAMIC_DISCARD;
+    case VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT:
+        return SLVK_DYNAMIC_ALPHA_TO_COVERAGE;
+    case VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT:
+        return SLVK_DYNAMIC_BLEND_ENABLE;
+    case VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT:
+    case VK_DYNAMIC_STATE_COLOR_BLEND_ADVANCED_EXT:
+        return SLVK_DYNAMIC_BLEND_EQUATION;
+    case VK_DYNAMIC_STATE_LOGIC_OP_ENABLE_EXT:
+        return SLVK_DYNAMIC_LOGIC_OP;
+    case VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT:
+        return SLVK_DYNAMIC_WRITE_MASK;
+    case VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT:
+        return SLVK_DYNAMIC_WRITE_ENABLE;
+    default:
+        return cannot_affect_linking(state) ? 0 : UINT32_MAX;
+    }
+}
+
+static bool links_libraries(const VkGraphicsPipelineCreateInfo *info)
+{
+    const VkPipelineLibraryCreateInfoKHR *libraries =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+
+    return libraries && libraries->libraryCount;
+}
+
+static void read_subsets(struct slvk_state *state)
+{
+    const VkGraphicsPipelineLibraryCreateInfoEXT *named =
+        chain_find(state->info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+    bool whole = !(state->create_flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
+                 !links_libraries(state->info);
+    VkGraphicsPipelineLibraryFlagsEXT subsets = named ? named->flags : whole ? UINT32_MAX : 0;
+
+    state->vertex_input = subsets & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT;
+    state->pre_rasterization =
+        subsets & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
+    state->fragment_shader = subsets & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
+    state->fragment_output =
+        subsets & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
+}
+
+spvlink_status slvk_read_state(spvlink_vk_result *result, const VkGraphicsPipelineCreateInfo *info,
+                               struct slvk_state *state)
+{
+    const struct create_flags_2 *flags = chain_find(info->pNext, STRUCTURE_TYPE_CREATE_FLAGS_2);
+    const VkBaseInStructure *other =
+        chain_find_other(info->pNext, understood_extensions, COUNT_OF(understood_extensions));
+
+    *state = (struct slvk_state){.info = info, .create_flags = flags ? flags->flags : info->flags};
+    if (other)
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE,
+                         "the create info chains structure type %d, which is not understood",
+                         (int)other->sType);
+
+    read_subsets(state);
+    if (!(state->pre_rasterization || state->fragment_shader) || !info->stageCount)
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "no shader stages of its own");
+    /* If that library discards, everything about fragments here is ignored. */
+    if (!state->pre_rasterization && links_libraries(info))
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE,
+                         "the rasterizer's state may lie in another library");
+
+    for (uint32_t i = 0; info->pDynamicState && i < info->pDynamicState->dynamicStateCount; i++)
+        state->dynamic |= dynamic_bits(info->pDynamicState->pDynamicStates[i]);
+    state->discards = state->pre_rasterization && !(state->dynamic & SLVK_DYNAMIC_DISCARD) &&
+                      info->pRasterizationState &&
+                      info->pRasterizationState->rasterizerDiscardEnable;
+    return SPVLINK_OK;
+}
+
+spvlink_topology slvk_topology(const struct slvk_state *state, VkShaderStageFlags stages)
+{
+    const VkGraphicsPipelineCreateInfo *info = state->info;
+
+    if (!state->pre_rasterization || (state->dynamic & SLVK_DYNAMIC_POLYGON_MODE) ||
+        !info->pRasterizationState)
+        return SPVLINK_TOPOLOGY_UNKNOWN;
+    if (info->pRasterizationState->polygonMode != VK_POLYGON_MODE_FILL &&
+        info->pRasterizationState->polygonMode != VK_POLYGON_MODE_LINE)
+        return SPVLINK_TOPOLOGY_UNKNOWN;
+
+    /* These stages declare what they emit, so only the polygon mode is left to promise. */
+    if (stages & (VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT | VK_SHADER_STAGE_GEOMETRY_BIT |
+                  VK_SHADER_STAGE_MESH_BIT_EXT))
+        return SPVLINK_TOPOLOGY_TRIANGLES;
+
+    if (!state->vertex_input || (state->dynamic & SLVK_DYNAMIC_TOPOLOGY) ||
+        !info->pInputAssemblyState)
+        return SPVLINK_TOPOLOGY_UNKNOWN;
+    switch (info->pInputAssemblyState->topology) {
+    case VK_PRIMITIVE_TOPOLOGY_POINT_LIST:
+        return SPVLINK_TOPOLOGY_POINTS;
+    case VK_PRIMITIVE_TOPOLOGY_LINE_LIST:
+    case VK_PRIMITIVE_TOPOLOGY_LINE_STRIP:
+    case VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY:
+    case VK_PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY:
+        return SPVLINK_TOPOLOGY_LINES;
+    case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST:
+    case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP:
+    case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_FAN:
+    case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY:
+    case VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY:
+        return SPVLINK_TOPOLOGY_TRIANGLES;
+    default:
+        return SPVLINK_TOPOLOGY_UNKNOWN;
+    }
+}
