@@ -46,14 +46,14 @@ static const struct option options[] = {
     {"--verbose", "-v", NULL, "print each trial", FOR_VERIFY, MEMBER(verbose)},
     {"--report-dir", NULL, "DIR", "keep a report for each pipeline", FOR_RUN, MEMBER(report_dir)},
     {"--capture-dir", NULL, "DIR", "save the modules and a manifest", FOR_RUN, MEMBER(capture_dir)},
-    {"--log", NULL, "FILE", "where the layer logs", FOR_RUN, MEMBER(log)},
+    {"--log", NULL, NULL, "say what happens to each pipeline", FOR_RUN, MEMBER(log)},
 };
 /* clang-format on */
 
 static bool takes_setting(const struct command *command, const struct setting *setting)
 {
     if (command->bit == FOR_RUN)
-        return setting->flag & (SPVLINK_OPTIMIZE | SPVLINK_OPTIMIZE_SIZE);
+        return setting->flag == SPVLINK_OPTIMIZE;
     if (setting->flag == SETTING_VERIFY)
         return command->bit & FOR_DRAWING;
     return command->bit != FOR_DIS;

@@ -1,0 +1,228 @@
+/* The layer's side of the loader interface: instances, devices and command look-up. */
+#include "device.h"
+#include "names.h"
+#include "vulkan/chain.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vulkan/vk_layer.h>
+
+struct instance {
+    struct record record;
+    VkInstance handle;
+    PFN_vkGetInstanceProcAddr next_get_command;
+    PFN_vkDestroyInstance next_destroy;
+    struct layer_settings settings;
+};
+
+/* Instances and devices, by dispatch key. Made when the loader first calls, and kept. */
+static struct table *_Atomic dispatchables;
+
+/* A dispatchable object starts with its dispatch table, which its children share. */
+static uint64_t dispatch_key(const void *handle)
+{
+    return (uintptr_t) * (void *const *)handle;
+}
+
+struct device *device_of(VkDevice handle)
+{
+    return table_find(dispatchables, dispatch_key(handle));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateInstance(const VkInstanceCreateInfo *info,
+                                                           const VkAllocationCallbacks *allocator,
+                                                           VkInstance *handle)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO;
+    VkLayerInstanceCreateInfo *link = (void *)chain_find(info->pNext, type);
+
+    while (link && link->function != VK_LAYER_LINK_INFO)
+        link = (void *)chain_find(link->pNext, type);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+
+    PFN_vkGetInstanceProcAddr get = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    struct instance *instance = malloc(sizeof *instance);
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+    VkResult result =
+        ((PFN_vkCreateInstance)get(NULL, "vkCreateInstance"))(info, allocator, handle);
+    if (result != VK_SUCCESS) {
+        free(instance);
+        return result;
+    }
+    instance->handle = *handle;
+    instance->next_get_command = get;
+    instance->next_destroy = (PFN_vkDestroyInstance)get(*handle, "vkDestroyInstance");
+    layer_settings_load(&instance->settings, info);
+    table_add(dispatchables, dispatch_key(*handle), &instance->record);
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyInstance(VkInstance handle,
+                                                        const VkAllocationCallbacks *allocator)
+{
+    struct instance *instance = handle ? table_remove(dispatchables, dispatch_key(handle)) : NULL;
+
+    if (instance)
+        instance->next_destroy(handle, allocator);
+    free(instance);
+}
+
+static void free_device(struct device *device)
+{
+    table_destroy(device->modules, abandon_object);
+    table_destroy(device->render_passes, abandon_object);
+    free(device);
+}
+
+static struct device *allocate_device(void)
+{
+    struct device *device = calloc(1, sizeof *device);
+
+    if (!device)
+        return NULL;
+    device->modules = table_create();
+    device->render_passes = table_create();
+    if (device->modules && device->render_passes)
+        return device;
+    free_device(device);
+    return NULL;
+}
+
+/* A program finds its binaries by a key made from its own create info, which would
+ * then stand for a pipeline that differs from the one created. */
+static bool uses_pipeline_binaries(const VkDeviceCreateInfo *info)
+{
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        if (strcmp(info->ppEnabledExtensionNames[i], "VK_KHR_pipeline_binary") == 0)
+            return true;
+    return false;
+}
+
+static void load_commands(struct device *device, VkDevice handle, PFN_vkGetDeviceProcAddr get)
+{
+#define LOAD(name) device->next.name = (PFN_vk##name)get(handle, "vk" #name);
+    LINKING_COMMANDS(LOAD)
+    LOAD(DestroyDevice)
+    LOAD(DestroyPipeline)
+#ifdef VK_EXT_shader_object
+    LOAD(DestroyShaderEXT)
+#endif
+#undef LOAD
+    device->next.GetDeviceProcAddr = get;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physical,
+                                                         const VkDeviceCreateInfo *info,
+                                                         const VkAllocationCallbacks *allocator,
+                                                         VkDevice *handle)
+{
+    const VkStructureType type = VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO;
+    struct instance *instance = table_find(dispatchables, dispatch_key(physical));
+    VkLayerDeviceCreateInfo *link = (void *)chain_find(info->pNext, type);
+
+    while (link && link->function != VK_LAYER_LINK_INFO)
+        link = (void *)chain_find(link->pNext, type);
+    if (!link || !instance)
+        return VK_ERROR_INITIALIZATION_FAILED;
+
+    const VkLayerDeviceLink *below = link->u.pLayerInfo;
+    PFN_vkGetDeviceProcAddr get = below->pfnNextGetDeviceProcAddr;
+    PFN_vkCreateDevice create =
+        (PFN_vkCreateDevice)below->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+    struct device *device = allocate_device();
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    link->u.pLayerInfo = below->pNext;
+
+    VkResult result = create(physical, info, allocator, handle);
+    if (result != VK_SUCCESS) {
+        free_device(device);
+        return result;
+    }
+    load_commands(device, *handle, get);
+    device->settings = &instance->settings;
+    if (allocator)
+        device->allocator = *allocator;
+    device->stands_down = uses_pipeline_binaries(info);
+    if (device->stands_down)
+        layer_log(device->settings, "not linking on this device: it uses VK_KHR_pipeline_binary");
+    else
+        layer_log(device->settings, LAYER_NAME " %s links this device's pipelines%s",
+                  spvlink_version(), device->settings->optimize ? ", with -O" : "");
+    table_add(dispatchables, dispatch_key(*handle), &device->record);
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyDevice(VkDevice handle,
+                                                      const VkAllocationCallbacks *allocator)
+{
+    struct device *device = handle ? table_remove(dispatchables, dispatch_key(handle)) : NULL;
+
+    if (!device)
+        return;
+    device->next.DestroyDevice(handle, allocator);
+    free_device(device);
+}
+
+#define FIND(command)                                                                              \
+    if (strcmp(name, "vk" #command) == 0)                                                          \
+        found = (PFN_vkVoidFunction)layer_##command;
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetDeviceProcAddr(VkDevice handle,
+                                                                        const char *name)
+{
+    const struct device *device = handle ? device_of(handle) : NULL;
+    PFN_vkVoidFunction found = device ? device->next.GetDeviceProcAddr(handle, name) : NULL;
+
+    if (!found)
+        return NULL;
+    FIND(GetDeviceProcAddr)
+    FIND(DestroyDevice)
+    if (!device->stands_down) {
+        LINKING_COMMANDS(FIND)
+    }
+    return found;
+}
+
+/* Device commands are not looked up here: the loader takes them from the device's chain. */
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInstance handle,
+                                                                          const char *name)
+{
+    PFN_vkVoidFunction found = NULL;
+
+    FIND(GetInstanceProcAddr)
+    FIND(CreateInstance)
+    FIND(DestroyInstance)
+    FIND(CreateDevice)
+    FIND(GetDeviceProcAddr)
+    if (found || !handle)
+        return found;
+
+    const struct instance *instance = table_find(dispatchables, dispatch_key(handle));
+    return instance ? instance->next_get_command(handle, name) : NULL;
+}
+
+#ifndef _WIN32
+__attribute__((visibility("default")))
+#endif
+VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+    if (!dispatchables) {
+        struct table *none = NULL, *table = table_create();
+        if (!atomic_compare_exchange_strong(&dispatchables, &none, table))
+            table_destroy(table, NULL);
+    }
+    if (!dispatchables || pVersionStruct->loaderLayerInterfaceVersion < 2)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    pVersionStruct->loaderLayerInterfaceVersion = 2;
+    pVersionStruct->pfnGetInstanceProcAddr = layer_GetInstanceProcAddr;
+    pVersionStruct->pfnGetDeviceProcAddr = layer_GetDeviceProcAddr;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+    return VK_SUCCESS;
+}

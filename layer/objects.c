@@ -1,0 +1,249 @@
+/* Remembers what shader modules and render passes hold, for the pipelines that name them.
+ *
+ * A record goes before its object does, since the driver may reuse the handle
+ * at once. Without memory for a record, the object is merely unknown.
+ */
+#include "device.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct subpass {
+    bool known;
+    uint32_t color_mask;
+};
+
+/* Followed by `count` words of a module, or subpasses of a render pass. */
+struct object {
+    struct record record;
+    VkAllocationCallbacks allocator; /* zero-filled for malloc */
+    size_t count;
+};
+
+static const VkAllocationCallbacks *if_given(const VkAllocationCallbacks *allocator)
+{
+    return allocator->pfnAllocation ? allocator : NULL;
+}
+
+const VkAllocationCallbacks *choose_allocator(const struct device *device,
+                                              const VkAllocationCallbacks *given)
+{
+    return given ? given : if_given(&device->allocator);
+}
+
+void *allocate_with(const VkAllocationCallbacks *allocator, size_t size,
+                    VkSystemAllocationScope scope)
+{
+    if (!allocator)
+        return malloc(size);
+    return allocator->pfnAllocation(allocator->pUserData, size, alignof(max_align_t), scope);
+}
+
+void release_with(const VkAllocationCallbacks *allocator, void *memory)
+{
+    if (allocator)
+        allocator->pfnFree(allocator->pUserData, memory);
+    else
+        free(memory);
+}
+
+static struct object *allocate_object(const struct device *device,
+                                      const VkAllocationCallbacks *given, size_t count,
+                                      size_t item_size)
+{
+    const VkAllocationCallbacks *allocator = choose_allocator(device, given);
+    struct object *object = allocate_with(allocator, sizeof *object + count * item_size,
+                                          VK_SYSTEM_ALLOCATION_SCOPE_OBJECT);
+
+    if (!object)
+        return NULL;
+    *object = (struct object){.count = count};
+    if (allocator)
+        object->allocator = *allocator;
+    return object;
+}
+
+static void release_object(struct object *object)
+{
+    if (object)
+        release_with(if_given(&object->allocator), object);
+}
+
+static void remember(struct table *table, uint64_t handle, struct object *object)
+{
+    if (object && !table_add(table, handle, &object->record))
+        release_object(object);
+}
+
+/* The program's allocator may be gone by now, so its memory leaks with the object. */
+void abandon_object(struct record *record)
+{
+    struct object *object = (struct object *)record;
+
+    if (!if_given(&object->allocator))
+        release_object(object);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShaderModule(VkDevice handle,
+                                                        const VkShaderModuleCreateInfo *info,
+                                                        const VkAllocationCallbacks *allocator,
+                                                        VkShaderModule *module)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->next.CreateShaderModule(handle, info, allocator, module);
+
+    if (result != VK_SUCCESS)
+        return result;
+
+    size_t word_count = info->codeSize / sizeof(uint32_t);
+    struct object *object = allocate_object(device, allocator, word_count, sizeof(uint32_t));
+    if (object)
+        memcpy(object + 1, info->pCode, word_count * sizeof(uint32_t));
+    remember(device->modules, (uint64_t)*module, object);
+    return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderModule(VkDevice handle, VkShaderModule module,
+                                                     const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+
+    release_object(table_remove(device->modules, (uint64_t)module));
+    device->next.DestroyShaderModule(handle, module, allocator);
+}
+
+/* An array of either version of VkAttachmentReference. */
+struct references {
+    const uint32_t *first;
+    size_t stride;
+    uint32_t count;
+};
+
+#define REFERENCES(array, count)                                                                   \
+    ((struct references){(count) && (array) ? &(array)->attachment : NULL, sizeof *(array), count})
+
+#define DESCRIBE_SUBPASS(subpass)                                                                  \
+    describe_subpass((subpass).flags,                                                              \
+                     REFERENCES((subpass).pColorAttachments, (subpass).colorAttachmentCount),      \
+                     REFERENCES((subpass).pResolveAttachments, (subpass).colorAttachmentCount),    \
+                     REFERENCES((subpass).pInputAttachments, (subpass).inputAttachmentCount))
+
+static uint32_t attachment_at(struct references references, uint32_t index)
+{
+    if (!references.first)
+        return VK_ATTACHMENT_UNUSED;
+    return references.first[index * (references.stride / sizeof(uint32_t))];
+}
+
+/* Unknown where outputs may go elsewhere or be read back: flags such as shader resolve,
+ * a resolve attachment in place of a colour one, a feedback loop. */
+static struct subpass describe_subpass(VkSubpassDescriptionFlags flags, struct references colors,
+                                       struct references resolves, struct references inputs)
+{
+    struct subpass subpass = {.known = !flags && colors.count <= 32};
+
+    for (uint32_t i = 0; subpass.known && i < colors.count; i++) {
+        uint32_t color = attachment_at(colors, i);
+
+        if (color == VK_ATTACHMENT_UNUSED) {
+            subpass.known = attachment_at(resolves, i) == VK_ATTACHMENT_UNUSED;
+            continue;
+        }
+        subpass.color_mask |= 1u << i;
+        for (uint32_t j = 0; j < inputs.count; j++)
+            subpass.known &= attachment_at(inputs, j) != color;
+    }
+    return subpass;
+}
+
+static struct subpass *subpasses_of(struct object *object)
+{
+    return (struct subpass *)(object + 1);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass(VkDevice handle,
+                                                      const VkRenderPassCreateInfo *info,
+                                                      const VkAllocationCallbacks *allocator,
+                                                      VkRenderPass *pass)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->next.CreateRenderPass(handle, info, allocator, pass);
+
+    if (result != VK_SUCCESS)
+        return result;
+
+    struct object *object =
+        allocate_object(device, allocator, info->subpassCount, sizeof(struct subpass));
+    for (uint32_t i = 0; object && i < info->subpassCount; i++)
+        subpasses_of(object)[i] = DESCRIBE_SUBPASS(info->pSubpasses[i]);
+    remember(device->render_passes, (uint64_t)*pass, object);
+    return VK_SUCCESS;
+}
+
+static VkResult create_render_pass_2(VkDevice handle, bool by_extension,
+                                     const VkRenderPassCreateInfo2 *info,
+                                     const VkAllocationCallbacks *allocator, VkRenderPass *pass)
+{
+    struct device *device = device_of(handle);
+    PFN_vkCreateRenderPass2 create =
+        by_extension ? device->next.CreateRenderPass2KHR : device->next.CreateRenderPass2;
+    VkResult result = create(handle, info, allocator, pass);
+
+    if (result != VK_SUCCESS)
+        return result;
+
+    struct object *object =
+        allocate_object(device, allocator, info->subpassCount, sizeof(struct subpass));
+    for (uint32_t i = 0; object && i < info->subpassCount; i++)
+        subpasses_of(object)[i] = DESCRIBE_SUBPASS(info->pSubpasses[i]);
+    remember(device->render_passes, (uint64_t)*pass, object);
+    return VK_SUCCESS;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2(VkDevice handle,
+                                                       const VkRenderPassCreateInfo2 *info,
+                                                       const VkAllocationCallbacks *allocator,
+                                                       VkRenderPass *pass)
+{
+    return create_render_pass_2(handle, false, info, allocator, pass);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2KHR(VkDevice handle,
+                                                          const VkRenderPassCreateInfo2 *info,
+                                                          const VkAllocationCallbacks *allocator,
+                                                          VkRenderPass *pass)
+{
+    return create_render_pass_2(handle, true, info, allocator, pass);
+}
+
+VKAPI_ATTR void VKAPI_CALL layer_DestroyRenderPass(VkDevice handle, VkRenderPass pass,
+                                                   const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+
+    release_object(table_remove(device->render_passes, (uint64_t)pass));
+    device->next.DestroyRenderPass(handle, pass, allocator);
+}
+
+static spvlink_vk_code find_code(void *modules, VkShaderModule module)
+{
+    const struct object *object = table_find(modules, (uint64_t)module);
+
+    if (!object)
+        return (spvlink_vk_code){0};
+    return (spvlink_vk_code){(const uint32_t *)(object + 1), object->count};
+}
+
+void describe_objects(struct device *device, const VkGraphicsPipelineCreateInfo *info,
+                      spvlink_vk_options *options)
+{
+    options->find_code = find_code;
+    options->find_code_user = device->modules;
+
+    struct object *pass = table_find(device->render_passes, (uint64_t)info->renderPass);
+    if (pass && info->subpass < pass->count) {
+        options->knows_subpass = subpasses_of(pass)[info->subpass].known;
+        options->subpass_color_mask = subpasses_of(pass)[info->subpass].color_mask;
+    }
+}
