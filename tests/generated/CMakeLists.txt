@@ -1,0 +1,23 @@
+# A fixed batch of generated pipelines and sets; docs/testing.md says how to run more.
+if(NOT TARGET spvlink_cli)
+  return()
+endif()
+find_program(SPVLINK_GLSLC glslc REQUIRED)
+cmake_path(GET SPVLINK_GLSLC PARENT_PATH glslc_folder)
+cmake_path(GET SPVLINK_SPIRV_VAL PARENT_PATH tools_folder)
+
+function(add_generated_test name)
+  add_test(NAME generated.${name}
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+                   $<TARGET_FILE:spvlink_cli> ${CMAKE_CURRENT_BINARY_DIR}/${name} ${ARGN})
+  set_tests_properties(generated.${name} PROPERTIES ENVIRONMENT
+    "PATH=${tools_folder}:${glslc_folder}:$ENV{PATH};VK_ICD_FILENAMES=${SPVLINK_LAVAPIPE}")
+endfunction()
+
+set(undrawn --properties valid matched deterministic stable)
+add_generated_test(pipelines --count 40 ${undrawn})
+add_generated_test(sets --kind set --count 8 ${undrawn})
+add_generated_test(drawn_pipelines --count 12 --variants plain --modes default O --properties drawn)
+add_generated_test(drawn_sets --kind set --count 3 --variants optimized --modes O --sharing keep
+                   --properties drawn)
+set_tests_properties(generated.drawn_pipelines generated.drawn_sets PROPERTIES LABELS slow)

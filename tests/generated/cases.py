@@ -1,0 +1,86 @@
+"""A seed gives a pipeline, or a set of pipelines that share stages."""
+from dataclasses import dataclass, field
+from random import Random
+
+from boundaries import Boundary
+from shapes import Shapes
+from stages import Shader
+
+ROUTES = {"vert frag": 10, "vert geom frag": 3, "vert tesc tese frag": 2,
+          "vert tesc tese geom frag": 2, "mesh frag": 1, "task mesh frag": 1.5,
+          "vert geom": 0.3, "vert tesc tese": 0.3}
+SPECIAL_RATES = {"tesc": "patch ", "mesh": "perprimitiveEXT "}
+
+
+@dataclass
+class Case:
+    name: str
+    target_env: str
+    sources: dict[str, str] = field(default_factory=dict)  # by file name
+    pipelines: list[list[str]] = field(default_factory=list)  # file names, in stage order
+    options: list[str] = field(default_factory=list)  # for the link and for verify
+
+    def add(self, shader: Shader) -> str:
+        name = f"s{len(self.sources)}.{shader.stage}"
+        self.sources[name] = shader.text
+        return name
+
+
+def make_pipeline(seed: int) -> Case:
+    name = f"pipeline-{seed}"
+    random = Random(name)
+    shapes = Shapes(random)
+    route = random.choices(list(ROUTES), list(ROUTES.values()))[0].split()
+    old_target = "mesh" not in route and random.random() < 0.5
+    case = Case(name, "vulkan1.0" if old_target else "vulkan1.2")
+    payload = shapes.struct(8) if "task" in route else None
+    inputs, names = None, []
+    for stage in route:
+        rate = SPECIAL_RATES.get(stage, "")
+        outputs = None if stage in ("task", "frag") else Boundary(shapes, rate)
+        names.append(case.add(Shader(shapes, stage, inputs, outputs, payload)))
+        inputs = outputs
+    case.pipelines.append(names)
+    if "frag" in route and random.random() < 0.2:
+        case.options += ["--spec", random.choice(["0=true", "0=false", "1=1", "1=3"])]
+    if random.random() < 0.3:
+        case.options += ["--topology", "triangles"]
+    return case
+
+
+def make_set(seed: int) -> Case:
+    """Producers and consumers on one boundary, which a middle stage may have on both sides."""
+    name = f"set-{seed}"
+    random = Random(name)
+    shapes = Shapes(random)
+    case = Case(name, "vulkan1.2")
+    last = Boundary(shapes)
+
+    def shaders(stage: str, inputs: Boundary | None, outputs: Boundary | None,
+                count: int) -> list[str]:
+        return [case.add(Shader(shapes, stage, inputs, outputs)) for _ in range(count)]
+
+    direct = shaders("vert", None, last, random.randint(1, 2))
+    fronts = [[vertex] for vertex in direct]
+    middle = random.choices(["", "geom", "tess", "mesh"], [5, 2, 1, 1])[0]
+    if middle == "mesh":
+        fronts.append(shaders("mesh", None, last, 1))
+    elif middle:
+        first = last if random.random() < 0.5 else Boundary(shapes)
+        feeders = direct if first is last else shaders("vert", None, first, random.randint(1, 2))
+        if middle == "geom":
+            rest = shaders("geom", first, last, 1)
+        else:
+            patches = Boundary(shapes, SPECIAL_RATES["tesc"])
+            rest = shaders("tesc", first, patches, 1) + shaders("tese", patches, last, 1)
+        fronts += [[feeder, *rest] for feeder in feeders]
+    fragments = shaders("frag", last, None, random.randint(2, 3))
+    pairs = {(i, random.choice(fragments)) for i in range(len(fronts))}
+    pairs |= {(random.randrange(len(fronts)), fragment) for fragment in fragments}
+    case.pipelines = [[*fronts[i], fragment] for i, fragment in sorted(pairs)]
+    if random.random() < 0.3:
+        case.pipelines.append(random.choice(fronts))
+    return case
+
+
+MAKERS = {"pipeline": make_pipeline, "set": make_set}

@@ -1,0 +1,45 @@
+"""Compiles cases into a cache, a folder to a case, with one subfolder for each variant."""
+import hashlib
+import subprocess
+import tempfile
+from pathlib import Path
+
+from cases import Case
+
+VARIANTS = ["plain", "optimized"]
+
+
+def folder_of(cache: Path, case: Case) -> Path:
+    """Named after the sources too, so a changed generator never meets stale modules."""
+    digest = hashlib.sha256("".join([case.target_env, *case.sources.values()]).encode())
+    return cache / f"{case.name}-{digest.hexdigest()[:8]}"
+
+
+def store(cache: Path, case: Case, scratch: Path) -> None:
+    folder = scratch / case.name
+    for variant in VARIANTS:
+        (folder / variant).mkdir(parents=True)
+    for name in case.sources:
+        plain, optimized = (folder / variant / f"{name}.spv" for variant in VARIANTS)
+        # glslc drops the extensions of some stages from its output's name.
+        next(scratch.glob(f"{case.name}-{Path(name).stem}.*spv")).rename(plain)
+        subprocess.run(["spirv-opt", "-O", "--skip-validation", f"--target-env={case.target_env}",
+                        plain, "-o", optimized], check=True)
+    if not folder_of(cache, case).exists():
+        folder.rename(folder_of(cache, case))
+
+
+def compile_missing(cache: Path, cases: list[Case]) -> None:
+    """One glslc process takes many shaders, since starting it costs more than a shader does."""
+    missing = [case for case in cases if not folder_of(cache, case).exists()]
+    for target_env in sorted({case.target_env for case in missing}):
+        batch = [case for case in missing if case.target_env == target_env]
+        sources = {f"{case.name}-{name}": text for case in batch
+                   for name, text in case.sources.items()}
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            for name, text in sources.items():
+                Path(scratch, name).write_text(text)
+            subprocess.run(["glslc", "-c", f"--target-env={target_env}", *sources],
+                           cwd=scratch, check=True)
+            for case in batch:
+                store(cache, case, Path(scratch))
