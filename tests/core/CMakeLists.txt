@@ -1,0 +1,37 @@
+# A Check suite for each examples/<pass>.txt and each <topic>_test.c.
+pkg_check_modules(GLSLANG REQUIRED glslang spirv)
+find_program(SPVLINK_SPIRV_CROSS spirv-cross REQUIRED)
+
+add_library(core_test_glsl SHARED glsl/glsl.c)
+target_include_directories(core_test_glsl PRIVATE ${PROJECT_SOURCE_DIR}/include ${GLSLANG_INCLUDE_DIRS})
+target_link_libraries(core_test_glsl PRIVATE -Wl,--exclude-libs,ALL -Wl,--start-group ${GLSLANG_LDFLAGS}
+                      glslang-default-resource-limits -Wl,--end-group stdc++ m)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(core_test_support STATIC ${support_sources})
+target_link_libraries(core_test_support PUBLIC spvlink::spvlink PkgConfig::CHECK SPIRV::Headers
+                      PRIVATE SPIRV::Tools core_test_glsl)
+target_compile_definitions(core_test_support PUBLIC _POSIX_C_SOURCE=200809L
+                           PRIVATE SPIRV_CROSS="${SPVLINK_SPIRV_CROSS}"
+                           CORPUS_DIR="${SPVLINK_CORPUS_DIR}"
+                           SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(core_test_support spvlink_corpus)
+
+add_executable(run_examples run_examples.c)
+target_link_libraries(run_examples PRIVATE core_test_support)
+file(GLOB example_files CONFIGURE_DEPENDS examples/*.txt)
+foreach(file ${example_files})
+  cmake_path(GET file STEM name)
+  add_test(NAME core.${name} COMMAND run_examples ${file})
+endforeach()
+
+file(GLOB suite_sources CONFIGURE_DEPENDS *_test.c)
+foreach(source ${suite_sources})
+  cmake_path(GET source STEM stem)
+  string(REGEX REPLACE "(.*)_test" "core.\\1" name ${stem})
+  add_executable(core_${stem} ${source})
+  target_link_libraries(core_${stem} PRIVATE core_test_support Threads::Threads)
+  target_include_directories(core_${stem} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  add_test(NAME ${name} COMMAND core_${stem})
+endforeach()
+set_tests_properties(core.threads PROPERTIES LABELS threads)

@@ -1,0 +1,36 @@
+/* One example from a file in tests/core/examples; docs/testing.md gives the format. */
+#ifndef SPVLINK_TESTS_EXAMPLE_H
+#define SPVLINK_TESTS_EXAMPLE_H
+
+#include "support.h"
+
+enum { MAX_SETTINGS = 8 };
+
+struct example_stage {
+    spvlink_stage_kind kind;
+    bool is_assembly;
+    const char *source;
+    const char *edits; /* NULL: none */
+};
+
+struct example {
+    struct example_stage stages[MAX_STAGES];
+    size_t stage_count;
+    const char *expectations;
+    unsigned compile_flags;
+    bool input_is_invalid;
+    spvlink_options options;
+    spvlink_spec specs[MAX_SETTINGS];
+    spvlink_keep keeps[MAX_SETTINGS];
+    spvlink_color_target targets[MAX_SETTINGS];
+};
+
+/* `text` starts at the example's title line. */
+const struct example *parse_example(const char *text);
+spvlink_stage build_stage(const struct example_stage *stage, unsigned compile_flags);
+spvlink_stage_kind stage_named(const char *name); /* 0 if there is none */
+
+/* Returns what comes before `separator` or the end, and moves `*text` past it. */
+char *take_until(const char **text, const char *separator);
+
+#endif
