@@ -1,5 +1,5 @@
 # A fixed batch of generated pipelines and sets; docs/testing.md says how to run more.
-if(NOT TARGET spvlink_cli)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/ir/limits.h) # until the core lands
   return()
 endif()
 find_program(SPVLINK_GLSLC glslc REQUIRED)
