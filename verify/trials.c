@@ -20,9 +20,15 @@ static const double outlier_share = 0.002;
 /* Of processor time, for each wanted trial; slow shaders get fewer. */
 static const double seconds_per_trial = 0.1;
 
+/* Stores vouch only for a pipeline that has no colour to show. */
+static bool stores_suffice(const struct vf_evidence *evidence, const struct vf_shape *shape)
+{
+    return evidence->stores && (!shape->rasterizes || !shape->colour_count);
+}
+
 static bool is_telling(const struct vf_evidence *evidence, const struct vf_shape *shape)
 {
-    return evidence->stores || (evidence->pixels >= TELLING_PIXELS &&
+    return stores_suffice(evidence, shape) || (evidence->pixels >= TELLING_PIXELS &&
                                 (evidence->colours_vary || !shape->colour_should_vary));
 }
 
@@ -225,7 +231,7 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
     score->report->image_height = 0;
     if (score->unsteady_trials && !is_telling(evidence, shape))
         vf_fail("draws only what depends on undefined values or on rounding");
-    if (!evidence->stores && (evidence->pixels < TELLING_PIXELS ||
+    if (!stores_suffice(evidence, shape) && (evidence->pixels < TELLING_PIXELS ||
                               (!score->saw_own_pixels && !evidence->positions_vary)))
         vf_fail("draws next to nothing in %u trials", score->trials);
     if (!is_telling(evidence, shape))
