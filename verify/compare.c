@@ -9,8 +9,8 @@
 static const double absolute_tolerance = 1e-6;
 static const double relative_tolerance = 1e-4;
 static const double slope_tolerance = 0.005;
-/* A value is unsteady if shaking moves it by this share of its tolerance. */
-static const double unsteady_share = 0.25;
+/* A value is noise if two like nudges differ by this share of the difference in question. */
+static const double noise_share = 1.0 / 16;
 
 /* A word of a buffer is taken for a float if it is of an everyday size. */
 static bool looks_real(uint32_t bits)
@@ -160,15 +160,49 @@ void vf_add_tally(struct vf_tally *sum, const struct vf_tally *more)
     *sum = total;
 }
 
-void vf_blank_unsteady(const struct vf_picture *original, const struct vf_picture *linked,
-                       const struct vf_picture *shaken)
+static void blank(const struct vf_plane *original, const struct vf_plane *linked, uint32_t word)
+{
+    original->words[word] = linked->words[word] =
+        original->initial ? original->initial[word] : original->clear;
+}
+
+void vf_excuse_undefined(const struct vf_picture *original, const struct vf_picture *linked,
+                         const struct vf_picture *shaken)
+{
+    for (uint32_t i = 0; i < original->count; i++)
+        for (uint32_t word = 0; word < original->planes[i].count; word++)
+            if (vf_is_wrong(&original->planes[i], &shaken->planes[i], word))
+                blank(&original->planes[i], &linked->planes[i], word);
+}
+
+static double distance(const struct vf_plane *a, const struct vf_plane *b, uint32_t word)
+{
+    uint32_t x = a->words[word];
+    uint32_t y = b->words[word];
+
+    return is_real(a, x, y) ? fabs((double)vf_float_of(x) - vf_float_of(y))
+                            : fabs((double)(int32_t)x - (int32_t)y);
+}
+
+static bool agrees(const struct vf_plane *a, const struct vf_plane *b, uint32_t word)
+{
+    return !vf_is_wrong(a, b, word) && !vf_is_wrong(b, a, word);
+}
+
+/* At a step, a nudge gives what the linked side gave. In noise, every nudge gives something else.
+ */
+void vf_excuse_rounding(const struct vf_picture *original, const struct vf_picture *linked,
+                        const struct vf_picture *one, const struct vf_picture *other)
 {
     for (uint32_t i = 0; i < original->count; i++) {
-        const struct vf_plane *plane = &original->planes[i];
+        const struct vf_plane *before = &original->planes[i];
+        const struct vf_plane *after = &linked->planes[i];
 
-        for (uint32_t word = 0; word < plane->count; word++)
-            if (error_at(plane, &shaken->planes[i], word) > unsteady_share)
-                plane->words[word] = linked->planes[i].words[word] =
-                    plane->initial ? plane->initial[word] : plane->clear;
+        for (uint32_t word = 0; word < before->count; word++)
+            if (vf_is_wrong(before, after, word) &&
+                (agrees(&one->planes[i], after, word) || agrees(&other->planes[i], after, word) ||
+                 distance(&one->planes[i], &other->planes[i], word) >
+                     noise_share * distance(before, after, word)))
+                blank(before, after, word);
     }
 }

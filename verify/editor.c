@@ -1,5 +1,7 @@
 #include "editor.h"
 
+enum { SPIRV_1_3 = 0x10300, SPIRV_1_4 = 0x10400 };
+
 void vf_append(struct vf_words *words, const uint32_t *data, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
@@ -65,6 +67,47 @@ uint32_t vf_as_uint(struct vf_editor *e, uint32_t value, uint32_t type)
     uint32_t wanted = vf_uint_type(e);
 
     return type == wanted ? value : VF_COMPUTE(e, SpvOpBitcast, wanted, value);
+}
+
+uint32_t vf_add_variable(struct vf_editor *e, SpvStorageClass storage, uint32_t type,
+                         uint32_t initializer)
+{
+    uint32_t operands[] = {storage, initializer};
+    uint32_t variable =
+        vf_define(e, &e->globals, SpvOpVariable, VF_TYPE(e, SpvOpTypePointer, storage, type),
+                  operands, initializer ? 2 : 1);
+
+    if (storage == SpvStorageClassInput || e->m->words[1] >= SPIRV_1_4)
+        vf_append(&e->interface, &variable, 1);
+    return variable;
+}
+
+static SpvStorageClass buffer_storage(const struct vf_editor *e)
+{
+    return e->m->words[1] < SPIRV_1_3 ? SpvStorageClassUniform : SpvStorageClassStorageBuffer;
+}
+
+uint32_t vf_add_word_buffer(struct vf_editor *e, uint32_t binding)
+{
+    uint32_t array = VF_GLOBAL(e, SpvOpTypeRuntimeArray, 0, vf_uint_type(e));
+    uint32_t block = VF_GLOBAL(e, SpvOpTypeStruct, 0, array);
+    uint32_t buffer = vf_add_variable(e, buffer_storage(e), block, 0);
+
+    VF_EMIT(&e->decorations, SpvOpDecorate, array, SpvDecorationArrayStride, 4);
+    VF_EMIT(&e->decorations, SpvOpDecorate, block,
+            buffer_storage(e) == SpvStorageClassUniform ? SpvDecorationBufferBlock
+                                                        : SpvDecorationBlock);
+    VF_EMIT(&e->decorations, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, 0);
+    VF_EMIT(&e->decorations, SpvOpDecorate, buffer, SpvDecorationDescriptorSet, 0);
+    VF_EMIT(&e->decorations, SpvOpDecorate, buffer, SpvDecorationBinding, binding);
+    return buffer;
+}
+
+uint32_t vf_word_pointer(struct vf_editor *e, uint32_t buffer, uint32_t index)
+{
+    uint32_t type = VF_TYPE(e, SpvOpTypePointer, buffer_storage(e), vf_uint_type(e));
+
+    return VF_COMPUTE(e, SpvOpAccessChain, type, buffer, vf_uint(e, 0), index);
 }
 
 struct vf_editor vf_begin_edit(const struct vf_module *m)

@@ -43,4 +43,12 @@ uint32_t vf_uint(struct vf_editor *e, uint32_t value);
 /* A 32-bit integer of either sign as an unsigned one. */
 uint32_t vf_as_uint(struct vf_editor *e, uint32_t value, uint32_t type);
 
+/* A global variable, listed in the entry point where it must be. `initializer` may be 0. */
+uint32_t vf_add_variable(struct vf_editor *e, SpvStorageClass storage, uint32_t type,
+                         uint32_t initializer);
+
+/* A storage buffer that is an array of unsigned words, and a pointer to one of them. */
+uint32_t vf_add_word_buffer(struct vf_editor *e, uint32_t binding);
+uint32_t vf_word_pointer(struct vf_editor *e, uint32_t buffer, uint32_t index);
+
 #endif

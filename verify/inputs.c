@@ -135,7 +135,7 @@ void vf_create_inputs(struct vf_inputs *inputs, const struct vf_resources *resou
         inputs->stride =
             vf_max(inputs->stride, (shape->attributes.leaves[i].location + 1) * VF_ATTRIBUTE_BYTES);
     vf_create_buffer(&inputs->vertices, inputs->stride * VF_GRID_VERTICES);
-    vf_create_buffer(&inputs->probe, (VF_GRID_WORDS + VF_RECORD_COUNT * VF_RECORD_WORDS) * 4);
+    vf_create_buffer(&inputs->probe, (VF_RECORDS_START + VF_RECORD_COUNT * VF_RECORD_WORDS) * 4);
     vf_create_descriptors(inputs);
 }
 
@@ -215,7 +215,8 @@ static void fill_grid(const struct vf_inputs *inputs, const struct vf_recipe *re
 
         vf_grid_position(vf_mix(recipe->seed, GRID_KEY), vertex, size, place);
         place[2] = fabsf(place[2]) * 0.75F;
-        memcpy(inputs->probe.initial + vertex * sizeof place, place, sizeof place);
+        memcpy(inputs->probe.initial + VF_GRID_START * 4 + vertex * sizeof place, place,
+               sizeof place);
     }
 }
 

@@ -7,12 +7,13 @@
 /* confine.c: binds the module to `resources`, and wraps each index into its range. */
 struct vf_module vf_confine(const struct vf_module *m, const struct vf_resources *resources);
 
-/* probe.c. The probe's buffer holds a grid of positions, then a record for each of them. */
+/* The probe's buffer, in words: a vf_nudge, a grid of positions, and a record for each of them. */
 enum {
     VF_GRID_VERTICES = 96, /* whole primitives in every topology */
     VF_MAX_INSTANCES = 3,
     VF_RECORD_COUNT = VF_GRID_VERTICES * VF_MAX_INSTANCES,
-    VF_GRID_WORDS = VF_RECORD_COUNT * 4,
+    VF_GRID_START = 4,
+    VF_RECORDS_START = VF_GRID_START + VF_RECORD_COUNT * 4,
 
     VF_RECORD_POSITION = 0,
     VF_RECORD_POINT_SIZE = 4,
@@ -29,12 +30,18 @@ struct vf_probe {
     bool point_size;
 };
 
-/* Makes a vertex, evaluation or geometry stage record its position and distances,
+/* probe.c: makes a vertex, evaluation or geometry stage record its position and distances,
  * and then draw the grid instead. */
 struct vf_module vf_add_probe(const struct vf_module *m, const struct vf_probe *probe);
 
+/* A shaken stage multiplies each float input by `factor`, then rounds it to the bits of `mask`. */
+struct vf_nudge {
+    float factor;
+    uint32_t half_step, mask;
+};
+
 /* shake.c: changes only what no driver promises, which is the values of unwritten
- * variables and the last bits of interpolated inputs. */
-struct vf_module vf_shake(const struct vf_module *m);
+ * variables and the last bits of varyings. `binding` is that of the probe's buffer. */
+struct vf_module vf_shake(const struct vf_module *m, uint32_t binding);
 
 #endif

@@ -11,8 +11,7 @@
 #include "interface.h"
 
 enum {
-    SPIRV_1_3 = 0x10300,
-    SPIRV_1_4 = 0x10400,
+
     MAX_DISTANCES = 8,
     DOMAIN_STEPS = 3 /* a patch has this many records along each side */
 };
@@ -20,48 +19,13 @@ enum {
 struct prober {
     struct vf_editor e;
     uint32_t word, real, vec4; /* types */
-    uint32_t buffer, buffer_pointer, scope, zero;
+    uint32_t buffer, scope, zero;
     uint32_t record; /* where this vertex's record starts */
 };
 
 static uint32_t real_constant(struct prober *p, float value)
 {
     return VF_GLOBAL(&p->e, SpvOpConstant, p->real, vf_bits_of(value));
-}
-
-static uint32_t add_variable(struct prober *p, SpvStorageClass storage, uint32_t type,
-                             uint32_t initializer)
-{
-    struct vf_editor *e = &p->e;
-    uint32_t operands[] = {storage, initializer};
-    uint32_t variable =
-        vf_define(e, &e->globals, SpvOpVariable, VF_TYPE(e, SpvOpTypePointer, storage, type),
-                  operands, initializer ? 2 : 1);
-
-    if (storage == SpvStorageClassInput || e->m->words[1] >= SPIRV_1_4)
-        vf_append(&e->interface, &variable, 1);
-    return variable;
-}
-
-static void declare_buffer(struct prober *p, uint32_t binding)
-{
-    struct vf_editor *e = &p->e;
-    bool is_old = e->m->words[1] < SPIRV_1_3;
-    SpvStorageClass storage = is_old ? SpvStorageClassUniform : SpvStorageClassStorageBuffer;
-    uint32_t array = VF_GLOBAL(e, SpvOpTypeRuntimeArray, 0, p->word);
-    uint32_t block = VF_GLOBAL(e, SpvOpTypeStruct, 0, array);
-
-    p->buffer = add_variable(p, storage, block, 0);
-    p->buffer_pointer = VF_TYPE(e, SpvOpTypePointer, storage, p->word);
-    p->scope =
-        vf_uint(e, vf_has_capability(e->m, SpvCapabilityVulkanMemoryModel) ? SpvScopeQueueFamily
-                                                                           : SpvScopeDevice);
-    VF_EMIT(&e->decorations, SpvOpDecorate, array, SpvDecorationArrayStride, 4);
-    VF_EMIT(&e->decorations, SpvOpDecorate, block,
-            is_old ? SpvDecorationBufferBlock : SpvDecorationBlock);
-    VF_EMIT(&e->decorations, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, 0);
-    VF_EMIT(&e->decorations, SpvOpDecorate, p->buffer, SpvDecorationDescriptorSet, 0);
-    VF_EMIT(&e->decorations, SpvOpDecorate, p->buffer, SpvDecorationBinding, binding);
 }
 
 /* `path` holds literal indices. */
@@ -93,8 +57,8 @@ static uint32_t load_input(struct prober *p, SpvBuiltIn which, uint32_t type)
     struct vf_builtin input = vf_find_builtin(e->m, SpvStorageClassInput, which);
 
     if (!input.variable) {
-        input = (struct vf_builtin){add_variable(p, SpvStorageClassInput, type, 0), VF_NONE, type,
-                                    true};
+        input = (struct vf_builtin){vf_add_variable(e, SpvStorageClassInput, type, 0), VF_NONE,
+                                    type, true};
         VF_EMIT(&e->decorations, SpvOpDecorate, input.variable, SpvDecorationBuiltIn, which);
     }
 
@@ -124,12 +88,12 @@ static uint32_t buffer_word(struct prober *p, uint32_t start, uint32_t offset)
 {
     uint32_t index = VF_COMPUTE(&p->e, SpvOpIAdd, p->word, start, vf_uint(&p->e, offset));
 
-    return VF_COMPUTE(&p->e, SpvOpAccessChain, p->buffer_pointer, p->buffer, p->zero, index);
+    return vf_word_pointer(&p->e, p->buffer, index);
 }
 
 static uint32_t grid_vertex(struct prober *p, uint32_t index)
 {
-    uint32_t start = item_start(p, index, 4, 0);
+    uint32_t start = item_start(p, index, 4, VF_GRID_START);
     uint32_t lanes[4];
 
     for (uint32_t i = 0; i < 4; i++) {
@@ -168,7 +132,7 @@ static uint32_t place_in_patch(struct prober *p, uint32_t *index)
 static uint32_t count_emitted_vertex(struct prober *p)
 {
     struct vf_editor *e = &p->e;
-    uint32_t counter = add_variable(p, SpvStorageClassPrivate, p->word, p->zero);
+    uint32_t counter = vf_add_variable(e, SpvStorageClassPrivate, p->word, p->zero);
     uint32_t count = VF_COMPUTE(e, SpvOpLoad, p->word, counter);
 
     VF_EMIT(&e->code, SpvOpStore, counter, VF_COMPUTE(e, SpvOpIAdd, p->word, count, vf_uint(e, 1)));
@@ -193,7 +157,7 @@ static uint32_t place_vertex(struct prober *p)
         index = multiply_add(p, group, emits ? 3 : VF_GRID_VERTICES, vertex);
         position = grid_vertex(p, index);
     }
-    p->record = item_start(p, index, VF_RECORD_WORDS, VF_GRID_WORDS);
+    p->record = item_start(p, index, VF_RECORD_WORDS, VF_RECORDS_START);
     return position;
 }
 
@@ -287,7 +251,9 @@ struct vf_module vf_add_probe(const struct vf_module *m, const struct vf_probe *
     p.real = VF_TYPE(e, SpvOpTypeFloat, 32);
     p.vec4 = VF_TYPE(e, SpvOpTypeVector, p.real, 4);
     p.zero = vf_uint(e, 0);
-    declare_buffer(&p, probe->binding);
+    p.buffer = vf_add_word_buffer(e, probe->binding);
+    p.scope = vf_uint(e, vf_has_capability(m, SpvCapabilityVulkanMemoryModel) ? SpvScopeQueueFamily
+                                                                              : SpvScopeDevice);
     insert_calls(e, function, entry[1]);
 
     VF_EMIT(&e->code, SpvOpFunction, entry[1], function, 0, vf_word(entry, 4));

@@ -1,20 +1,21 @@
 /* A result that moves when the original is shaken is not one that the original
  * defines, so the linked pipeline cannot be held to it.
  *
- * Variables without an initializer get an odd one. Interpolated inputs are
- * rounded to fewer bits, which also restores a constant that interpolation blurred.
+ * Variables without an initializer get an odd one. Varyings are nudged as the host
+ * asks: scaled a little, or rounded to restore a constant that interpolation blurred.
  */
 #include "editor.h"
 #include "instrument.h"
 #include "interface.h"
 
-enum { MAX_PARTS = 1024, DROPPED_BITS = 4, ODD_INTEGER = 3 };
+enum { MAX_PARTS = 1024, ODD_INTEGER = 3 };
 
 static const double odd_real = 0.6180339;
 
 struct shaker {
     struct vf_editor e;
     uint32_t *odd_values; /* by type */
+    uint32_t buffer;
 };
 
 static uint32_t odd_value(struct shaker *s, uint32_t type);
@@ -98,11 +99,11 @@ static void copy_variable(struct shaker *s, struct vf_words *words, const uint32
         vf_copy(words, inst);
 }
 
-static bool loads_interpolated(const struct vf_module *m, const uint32_t *inst)
+static bool loads_varying(const struct vf_module *m, const uint32_t *inst)
 {
-    if (m->kind != SPVLINK_STAGE_FRAGMENT || vf_opcode(inst) != SpvOpLoad ||
-        vf_storage(m, vf_word(inst, 3)) != SpvStorageClassInput || vf_id(m, inst[1])->depth > 1 ||
-        vf_is_array(m, inst[1]) || vf_op(m, inst[1]) == SpvOpTypeStruct)
+    if (m->kind == SPVLINK_STAGE_VERTEX || vf_opcode(inst) != SpvOpLoad ||
+        vf_storage(m, vf_word(inst, 3)) != SpvStorageClassInput ||
+        (vf_op(m, inst[1]) != SpvOpTypeFloat && vf_op(m, inst[1]) != SpvOpTypeVector))
         return false;
 
     struct vf_scalar scalar = vf_scalar_of(m, inst[1]);
@@ -110,39 +111,51 @@ static bool loads_interpolated(const struct vf_module *m, const uint32_t *inst)
     return scalar.base == VF_FLOAT && scalar.width == 32;
 }
 
-static uint32_t splat(struct vf_editor *e, uint32_t type, uint32_t lanes, uint32_t value)
+/* The member of the nudge at that byte, in each of `lanes` unsigned lanes. */
+static uint32_t load_nudge(struct shaker *s, size_t offset, uint32_t type, uint32_t lanes)
 {
-    uint32_t lane = vf_uint(e, value);
+    struct vf_editor *e = &s->e;
+    uint32_t pointer = vf_word_pointer(e, s->buffer, vf_uint(e, (uint32_t)offset / 4));
+    uint32_t lane = VF_COMPUTE(e, SpvOpLoad, vf_uint_type(e), pointer);
     uint32_t parts[] = {lane, lane, lane, lane};
 
-    return lanes > 1 ? vf_define(e, &e->globals, SpvOpConstantComposite, type, parts, lanes) : lane;
+    return lanes > 1 ? vf_define(e, &e->code, SpvOpCompositeConstruct, type, parts, lanes) : lane;
 }
 
-static void load_rounded(struct vf_editor *e, const uint32_t *inst)
+static void load_nudged(struct shaker *s, const uint32_t *inst)
 {
-    uint32_t lanes = vf_lane_count(e->m, inst[1]);
-    uint32_t type =
+    struct vf_editor *e = &s->e;
+    uint32_t reals = inst[1];
+    uint32_t lanes = vf_lane_count(e->m, reals);
+    uint32_t words =
         lanes > 1 ? VF_TYPE(e, SpvOpTypeVector, vf_uint_type(e), lanes) : vf_uint_type(e);
-    uint32_t bits = VF_COMPUTE(e, SpvOpBitcast, type, VF_COMPUTE(e, SpvOpLoad, inst[1], inst[3]));
+    uint32_t factor = load_nudge(s, offsetof(struct vf_nudge, factor), words, lanes);
+    uint32_t half_step = load_nudge(s, offsetof(struct vf_nudge, half_step), words, lanes);
+    uint32_t mask = load_nudge(s, offsetof(struct vf_nudge, mask), words, lanes);
+    uint32_t value = VF_COMPUTE(e, SpvOpLoad, reals, inst[3]);
 
-    bits = VF_COMPUTE(e, SpvOpIAdd, type, bits, splat(e, type, lanes, 1U << (DROPPED_BITS - 1)));
-    bits = VF_COMPUTE(e, SpvOpBitwiseAnd, type, bits, splat(e, type, lanes, ~0U << DROPPED_BITS));
-    VF_EMIT(&e->code, SpvOpBitcast, inst[1], inst[2], bits);
+    value = VF_COMPUTE(e, SpvOpFMul, reals, value, VF_COMPUTE(e, SpvOpBitcast, reals, factor));
+    value = VF_COMPUTE(e, SpvOpIAdd, words, VF_COMPUTE(e, SpvOpBitcast, words, value), half_step);
+    value = VF_COMPUTE(e, SpvOpBitwiseAnd, words, value, mask);
+    VF_EMIT(&e->code, SpvOpBitcast, reals, inst[2], value);
 }
 
-struct vf_module vf_shake(const struct vf_module *m)
+struct vf_module vf_shake(const struct vf_module *m, uint32_t binding)
 {
-    struct shaker s = {vf_begin_edit(m), vf_allocate(m->bound, sizeof(uint32_t))};
+    struct shaker s = {.e = vf_begin_edit(m),
+                       .odd_values = vf_allocate(m->bound, sizeof(uint32_t))};
     struct vf_editor *e = &s.e;
 
     e->globals = (struct vf_words){0};
     for (const uint32_t *inst = m->globals; inst < m->end; inst = vf_next(inst)) {
         struct vf_words *words = inst < m->functions ? &e->globals : &e->code;
 
+        if (inst == m->functions)
+            s.buffer = vf_add_word_buffer(e, binding);
         if (vf_opcode(inst) == SpvOpVariable)
             copy_variable(&s, words, inst);
-        else if (loads_interpolated(m, inst))
-            load_rounded(e, inst);
+        else if (loads_varying(m, inst))
+            load_nudged(&s, inst);
         else if (vf_opcode(inst) != SpvOpUndef || !declare_odd(&s, inst[1], inst[2]))
             vf_copy(words, inst);
     }

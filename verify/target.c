@@ -258,9 +258,9 @@ struct vf_picture vf_create_picture(const struct vf_variant *variant)
         snprintf(add_data(&picture, &target->capture_counts, VF_DATA, VF_UNSIGNED),
                  VF_PLANE_NAME_SIZE, "the transform feedback counters");
     if (variant->grid) {
-        records.mapped = (uint32_t *)records.mapped + VF_GRID_WORDS;
-        records.initial += VF_GRID_WORDS * 4;
-        records.size -= VF_GRID_WORDS * 4;
+        records.mapped = (uint32_t *)records.mapped + VF_RECORDS_START;
+        records.initial += VF_RECORDS_START * 4;
+        records.size -= VF_RECORDS_START * 4;
         add_data(&picture, &records, VF_RECORDS, VF_FLOAT);
     }
     return picture;

@@ -28,8 +28,14 @@ static bool stores_suffice(const struct vf_evidence *evidence, const struct vf_s
 
 static bool is_telling(const struct vf_evidence *evidence, const struct vf_shape *shape)
 {
-    return stores_suffice(evidence, shape) || (evidence->pixels >= TELLING_PIXELS &&
-                                (evidence->colours_vary || !shape->colour_should_vary));
+    return stores_suffice(evidence, shape) ||
+           (evidence->pixels >= TELLING_PIXELS &&
+            (evidence->colours_vary || !shape->colour_should_vary));
+}
+
+static uint64_t wrong_count(const struct vf_tally *tally)
+{
+    return tally->wrong_pixels + tally->wrong_data;
 }
 
 static bool is_too_wrong(const struct vf_tally *tally, uint64_t pixels)
@@ -45,7 +51,7 @@ static const struct vf_shape *shape_of(const struct vf_match *match)
 
 static struct vf_evidence weigh(const struct vf_match *match)
 {
-    return vf_weigh(&match->pictures[VF_BEFORE], !shape_of(match)->rasterizes);
+    return vf_weigh(&match->before, !shape_of(match)->rasterizes);
 }
 
 static bool are_identical(const struct vf_stages *a, const struct vf_stages *b)
@@ -68,7 +74,8 @@ static void compile(struct vf_match *match, enum vf_contestant who)
     if (who == VF_SHAKEN) {
         *stages = match->stages[VF_BEFORE];
         for (uint32_t i = 0; i < stages->count; i++)
-            stages->modules[i] = vf_shake(&stages->modules[i]);
+            stages->modules[i] =
+                vf_shake(&stages->modules[i], match->variant.target->inputs->resources->count);
     }
     if (who == VF_AFTER && are_identical(stages, &match->stages[VF_BEFORE]))
         match->pipelines[who] = match->pipelines[VF_BEFORE];
@@ -76,14 +83,15 @@ static void compile(struct vf_match *match, enum vf_contestant who)
         match->pipelines[who] = vf_compile(&match->variant, stages);
 }
 
-/* Draws `who` into the picture of `slot`. */
 static const struct vf_picture *draw(struct vf_match *match, enum vf_contestant who,
-                                     enum vf_contestant slot, const struct vf_recipe *recipe)
+                                     const struct vf_recipe *recipe, struct vf_picture *picture)
 {
+    if (!picture->count)
+        *picture = vf_create_picture(&match->variant);
     if (!match->pipelines[who])
         compile(match, who);
-    vf_draw(&match->variant, match->pipelines[who], recipe, &match->pictures[slot]);
-    return &match->pictures[slot];
+    vf_draw(&match->variant, match->pipelines[who], recipe, picture);
+    return picture;
 }
 
 /* False if these inputs brought an earlier child down. */
@@ -91,15 +99,12 @@ static bool draw_original(struct vf_score *score, struct vf_match *match,
                           const struct vf_recipe *recipe)
 {
     vf_begin_step(VF_ORIGINAL);
-    for (uint32_t i = 0; i < VF_CONTESTANTS; i++)
-        if (!match->pictures[i].count)
-            match->pictures[i] = vf_create_picture(&match->variant);
     if (!match->pipelines[VF_BEFORE])
         compile(match, VF_BEFORE);
     if (!vf_begin_draw(score->next_draw++))
         return false;
     vf_generate_inputs(match->variant.target->inputs, recipe);
-    draw(match, VF_BEFORE, VF_BEFORE, recipe);
+    draw(match, VF_BEFORE, recipe, &match->before);
     return true;
 }
 
@@ -122,21 +127,50 @@ bool vf_scout(struct vf_score *score, struct vf_match *match)
     return successes == SCOUTING_SUCCESSES;
 }
 
-/* Takes from both pictures what the original does not define. */
-static void cross_examine(struct vf_match *match, const struct vf_recipe *recipe)
+static const struct vf_picture *draw_shaken(struct vf_match *match, const struct vf_recipe *recipe,
+                                            struct vf_nudge nudge, struct vf_picture *picture)
 {
-    const struct vf_picture *before = &match->pictures[VF_BEFORE];
+    vf_begin_step(VF_ORIGINAL);
+    memcpy(match->variant.target->inputs->probe.initial, &nudge, sizeof nudge);
+    return draw(match, VF_SHAKEN, recipe, picture);
+}
 
+static void check_repeats(struct vf_match *match, const struct vf_recipe *recipe)
+{
     for (uint32_t i = 0; i < REPEATS; i++) {
         vf_begin_step(VF_ORIGINAL);
 
-        struct vf_tally again = vf_compare(before, draw(match, VF_BEFORE, VF_SHAKEN, recipe));
+        struct vf_tally again =
+            vf_compare(&match->before, draw(match, VF_BEFORE, recipe, &match->spares[0]));
 
-        if (again.wrong_pixels || again.wrong_data)
+        if (wrong_count(&again))
             vf_fail("does not repeat itself: %s", again.worst_place);
     }
-    vf_blank_unsteady(before, &match->pictures[VF_AFTER],
-                      draw(match, VF_SHAKEN, VF_SHAKEN, recipe));
+}
+
+/* Takes from both pictures what the original does not define, and compares the rest. */
+static struct vf_tally cross_examine(struct vf_match *match, const struct vf_recipe *recipe)
+{
+    static const struct vf_nudge none = {1, 0, ~0U};
+    static const struct vf_nudge pairs[][2] = {{{1, 1U << 3, ~0U << 4}, {1, 1U << 7, ~0U << 8}},
+                                               {{1 + 1e-6F, 0, ~0U}, {1 + 3e-6F, 0, ~0U}},
+                                               {{1 - 1e-6F, 0, ~0U}, {1 - 3e-6F, 0, ~0U}},
+                                               {{1 + 7e-6F, 0, ~0U}, {1 + 1e-5F, 0, ~0U}},
+                                               {{1 - 7e-6F, 0, ~0U}, {1 - 1e-5F, 0, ~0U}}};
+
+    check_repeats(match, recipe);
+    vf_excuse_undefined(&match->before, &match->after,
+                        draw_shaken(match, recipe, none, &match->spares[0]));
+
+    struct vf_tally tally = vf_compare(&match->before, &match->after);
+
+    for (uint32_t i = 0; i < VF_COUNT(pairs) && wrong_count(&tally); i++) {
+        draw_shaken(match, recipe, pairs[i][0], &match->spares[0]);
+        draw_shaken(match, recipe, pairs[i][1], &match->spares[1]);
+        vf_excuse_rounding(&match->before, &match->after, &match->spares[0], &match->spares[1]);
+        tally = vf_compare(&match->before, &match->after);
+    }
+    return tally;
 }
 
 static _Noreturn void report_difference(const struct vf_score *score)
@@ -153,20 +187,19 @@ static _Noreturn void report_difference(const struct vf_score *score)
 static bool run_trial(struct vf_score *score, struct vf_match *match,
                       const struct vf_recipe *recipe)
 {
-    const struct vf_picture *before = &match->pictures[VF_BEFORE];
-    const struct vf_picture *after = &match->pictures[VF_AFTER];
+    const struct vf_picture *before = &match->before;
+    const struct vf_picture *after = &match->after;
 
     if (!draw_original(score, match, recipe))
         return false;
     vf_begin_step(VF_LINKED);
 
-    struct vf_tally tally = vf_compare(before, draw(match, VF_AFTER, VF_AFTER, recipe));
-    uint64_t wrong = tally.wrong_pixels + tally.wrong_data;
+    struct vf_tally tally = vf_compare(before, draw(match, VF_AFTER, recipe, &match->after));
+    uint64_t wrong = wrong_count(&tally);
 
     if (wrong) {
-        cross_examine(match, recipe);
-        tally = vf_compare(before, after);
-        score->unsteady_trials += tally.wrong_pixels + tally.wrong_data < wrong;
+        tally = cross_examine(match, recipe);
+        score->unsteady_trials += wrong_count(&tally) < wrong;
     }
     if (tally.worst > fmax(1, score->tally.worst))
         vf_preview(score->report, &before->planes[tally.worst_plane],
@@ -180,7 +213,7 @@ static bool run_trial(struct vf_score *score, struct vf_match *match,
                 " rounded, %" PRIu64 " wrong\n",
                 score->trials, match->variant.grid ? " (grid)" : "", evidence.pixels,
                 evidence.colours_vary ? "" : " (flat)", evidence.stores, tally.rounded,
-                tally.wrong_pixels + tally.wrong_data);
+                wrong_count(&tally));
     score->trials++;
     score->saw_own_pixels |= evidence.pixels && !match->variant.grid;
     vf_add_evidence(&score->evidence, &evidence);
@@ -232,7 +265,7 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
     if (score->unsteady_trials && !is_telling(evidence, shape))
         vf_fail("draws only what depends on undefined values or on rounding");
     if (!stores_suffice(evidence, shape) && (evidence->pixels < TELLING_PIXELS ||
-                              (!score->saw_own_pixels && !evidence->positions_vary)))
+                                             (!score->saw_own_pixels && !evidence->positions_vary)))
         vf_fail("draws next to nothing in %u trials", score->trials);
     if (!is_telling(evidence, shape))
         vf_fail("draws one flat colour in %u trials", score->trials);

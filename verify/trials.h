@@ -21,7 +21,7 @@ struct vf_match {
     struct vf_variant variant;
     struct vf_stages stages[VF_CONTESTANTS];
     VkPipeline pipelines[VF_CONTESTANTS];
-    struct vf_picture pictures[VF_CONTESTANTS];
+    struct vf_picture before, after, spares[2];
 };
 
 /* Draws the original alone, to see whether its own positions give telling pictures. */
