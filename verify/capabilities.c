@@ -182,13 +182,6 @@ static void check_capability(uint32_t capability)
         vf_fail("needs SPIR-V capability %u, which verify cannot set up", capability);
 }
 
-/* glslang asks for shading rates in every mesh stage that has per-primitive built-ins. */
-static bool is_idle(const struct vf_module *m, uint32_t capability)
-{
-    return capability == SpvCapabilityFragmentShadingRateKHR && m->kind == SPVLINK_STAGE_MESH &&
-           !vf_find_builtin(m, SpvStorageClassOutput, SpvBuiltInPrimitiveShadingRateKHR).is_used;
-}
-
 void vf_check_capabilities(const struct vf_module *m)
 {
     uint32_t newest = vf_gpu.properties.apiVersion >= VK_API_VERSION_1_3 ? 0x10600 : 0x10500;
@@ -196,6 +189,6 @@ void vf_check_capabilities(const struct vf_module *m)
     if (m->words[1] > newest)
         vf_fail("is in a newer version of SPIR-V than the device takes");
     for (const uint32_t *inst = m->words + VF_HEADER_WORDS; inst < m->globals; inst = vf_next(inst))
-        if (vf_opcode(inst) == SpvOpCapability && !is_idle(m, vf_word(inst, 1)))
+        if (vf_opcode(inst) == SpvOpCapability)
             check_capability(vf_word(inst, 1));
 }

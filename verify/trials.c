@@ -10,7 +10,8 @@ enum {
     TELLING_PIXELS = 32,
     SCOUTING_TRIALS = 12,
     SCOUTING_SUCCESSES = 3,
-    ATTEMPTS_PER_TRIAL = 4,
+    ATTEMPTS_PER_TRIAL = 10,
+    PATIENCE = 4,          /* multiplies the time while telling trials are scarce */
     PLAIN_DIFFERENCE = 64, /* pixels that later rounding will not excuse */
     REPEATS = 3
 };
@@ -238,9 +239,8 @@ void vf_run_trials(struct vf_score *score, struct vf_match *match)
 
         if (trial == 1) /* the first one compiled */
             start = clock();
-        if (trial > 1 &&
-            (double)(clock() - start) / CLOCKS_PER_SEC >
-                seconds_per_trial * wanted * (count * 4 >= wanted ? 1 : ATTEMPTS_PER_TRIAL))
+        if (trial > 1 && (double)(clock() - start) / CLOCKS_PER_SEC >
+                             seconds_per_trial * wanted * (count * 4 >= wanted ? 1 : PATIENCE))
             break;
         /* Where successes are scarce, give one of them new values. */
         if (trial >= wanted && trial % 3 && count) {
