@@ -1,0 +1,72 @@
+"""What a correct link may do is not a difference."""
+from harness import (CONTROL, EVALUATION, GEOMETRY, OFF_SCREEN, PLAIN, SAME, TINT_IN, TINT_OUT,
+                     DrawingTest, edited, fragment, main, vertex)
+
+PERSPECTIVE = "vec4(place, 1 + data.x * data.x)"
+
+
+def with_constant_varying(colour):
+    before = {"vert": vertex(TINT_OUT + "layout(location=1) out float k;", "tint = data; k = 3;",
+                             PERSPECTIVE),
+              "frag": fragment(TINT_IN + "layout(location=1) in float k;", colour=colour)}
+    return before, edited(before, "layout(location=1) in float k;", "const float k = 3;")
+
+
+class Agreement(DrawingTest):
+    def test_moved_and_narrowed_varyings(self):
+        before = edited(PLAIN, "colour = tint;", "colour = tint.wwyy;")
+        after = {"vert": vertex("layout(location=3, component=2) out vec2 tint;",
+                                "tint = data.wy;"),
+                 "frag": fragment("layout(location=3, component=2) in vec2 tint;",
+                                  colour="tint.xxyy")}
+        self.expect(SAME, before, after, says="^same: exact")
+
+    def test_a_folded_constant(self):
+        self.expect(SAME, *with_constant_varying("tint * k"), says="within rounding")
+
+    def test_a_folded_constant_on_the_edge_of_a_step(self):
+        self.expect(SAME, *with_constant_varying("tint + floor(k)"), says="left out")
+
+    def test_a_folded_constant_that_seeds_noise(self):
+        self.expect(SAME, *with_constant_varying("vec4(tint.rgb, fract(sin(k) * 43758.5))"))
+
+    def test_a_value_for_what_was_undefined(self):
+        stages = edited(PLAIN, "tint = data;", "tint.xyz = data.xyz;")
+        self.agrees(stages, "data.xyz;", "data.xyz; tint.w = 2;", says="left out")
+
+    def test_an_index_out_of_range(self):
+        stages = {**PLAIN, "frag": fragment(
+            TINT_IN + "layout(push_constant) uniform Push { int choice; };",
+            "vec4 table[2] = vec4[](tint, tint.wzyx); colour = table[choice * 99999];")}
+        self.agrees(stages, "vec4 table", "vec4 spare[9]; spare[choice] = tint; vec4 table")
+
+    def test_pruned_attributes_and_bindings(self):
+        before = {**PLAIN, "vert": vertex(
+            TINT_OUT + "layout(location=5) in ivec2 id; layout(binding=2) uniform U { float u; };",
+            "tint = data; float unused = u * id.x;")}
+        self.expect(SAME, before, PLAIN)
+
+    def test_off_screen_with_each_last_stage(self):
+        for more in ({}, {"geom": GEOMETRY}, {"tesc": CONTROL, "tese": EVALUATION}):
+            with self.subTest(list(more)):
+                self.agrees({**OFF_SCREEN, **more}, "tint = data;", "vec4 v = data; tint = v;")
+
+    def test_an_unread_output_without_a_fragment_stage(self):
+        self.agrees({"vert": PLAIN["vert"]}, "tint = data;", "", "--no-fragment")
+
+    def test_bindless_views_of_one_binding(self):
+        stages = {"frag": PLAIN["frag"], "vert": """#extension GL_EXT_nonuniform_qualifier : require
+            layout(binding=0) buffer Indices { uint items[]; } indices[];
+            layout(binding=0) buffer Places { vec4 items[]; } places[];
+            layout(location=0) out vec4 tint;
+            void main() {
+                uint index = indices[1000].items[gl_VertexIndex];
+                gl_Position = places[nonuniformEXT(index * 77)].items[gl_VertexIndex] + 900;
+                tint = places[1].items[gl_VertexIndex];
+            }"""}
+        self.agrees(stages, "uint index =", "uint index; index =")
+        self.differs(stages, "places[1]", "places[2]")
+
+
+if __name__ == "__main__":
+    main()
