@@ -1,4 +1,8 @@
 # Judges a link by drawing. Include "verify/verify.h". It must not link the optimizer.
+if(WIN32) # the driver runs in a forked process
+  return()
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 
 add_library(spvlink_verify STATIC ${sources})

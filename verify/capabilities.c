@@ -165,6 +165,9 @@ void vf_choose_features(VkDeviceCreateInfo *info)
             *(VkBool32 *)feature_at(extensions[i].offset) = VK_TRUE;
     }
     vf_gpu.GetPhysicalDeviceFeatures2(vf_gpu.physical, &features->core);
+    /* To lavapipe an ordinary image is never resident, and shaders that wait for it spin. */
+    if (vf_gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        features->core.features.shaderResourceResidency = VK_FALSE;
     info->ppEnabledExtensionNames = names;
     info->pNext = &features->core;
 }

@@ -170,7 +170,7 @@ static uint8_t type_depth(const struct vf_module *m, const uint32_t *inst)
         const struct vf_id *part = vf_id(m, vf_word(inst, i));
 
         if (!part->definition && !(part->marks & VF_FORWARD))
-            vf_fail("has a module whose type %%%u has a part that is not known", inst[1]);
+            vf_fail("has a module whose type %%%u is damaged, or newer than verify knows", inst[1]);
         depth = vf_max(depth, part->depth + 1U);
     }
     if (depth > VF_MAX_TYPE_DEPTH)
