@@ -29,7 +29,9 @@ if(SPIRV_TOOLS_LIBRARY MATCHES "\\.a$")
 endif()
 
 spvlink_import(Jansson::Jansson JANSSON jansson.h libjansson-dev jansson)
-find_package(PNG REQUIRED)
+if(NOT WIN32) # only verify writes pictures
+  find_package(PNG REQUIRED)
+endif()
 find_package(Threads REQUIRED)
 
 # The loader is opened at run time, so only its headers are needed.

@@ -1,0 +1,1 @@
+spvlink_add_project_test(bench.programs test_bench.py slow)

@@ -1,0 +1,1 @@
+spvlink_add_project_test(corpus.expectations test_expectations.py)
