@@ -1,0 +1,148 @@
+#include "base/context.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SMALLEST_CHUNK = 4096 };
+
+struct sl_chunk {
+    struct sl_chunk *previous;
+    size_t size; /* of the memory after this header */
+};
+
+static void *default_allocate(void *user, size_t size)
+{
+    (void)user;
+    return malloc(size);
+}
+
+static void default_release(void *user, void *memory)
+{
+    (void)user;
+    free(memory);
+}
+
+void sl_context_init(struct sl_context *context, const spvlink_allocator *allocator)
+{
+    const struct sl_arena empty = {.chunk_size = SMALLEST_CHUNK, .context = context};
+    context->allocator =
+        allocator ? *allocator : (spvlink_allocator){default_allocate, default_release, NULL};
+    context->lasting = context->scratch = context->edits = context->result = empty;
+    context->message = "";
+    context->status = SPVLINK_OK;
+    context->checks_own_work = false;
+}
+
+void sl_fail(struct sl_context *context, spvlink_status status, const char *message)
+{
+    const bool is_ours = context->checks_own_work && status == SPVLINK_ERROR_MODULE;
+    context->status = is_ours ? SPVLINK_ERROR_INTERNAL : status;
+    context->message = message;
+    longjmp(context->escape, 1);
+}
+
+const char *sl_vformat(struct sl_arena *arena, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length < 0)
+        return "";
+    char *text = sl_alloc(arena, (size_t)length + 1);
+    (void)vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
+}
+
+const char *sl_format(struct sl_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = sl_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static char *chunk_start(struct sl_chunk *chunk)
+{
+    return (char *)(chunk + 1);
+}
+
+static void release_chunks(struct sl_chunk *chunk, spvlink_allocator allocator)
+{
+    while (chunk) {
+        struct sl_chunk *previous = chunk->previous;
+        sl_open_memory(chunk_start(chunk), chunk->size);
+        allocator.release(allocator.user, chunk);
+        chunk = previous;
+    }
+}
+
+static struct sl_chunk *take_spare(struct sl_arena *arena, size_t size)
+{
+    for (struct sl_chunk **link = &arena->spare; *link; link = &(*link)->previous) {
+        struct sl_chunk *chunk = *link;
+        if (chunk->size > size) {
+            *link = chunk->previous;
+            return chunk;
+        }
+    }
+    release_chunks(arena->spare, arena->context->allocator);
+    arena->spare = NULL;
+    return NULL;
+}
+
+void sl_arena_grow(struct sl_arena *arena, size_t size)
+{
+    struct sl_chunk *chunk = take_spare(arena, size);
+    if (!chunk) {
+        const spvlink_allocator *allocator = &arena->context->allocator;
+        const size_t chunk_size = SL_MAX(arena->chunk_size, size + 8);
+        if (size < SIZE_MAX / 2)
+            chunk = allocator->allocate(allocator->user, sizeof *chunk + chunk_size);
+        if (!chunk)
+            sl_fail(arena->context, SPVLINK_ERROR_MEMORY, "out of memory");
+        chunk->size = chunk_size;
+        sl_close_memory(chunk_start(chunk), chunk_size);
+        /* Later chunks are modest, but grow enough to stay few. */
+        arena->chunk_size =
+            arena->chunk ? arena->chunk_size / 2 * 3 : arena->chunk_size / 4 + SMALLEST_CHUNK;
+    }
+    chunk->previous = arena->chunk;
+    arena->chunk = chunk;
+    arena->next = chunk_start(chunk);
+    arena->end = arena->next + chunk->size;
+}
+
+void sl_rewind(struct sl_arena *arena, struct sl_mark mark)
+{
+    while (arena->chunk != mark.chunk) {
+        struct sl_chunk *chunk = arena->chunk;
+        arena->chunk = chunk->previous;
+        chunk->previous = arena->spare;
+        arena->spare = chunk;
+        sl_close_memory(chunk_start(chunk), chunk->size);
+    }
+    arena->next = mark.next;
+    arena->end = mark.chunk ? chunk_start(mark.chunk) + mark.chunk->size : NULL;
+    sl_close_memory(arena->next, (uintptr_t)arena->end - (uintptr_t)arena->next);
+}
+
+void sl_arena_free(struct sl_arena arena, spvlink_allocator allocator)
+{
+    release_chunks(arena.spare, allocator);
+    release_chunks(arena.chunk, allocator);
+}
+
+void *sl_regrow(struct sl_arena *arena, const void *items, size_t item_size, uint32_t count,
+                uint32_t *capacity, size_t wanted)
+{
+    const size_t grown = SL_MAX(wanted, (size_t)*capacity + *capacity / 2 + 8);
+    if (grown > UINT32_MAX || grown > SIZE_MAX / 2 / item_size)
+        sl_fail(arena->context, SPVLINK_ERROR_MEMORY, "out of memory");
+    void *copy = sl_alloc(arena, grown * item_size);
+    if (count)
+        memcpy(copy, items, count * item_size);
+    *capacity = (uint32_t)grown;
+    return copy;
+}

@@ -1,0 +1,151 @@
+/* The memory and the way out of one API call.
+ *
+ * Everything is allocated from arenas that the context owns, so a failure
+ * anywhere jumps straight back to the API function, which frees them all.
+ */
+#ifndef SL_CONTEXT_H
+#define SL_CONTEXT_H
+
+#include <spvlink/spvlink.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#ifdef __GNUC__
+#define SL_PRINTF(format_at, first_at) __attribute__((format(__printf__, format_at, first_at)))
+#else
+#define SL_PRINTF(format_at, first_at)
+#endif
+
+#define SL_NONE UINT32_MAX
+#define SL_COUNT(array) (sizeof(array) / sizeof(array)[0])
+#define SL_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define SL_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+struct sl_chunk;
+struct sl_context;
+
+struct sl_arena {
+    char *next, *end;
+    struct sl_chunk *chunk; /* the newest, linked to those before it */
+    struct sl_chunk *spare; /* rewound, and ready to be used again */
+    size_t chunk_size;
+    struct sl_context *context;
+};
+
+struct sl_mark {
+    char *next;
+    struct sl_chunk *chunk;
+};
+
+struct sl_context {
+    spvlink_allocator allocator;
+    struct sl_arena lasting; /* until the call returns */
+    struct sl_arena scratch; /* until whoever marked it rewinds */
+    struct sl_arena edits;   /* inserted instructions, until they are committed */
+    struct sl_arena result;  /* handed to the caller */
+    const char *message;
+    spvlink_status status;
+    bool checks_own_work; /* so a damaged module is our fault */
+    jmp_buf escape;
+};
+
+/* `allocator` may be NULL. Nothing is allocated yet. */
+void sl_context_init(struct sl_context *context, const spvlink_allocator *allocator);
+_Noreturn void sl_fail(struct sl_context *context, spvlink_status status, const char *message);
+
+const char *sl_format(struct sl_arena *arena, const char *format, ...) SL_PRINTF(2, 3);
+const char *sl_vformat(struct sl_arena *arena, const char *format, va_list arguments)
+    SL_PRINTF(2, 0);
+
+void sl_arena_grow(struct sl_arena *arena, size_t size);
+void sl_arena_free(struct sl_arena arena, spvlink_allocator allocator);
+void sl_rewind(struct sl_arena *arena, struct sl_mark mark);
+
+static inline struct sl_mark sl_mark(const struct sl_arena *arena)
+{
+    return (struct sl_mark){arena->next, arena->chunk};
+}
+
+/* Under AddressSanitizer an arena fences its allocations as malloc would. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SL_FENCED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SL_FENCED
+#endif
+#endif
+
+#ifdef SL_FENCED
+#include <sanitizer/asan_interface.h>
+#define SL_FENCE 16
+#define sl_open_memory ASAN_UNPOISON_MEMORY_REGION
+#define sl_close_memory ASAN_POISON_MEMORY_REGION
+#else
+#define SL_FENCE 0
+#define sl_open_memory(start, size) ((void)0)
+#define sl_close_memory(start, size) ((void)0)
+#endif
+
+static inline void *sl_alloc(struct sl_arena *arena, size_t size)
+{
+    const size_t taken = (size + SL_FENCE + 7) & ~(size_t)7;
+    if (taken >= (uintptr_t)arena->end - (uintptr_t)arena->next)
+        sl_arena_grow(arena, taken);
+    void *memory = arena->next;
+    arena->next += taken;
+    sl_open_memory(memory, size);
+    return memory;
+}
+
+static inline void *sl_alloc_zeroed(struct sl_arena *arena, size_t size)
+{
+    return memset(sl_alloc(arena, size), 0, size);
+}
+
+#define sl_array(arena, type, count) ((type *)sl_alloc(arena, sizeof(type) * (size_t)(count)))
+#define sl_zeroed(arena, type, count)                                                              \
+    ((type *)sl_alloc_zeroed(arena, sizeof(type) * (size_t)(count)))
+
+#define SL_VECTOR(type)                                                                            \
+    struct {                                                                                       \
+        type *items; /* NOLINT(bugprone-macro-parentheses) */                                      \
+        uint32_t count, capacity;                                                                  \
+    }
+
+typedef SL_VECTOR(uint32_t) sl_words;
+
+/* A copy of `items` with room for at least `wanted`; the old ones stay readable. */
+void *sl_regrow(struct sl_arena *arena, const void *items, size_t item_size, uint32_t count,
+                uint32_t *capacity, size_t wanted);
+
+/* NOLINTBEGIN(bugprone-sizeof-expression): the items may be pointers. */
+#define sl_reserve(arena, vector, wanted)                                                          \
+    ((size_t)(wanted) > (vector).capacity                                                          \
+         ? (void)((vector).items = sl_regrow(arena, (vector).items, sizeof((vector).items[0]),     \
+                                             (vector).count, &(vector).capacity, wanted))          \
+         : (void)0)
+/* NOLINTEND(bugprone-sizeof-expression) */
+
+/* The value must not itself push to the vector. */
+#define sl_push(arena, vector, ...)                                                                \
+    (sl_reserve(arena, vector, (size_t)(vector).count + 1),                                        \
+     (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
+
+static inline uint32_t sl_hash(uint32_t hash, uint32_t word)
+{
+    hash = (hash ^ word) * 0x9E3779B1U;
+    return hash ^ hash >> 15;
+}
+
+/* The least power of two that is at least `count`. */
+static inline uint32_t sl_table_size(size_t count)
+{
+    uint32_t size = 16;
+    while (size < count)
+        size *= 2;
+    return size;
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* Between SPIR-V words and a module. */
+#ifndef SL_BINARY_H
+#define SL_BINARY_H
+
+#include "ir/module.h"
+
+enum { SL_HEADER_WORDS = 5 };
+
+/* Instructions of NonSemantic.Shader.DebugInfo.100 that the IR has to know. */
+enum sl_debug_op {
+    SL_DEBUG_OP_UNIT = 1,
+    SL_DEBUG_OP_GLOBAL_VARIABLE = 18,
+    SL_DEBUG_OP_SCOPE = 23,
+    SL_DEBUG_OP_NO_SCOPE = 24,
+    SL_DEBUG_OP_LOCAL_VARIABLE = 26,
+    SL_DEBUG_OP_DECLARE = 28,
+    SL_DEBUG_OP_VALUE = 29,
+    SL_DEBUG_OP_EXPRESSION = 31,
+    SL_DEBUG_OP_FUNCTION_DEFINITION = 101,
+    SL_DEBUG_OP_LINE = 103,
+    SL_DEBUG_OP_NO_LINE = 104
+};
+
+/* The words of an OpExtInst before its own operands. */
+enum { SL_EXT_INST_WORDS = 5 };
+
+static inline uint32_t sl_swap_bytes(uint32_t word)
+{
+    return word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
+}
+
+/* read.c */
+
+/* Reads the entry point that `stage` chooses, or refuses the module. With
+ * `renumber`, ids are made dense whether or not they are sparse. */
+struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage, const char *name,
+                          bool renumber);
+
+/* header.c */
+
+/* Checks the header, and returns a copy of the words in the host's byte order. */
+uint32_t *sl_read_header(struct sl_module *m);
+spvlink_stage_kind sl_stage_of_model(uint32_t execution_model);
+/* Drops every other entry point, with its execution modes. */
+void sl_choose_entry(struct sl_module *m, const spvlink_stage *stage);
+/* Notes what a capability, extension or import means for the rest of the module. */
+void sl_understand_preamble(struct sl_module *m, const struct sl_inst *inst);
+
+/* write.c */
+
+/* The words are in `arena`, or are the input's own if nothing changed. */
+const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size_t *word_count);
+
+#endif

@@ -1,0 +1,128 @@
+/* Finding and making types and constants by their content. */
+#include "ir/notes.h"
+#include "ir/types.h"
+
+/* Two arrays or pointers with the same operands may differ in their stride. */
+static bool is_shareable(const struct sl_module *m, const struct sl_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpTypeBool:
+    case SpvOpTypeInt:
+    case SpvOpTypeFloat:
+    case SpvOpTypeVector:
+        return true;
+    case SpvOpTypeArray:
+    case SpvOpTypePointer:
+    case SpvOpUndef:
+        return !sl_is_decorated(m, inst->id);
+    default:
+        return (inst->flags & SL_CONSTANT) && !sl_is_decorated(m, inst->id);
+    }
+}
+
+/* The entry that holds such an instruction, or the free one where it belongs. */
+static uint32_t *find_entry(const struct sl_module *m, uint32_t op, uint32_t type,
+                            const uint32_t *args, uint32_t count)
+{
+    uint32_t hash = sl_hash(op << 16, type);
+    for (uint32_t i = 0; i < count; i++)
+        hash = sl_hash(hash, args[i]);
+    for (;; hash++) {
+        uint32_t *entry = &m->intern_table[hash & (m->intern_size - 1)];
+        const struct sl_inst *held = sl_def(m, *entry);
+        if (!*entry || (held->op == op && held->type == type && held->count == count &&
+                        (!count || !memcmp(held->args, args, count * sizeof *args))))
+            return entry;
+    }
+}
+
+static void update_table(struct sl_module *m)
+{
+    if ((size_t)m->globals.count * 3 >= (size_t)m->intern_size * 2) {
+        m->intern_size = sl_table_size((size_t)m->globals.count * 2 + 32);
+        m->intern_table = sl_zeroed(&m->context->lasting, uint32_t, m->intern_size);
+        m->interned = 0;
+    }
+    for (; m->interned < m->globals.count; m->interned++) {
+        const struct sl_inst *inst = m->globals.items[m->interned];
+        if (!is_shareable(m, inst))
+            continue;
+        uint32_t *entry = find_entry(m, inst->op, inst->type, inst->args, inst->count);
+        if (!*entry)
+            *entry = inst->id;
+    }
+}
+
+uint32_t sl_intern(struct sl_module *m, uint32_t op, uint32_t type, const uint32_t *args,
+                   uint32_t count)
+{
+    update_table(m);
+    const uint32_t found = *find_entry(m, op, type, args, count);
+    return found ? found : sl_add_global(m, op, type, sl_new_id(m), args, count)->id;
+}
+
+uint32_t sl_pointer_type(struct sl_module *m, uint32_t storage, uint32_t pointee)
+{
+    return sl_intern(m, SpvOpTypePointer, 0, SL_ARGS(storage, pointee));
+}
+
+uint32_t sl_vector_type(struct sl_module *m, uint32_t scalar, uint32_t lanes)
+{
+    return lanes == 1 ? scalar : sl_intern(m, SpvOpTypeVector, 0, SL_ARGS(scalar, lanes));
+}
+
+uint32_t sl_undef(struct sl_module *m, uint32_t type)
+{
+    return sl_intern(m, SpvOpUndef, type, NULL, 0);
+}
+
+uint32_t sl_encode_scalar(const struct sl_inst *type, uint64_t bits, uint32_t words[2])
+{
+    const uint32_t width = sl_width(type);
+    const bool is_signed = type->op == SpvOpTypeInt && type->args[1];
+    bits = is_signed ? (uint64_t)sl_sign_extend(bits, width) : sl_truncate(bits, width);
+    words[0] = (uint32_t)bits;
+    words[1] = (uint32_t)(bits >> 32);
+    return width > 32 ? 2 : 1;
+}
+
+uint32_t sl_scalar_constant(struct sl_module *m, uint32_t type, uint64_t bits)
+{
+    if (sl_def(m, type)->op == SpvOpTypeBool)
+        return sl_intern(m, bits ? SpvOpConstantTrue : SpvOpConstantFalse, type, NULL, 0);
+    uint32_t words[2];
+    const uint32_t count = sl_encode_scalar(sl_def(m, type), bits, words);
+    return sl_intern(m, SpvOpConstant, type, words, count);
+}
+
+uint32_t sl_index_constant(struct sl_module *m, uint32_t value)
+{
+    return sl_scalar_constant(m, sl_intern(m, SpvOpTypeInt, 0, SL_ARGS(32, 1)), value);
+}
+
+bool sl_constant_leaf(const struct sl_module *m, const struct sl_inst *constant, uint32_t leaf,
+                      uint64_t *bits)
+{
+    while (constant->op == SpvOpConstantComposite && !(constant->flags & SL_OVERLAID)) {
+        uint32_t at = 0;
+        for (; at < constant->count && leaf >= sl_arg_def(m, constant, at)->leaves; at++)
+            leaf -= sl_arg_def(m, constant, at)->leaves;
+        const struct sl_inst *part = sl_arg_def(m, constant, at);
+        if (sl_type_of(m, part)->depth >= sl_type_of(m, constant)->depth)
+            return false;
+        constant = part;
+    }
+    switch (constant->op) {
+    case SpvOpConstant:
+        *bits = sl_truncate(constant->args[0] | (uint64_t)sl_arg(constant, 1) << 32,
+                            sl_width(sl_type_of(m, constant)));
+        return true;
+    case SpvOpConstantTrue:
+    case SpvOpConstantFalse:
+    case SpvOpConstantNull:
+        *bits = constant->op == SpvOpConstantTrue;
+        return (constant->flags & SL_PLAIN) != 0;
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,189 @@
+/* Changing a module's instructions. */
+#include "ir/notes.h"
+#include "ir/types.h"
+
+uint32_t sl_new_id(struct sl_module *m)
+{
+    sl_push(&m->context->lasting, m->ids, (struct sl_id){0});
+    m->changed = true;
+    return m->ids.count - 1;
+}
+
+void sl_kill(struct sl_module *m, struct sl_inst *inst)
+{
+    if (inst->op == SpvOpNop)
+        return;
+    if (inst->id && m->ids.items[inst->id].def == inst)
+        m->ids.items[inst->id].def = NULL;
+    m->has_kills |= (inst->flags & SL_LOCAL) != 0;
+    m->changed = true;
+    inst->op = SpvOpNop;
+    inst->count = 0;
+    inst->flags = 0;
+}
+
+uint32_t sl_follow_replacements(struct sl_module *m, uint32_t id)
+{
+    struct sl_id *ids = m->ids.items;
+    uint32_t last = id;
+    while (ids[last].replacement)
+        last = ids[last].replacement;
+    while (id != last) {
+        const uint32_t next = ids[id].replacement;
+        ids[id].replacement = last;
+        id = next;
+    }
+    return last;
+}
+
+void sl_replace(struct sl_module *m, struct sl_inst *inst, uint32_t value)
+{
+    value = sl_resolve(m, value);
+    if (value == inst->id || value >= m->ids.count || !inst->id)
+        return; /* only an invalid module defines a value by itself */
+    m->ids.items[inst->id].replacement = value;
+    m->has_replacements = true;
+    sl_kill(m, inst);
+}
+
+static void set_operation(struct sl_module *m, struct sl_inst *inst, uint32_t op,
+                          const uint32_t *args, uint32_t count)
+{
+    if (count > UINT16_MAX - 3)
+        sl_refuse(m, SPVLINK_ERROR_LIMIT, "an instruction would pass 65535 words");
+    if (count > inst->count || !inst->args)
+        inst->args = sl_array(&m->context->lasting, uint32_t, count);
+    if (count)
+        memmove(inst->args, args, count * sizeof *args);
+    inst->op = (uint16_t)op;
+    inst->count = (uint16_t)count;
+    sl_classify(m, inst);
+    if (inst->id)
+        m->ids.items[inst->id].def = inst;
+    m->changed = true;
+}
+
+void sl_rewrite(struct sl_module *m, struct sl_inst *inst, uint32_t op, const uint32_t *args,
+                uint32_t count)
+{
+    set_operation(m, inst, op, args, count);
+    m->has_kills = true;
+}
+
+void sl_forward(struct sl_module *m, struct sl_inst *inst, uint32_t value)
+{
+    value = sl_resolve(m, value);
+    if (!sl_has_decoration(m, inst->id, SpvDecorationNonUniform) ||
+        !(sl_def(m, value)->flags & SL_LOCAL) ||
+        sl_has_decoration(m, value, SpvDecorationNonUniform))
+        sl_replace(m, inst, value);
+    else if (inst->op != SpvOpCopyObject && inst->op != SpvOpPhi)
+        sl_rewrite(m, inst, SpvOpCopyObject, SL_ARGS(value));
+}
+
+struct sl_inst *sl_insert(struct sl_module *m, const struct sl_inst *before, uint32_t op,
+                          uint32_t type, uint32_t id, const uint32_t *args, uint32_t count)
+{
+    struct sl_insertion *insertion = sl_array(&m->context->edits, struct sl_insertion, 1);
+    *insertion = (struct sl_insertion){
+        .inst = {.type = type, .id = id, .line = before->line, .flags = SL_LOCAL},
+        .before = sl_index(m, before)};
+    set_operation(m, &insertion->inst, op, args, count);
+    *(m->insertions ? m->last_insertion : &m->insertions) = insertion;
+    m->last_insertion = &insertion->next;
+    m->insertion_count++;
+    return &insertion->inst;
+}
+
+uint32_t sl_emit(struct sl_module *m, const struct sl_inst *before, uint32_t op, uint32_t type,
+                 const uint32_t *args, uint32_t count)
+{
+    const uint32_t id = sl_op_info(op)->layout & SL_HAS_ID ? sl_new_id(m) : 0;
+    return sl_insert(m, before, op, type, id, args, count)->id;
+}
+
+struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, uint32_t id,
+                              const uint32_t *args, uint32_t count)
+{
+    struct sl_inst *inst = sl_array(&m->context->lasting, struct sl_inst, 1);
+    *inst = (struct sl_inst){.type = type, .id = id};
+    set_operation(m, inst, op, args, count);
+    sl_push(&m->context->lasting, m->globals, inst);
+    return inst;
+}
+
+void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee)
+{
+    const struct sl_inst old = *sl_def(m, variable);
+    const uint32_t args[] = {storage, sl_arg(&old, SL_INITIALIZER)};
+    const uint32_t type = sl_pointer_type(m, storage, pointee);
+    sl_kill(m, sl_def(m, variable));
+    sl_add_global(m, SpvOpVariable, type, variable, args, SL_MIN(old.count, 2))->line = old.line;
+}
+
+void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count)
+{
+    sl_for_each_inst (inst, m)
+        if (inst->id)
+            m->ids.items[inst->id].def = NULL;
+    m->code.count = 0;
+    sl_reserve(&m->context->lasting, m->code, count);
+    memcpy(m->code.items, code, count * sizeof *code);
+    m->code.count = count;
+    m->changed = m->has_kills = true;
+    (void)sl_commit(m);
+}
+
+/* Spreads the code out from its end, and puts the insertions in the gaps. */
+static void merge_insertions(struct sl_module *m)
+{
+    struct sl_arena *scratch = &m->context->scratch;
+    const struct sl_mark mark = sl_mark(scratch);
+    const uint32_t count = m->code.count;
+    uint32_t *slot = sl_zeroed(scratch, uint32_t, count);
+
+    for (const struct sl_insertion *i = m->insertions; i; i = i->next)
+        slot[i->before]++;
+    sl_reserve(&m->context->lasting, m->code, (size_t)count + m->insertion_count);
+    uint32_t end = m->code.count = count + m->insertion_count;
+    for (uint32_t at = count; at--;) {
+        m->code.items[--end] = m->code.items[at];
+        slot[at] = end -= slot[at];
+    }
+    for (const struct sl_insertion *i = m->insertions; i; i = i->next)
+        m->code.items[slot[i->before]++] = i->inst;
+
+    sl_rewind(scratch, mark);
+    sl_rewind(&m->context->edits, (struct sl_mark){0});
+    m->insertions = NULL;
+    m->insertion_count = 0;
+}
+
+bool sl_commit(struct sl_module *m)
+{
+    if (!m->has_kills && !m->insertions)
+        return false;
+    if (m->insertions)
+        merge_insertions(m);
+
+    struct sl_inst *kept = m->code.items;
+    sl_for_each_inst (inst, m) {
+        if (inst->op == SpvOpNop)
+            continue;
+        *kept = *inst;
+        if (kept->id)
+            m->ids.items[kept->id].def = kept;
+        kept++;
+    }
+    m->code.count = sl_index(m, kept);
+
+    if (m->has_replacements) {
+        sl_for_each_inst (inst, m) {
+            sl_resolve_args(m, inst);
+            for (uint32_t i = 1; inst->op == SpvOpSwitch && i < sl_target_count(m, inst); i++)
+                *sl_target(m, inst, i) = sl_resolve(m, *sl_target(m, inst, i));
+        }
+    }
+    m->has_kills = m->has_replacements = false;
+    return true;
+}

@@ -1,0 +1,258 @@
+/* One SPIR-V module, reduced to one entry point.
+ *
+ * Functions are one array of instruction records. A pass kills, replaces and
+ * inserts without moving any of them, and then commits. Decoration groups are
+ * resolved, and line information is a property of instructions, so that no pass
+ * meets either.
+ *
+ * The reader checks lengths and ids but not types. Accessors therefore answer
+ * harmlessly for an id of the wrong kind.
+ */
+#ifndef SL_MODULE_H
+#define SL_MODULE_H
+
+#include "base/context.h"
+#include "base/mask.h"
+#include "ir/grammar.h"
+
+struct sl_inst {
+    uint32_t *args; /* the operands after the type and the result */
+    uint32_t type, id;
+    uint32_t literals; /* bit n: args[n] is not an id; bit 31 covers the rest */
+    union {
+        uint32_t line;  /* code and variables: index into `lines` */
+        uint32_t depth; /* types */
+        uint32_t next;  /* notes: the target's previous note, plus 1 */
+    };
+    uint16_t op, count;
+    uint16_t flags; /* enum sl_flag */
+    uint8_t leaves; /* of its type; of itself, for a type */
+};
+
+/* Operand positions. */
+enum {
+    SL_EXT_SET = 0,
+    SL_EXT_OP = 1,
+    SL_EXT_FIRST = 2,
+    SL_STORE_VALUE = 1,
+    SL_STORAGE = 0, /* of a variable or a pointer type */
+    SL_INITIALIZER = 1,
+    SL_POINTEE = 1,
+    SL_LENGTH = 1, /* of a vector, matrix or array type */
+    SL_INSERT_OBJECT = 0,
+    SL_INSERT_INTO = 1,
+    SL_INSERT_PATH = 2,
+    SL_SHUFFLE_LANES = 2,
+    SL_MERGE_BLOCK = 0,
+    SL_CONTINUE_BLOCK = 1,
+    SL_IMAGE_DIM = 1,
+    SL_IMAGE_ARRAYED = 3
+};
+
+/* Newer than the oldest supported SPIRV-Headers. */
+enum { SL_OP_EXT_INST_FORWARD = 4433, SL_MODE_FAST_MATH_DEFAULT = 6028 };
+
+enum { SL_VERSION_1_4 = 0x10400, SL_VERSION_1_6 = 0x10600 };
+
+/* The three kinds of source position, each the whole instruction that set it, or NULL. */
+enum sl_line_part { SL_CORE_LINE, SL_DEBUG_SCOPE, SL_DEBUG_LINE, SL_LINE_PARTS };
+
+struct sl_line {
+    const uint32_t *parts[SL_LINE_PARTS];
+};
+
+struct sl_id {
+    struct sl_inst *def;
+    uint32_t notes; /* the last name or decoration, plus 1 */
+    uint32_t replacement;
+};
+
+struct sl_insertion {
+    struct sl_inst inst;
+    struct sl_insertion *next;
+    uint32_t before;
+};
+
+typedef SL_VECTOR(struct sl_inst *) sl_inst_list;
+
+struct sl_module {
+    struct sl_context *context;
+    const char *name;
+    const uint32_t *input;
+    size_t input_count;
+    uint32_t version, generator;
+
+    spvlink_stage_kind stage;
+    struct sl_inst *entry; /* its OpEntryPoint, without the interface */
+    const char *entry_name;
+    uint32_t entry_function;
+    sl_words interface;
+
+    sl_inst_list preamble;           /* capabilities to source text */
+    SL_VECTOR(struct sl_inst) notes; /* names and decorations */
+    sl_inst_list globals;            /* types, constants, variables, debug records */
+    SL_VECTOR(struct sl_inst) code;
+    SL_VECTOR(struct sl_line) lines; /* the first is "unknown" */
+    SL_VECTOR(struct sl_id) ids;
+    uint32_t glsl_set, debug_set;
+
+    const char *left_alone; /* what is not understood, or NULL */
+    bool changed;           /* since it was read */
+    bool has_volatile;      /* decorations */
+    bool has_memory_copies, has_id_decorations;
+    bool has_float_controls;
+    uint8_t plain_widths[2]; /* of integers and floats, in bytes, as a sum */
+
+    /* Uncommitted edits. */
+    struct sl_insertion *insertions, **last_insertion;
+    uint32_t insertion_count;
+    bool has_kills, has_replacements;
+
+    /* Types and constants by content; covers the first `interned` globals. */
+    uint32_t *intern_table;
+    uint32_t intern_size, interned;
+
+    struct sl_inst none; /* what an id without a definition leads to */
+    uint32_t no_args[8];
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define sl_for_each_inst(inst, m)                                                                  \
+    for (struct sl_inst *inst = (m)->code.items, *inst##_end = inst + (m)->code.count;             \
+         inst < inst##_end; inst++)
+
+/* Gives each operand position that holds an id. The cases of a switch are left out. */
+#define sl_for_each_id(at, inst)                                                                   \
+    for (uint32_t at = 0, at##_end = sl_id_span(inst); at < at##_end; at++)                        \
+        if (sl_is_id(inst, at))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline bool sl_is_id(const struct sl_inst *inst, uint32_t at)
+{
+    return !(inst->literals >> SL_MIN(at, 31) & 1);
+}
+
+/* No operand from this position on is an id. */
+static inline uint32_t sl_id_span(const struct sl_inst *inst)
+{
+    return inst->literals == UINT32_MAX ? 0 : inst->count;
+}
+
+static inline struct sl_inst *sl_def(const struct sl_module *m, uint32_t id)
+{
+    struct sl_inst *def = id < m->ids.count ? m->ids.items[id].def : NULL;
+    return def ? def : (struct sl_inst *)&m->none;
+}
+
+static inline uint32_t sl_arg(const struct sl_inst *inst, uint32_t at)
+{
+    return at < inst->count ? inst->args[at] : 0;
+}
+
+static inline struct sl_inst *sl_arg_def(const struct sl_module *m, const struct sl_inst *inst,
+                                         uint32_t at)
+{
+    return sl_def(m, sl_arg(inst, at));
+}
+
+static inline struct sl_inst *sl_type_of(const struct sl_module *m, const struct sl_inst *inst)
+{
+    return sl_def(m, inst->type);
+}
+
+/* The position of a committed instruction in `code`. */
+static inline uint32_t sl_index(const struct sl_module *m, const struct sl_inst *inst)
+{
+    return (uint32_t)(inst - m->code.items);
+}
+
+static inline bool sl_is_chain(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpAccessChain || inst->op == SpvOpInBoundsAccessChain;
+}
+
+/* The GLSL.std.450 instruction that this is, or GLSLstd450Bad. */
+static inline uint32_t sl_glsl_op(const struct sl_module *m, const struct sl_inst *inst)
+{
+    const bool is_glsl = inst->op == SpvOpExtInst && inst->args[SL_EXT_SET] == m->glsl_set;
+    return is_glsl ? inst->args[SL_EXT_OP] : GLSLstd450Bad;
+}
+
+static inline bool sl_is_interpolation(const struct sl_module *m, const struct sl_inst *inst)
+{
+    const uint32_t op = sl_glsl_op(m, inst);
+    return op >= GLSLstd450InterpolateAtCentroid && op <= GLSLstd450InterpolateAtOffset;
+}
+
+/* module.c */
+
+_Noreturn void sl_refuse(const struct sl_module *m, spvlink_status status, const char *format, ...)
+    SL_PRINTF(3, 4);
+/* Records the first reason to return the module unchanged. */
+void sl_leave_alone(struct sl_module *m, const char *format, ...) SL_PRINTF(2, 3);
+
+/* Sets the flags, literals and leaves that follow from the rest. */
+void sl_classify(const struct sl_module *m, struct sl_inst *inst);
+/* The literal string that starts at that operand, in `arena`. */
+const char *sl_string(struct sl_arena *arena, const struct sl_inst *inst, uint32_t at);
+/* The words that it takes; 0 if it does not end. */
+uint32_t sl_string_words(const struct sl_inst *inst, uint32_t at);
+bool sl_string_starts(const struct sl_inst *inst, const char *prefix);
+bool sl_has_capability(const struct sl_module *m, uint32_t capability);
+bool sl_has_mode(const struct sl_module *m, uint32_t mode);
+
+/* A terminator's branch targets. A switch has its default first. */
+uint32_t sl_target_count(const struct sl_module *m, const struct sl_inst *inst);
+uint32_t *sl_target(const struct sl_module *m, const struct sl_inst *inst, uint32_t index);
+
+/* Whether a load or store is volatile, or through a pointer that is. */
+bool sl_is_volatile(const struct sl_module *m, const struct sl_inst *access);
+/* The instruction that a run of access chains and copies starts from. */
+struct sl_inst *sl_base_of(const struct sl_module *m, uint32_t pointer);
+
+/* edit.c */
+
+/* Expands to the operand array and its length. */
+#define SL_ARGS(...)                                                                               \
+    (const uint32_t[]){__VA_ARGS__}, (uint32_t)SL_COUNT(((const uint32_t[]){__VA_ARGS__}))
+
+uint32_t sl_new_id(struct sl_module *m);
+void sl_kill(struct sl_module *m, struct sl_inst *inst);
+/* Kills `inst`; its uses become uses of `value`. */
+void sl_replace(struct sl_module *m, struct sl_inst *inst, uint32_t value);
+/* The same where it is known to be `value`; a NonUniform result stays, as a copy. */
+void sl_forward(struct sl_module *m, struct sl_inst *inst, uint32_t value);
+uint32_t sl_follow_replacements(struct sl_module *m, uint32_t id);
+/* Gives an instruction another opcode and operands; its type and id stay. */
+void sl_rewrite(struct sl_module *m, struct sl_inst *inst, uint32_t op, const uint32_t *args,
+                uint32_t count);
+/* Queues an instruction before the committed `before`, whose line it takes. */
+struct sl_inst *sl_insert(struct sl_module *m, const struct sl_inst *before, uint32_t op,
+                          uint32_t type, uint32_t id, const uint32_t *args, uint32_t count);
+/* The same with a new result id, which it returns; without a type there is none. */
+uint32_t sl_emit(struct sl_module *m, const struct sl_inst *before, uint32_t op, uint32_t type,
+                 const uint32_t *args, uint32_t count);
+struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, uint32_t id,
+                              const uint32_t *args, uint32_t count);
+/* Declares a global variable again, with the same id and notes. */
+void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee);
+/* Takes these instructions, copied, as the whole code. Replacements still apply. */
+void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count);
+/* Applies all edits. Pointers into `code` do not survive it. Returns whether there were any. */
+bool sl_commit(struct sl_module *m);
+
+/* What `id` has been replaced by, or itself. */
+static inline uint32_t sl_resolve(struct sl_module *m, uint32_t id)
+{
+    return id < m->ids.count && m->ids.items[id].replacement ? sl_follow_replacements(m, id) : id;
+}
+
+static inline void sl_resolve_args(struct sl_module *m, struct sl_inst *inst)
+{
+    if (!m->has_replacements)
+        return;
+    sl_for_each_id (at, inst)
+        inst->args[at] = sl_resolve(m, inst->args[at]);
+}
+
+#endif

@@ -1,0 +1,473 @@
+/* Decodes a module and checks, once, what every pass relies on: instruction
+ * lengths, id ranges, definition before use, and the nesting of functions and
+ * blocks. Types are not checked.
+ */
+#include "ir/binary.h"
+#include "ir/limits.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+
+/* An id bound this far above the word count would waste memory, so ids are renumbered. */
+enum { SPARSE_SLACK = 4096 };
+
+enum position { OUTSIDE, BEFORE_BLOCKS, IN_BLOCK, BETWEEN_BLOCKS };
+
+struct renumbering {
+    uint32_t old_id, new_id;
+};
+
+struct reader {
+    struct sl_module *m;
+    uint32_t *words;
+    size_t at;
+    uint32_t bound;
+    enum position position;
+    const struct sl_inst *function;
+    struct sl_inst *records; /* for instructions outside functions */
+    struct sl_line line;
+    uint32_t line_index;
+    bool has_groups;
+    struct renumbering *renumbering; /* a hash table; NULL if ids stay */
+    uint32_t renumbering_mask;
+};
+
+static _Noreturn void damaged(const struct reader *r, const char *cause)
+{
+    sl_refuse(r->m, SPVLINK_ERROR_MODULE, "damaged: %s at word %zu %s",
+              sl_op_name(r->words[r->at] & 0xFFFF), r->at, cause);
+}
+
+/* Checks that the instructions fill the module, and makes room for them. */
+static void survey(struct reader *r)
+{
+    struct sl_module *m = r->m;
+    struct sl_arena *arena = &m->context->lasting;
+    uint32_t counts[SL_GLOBAL_OR_CODE + 1] = {0};
+    uint32_t code = 0;
+
+    for (size_t at = SL_HEADER_WORDS, length = 0; at < m->input_count; at += length) {
+        const uint32_t op = r->words[at] & 0xFFFF;
+        length = r->words[at] >> 16;
+        if (!length)
+            sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: the instruction at word %zu has no length",
+                      at);
+        if (length > m->input_count - at)
+            sl_refuse(m, SPVLINK_ERROR_MODULE,
+                      "truncated or damaged: the instruction at word %zu runs past the end", at);
+        if (code || op == SpvOpFunction)
+            code++;
+        else
+            counts[sl_op_info(op)->section]++;
+    }
+    const uint32_t globals = counts[SL_GLOBAL] + counts[SL_GLOBAL_OR_CODE];
+    r->records = sl_array(arena, struct sl_inst, counts[SL_PREAMBLE] + globals + 1);
+    sl_reserve(arena, m->preamble, counts[SL_PREAMBLE]);
+    sl_reserve(arena, m->notes, counts[SL_NOTE] + 16);
+    sl_reserve(arena, m->globals, globals + 16);
+    sl_reserve(arena, m->code, code + code / 16 + 16);
+    sl_push(arena, m->lines, r->line);
+}
+
+static void make_id_table(struct reader *r, bool renumber)
+{
+    struct sl_module *m = r->m;
+    uint32_t count = r->bound = SL_MAX(r->words[3], 1);
+    if (!renumber && r->bound > SL_MAX_ID_BOUND)
+        sl_refuse(m, SPVLINK_ERROR_LIMIT, "the id bound %u is past the limit of %d", r->bound,
+                  SL_MAX_ID_BOUND);
+    if (renumber || r->bound > m->input_count + SPARSE_SLACK) {
+        const uint32_t size = sl_table_size(m->input_count);
+        r->renumbering = sl_zeroed(&m->context->scratch, struct renumbering, size);
+        r->renumbering_mask = size - 1;
+        count = 1;
+    }
+    sl_reserve(&m->context->lasting, m->ids, count + count / 8 + 64);
+    memset(m->ids.items, 0, count * sizeof *m->ids.items);
+    m->ids.count = count;
+}
+
+static uint32_t renumbered(struct reader *r, uint32_t id)
+{
+    if (!id || id >= r->bound)
+        damaged(r, "has an id out of range");
+    for (uint32_t hash = sl_hash(0, id);; hash++) {
+        struct renumbering *entry = &r->renumbering[hash & r->renumbering_mask];
+        if (!entry->old_id) {
+            *entry = (struct renumbering){id, r->m->ids.count};
+            sl_push(&r->m->context->lasting, r->m->ids, (struct sl_id){0});
+        }
+        if (entry->old_id == id)
+            return entry->new_id;
+    }
+}
+
+static inline uint32_t take_id(struct reader *r, uint32_t *word)
+{
+    if (r->renumbering)
+        *word = renumbered(r, *word);
+    else if (*word - 1 >= r->bound - 1)
+        damaged(r, "has an id out of range");
+    return *word;
+}
+
+static inline void check_defined(const struct reader *r, uint32_t id)
+{
+    const struct sl_inst *def = r->m->ids.items[id].def;
+    if ((!def || ((def->flags & SL_LOCAL) && def < r->function)) && !r->m->left_alone)
+        damaged(r, "uses an id that is not defined");
+}
+
+static void take_operands(struct reader *r, struct sl_inst *inst, bool defined_by_now)
+{
+    sl_for_each_id (at, inst) {
+        const uint32_t id = take_id(r, &inst->args[at]);
+        if (defined_by_now)
+            check_defined(r, id);
+    }
+}
+
+static void check_string(const struct reader *r, const struct sl_inst *inst, uint32_t at)
+{
+    if (!sl_string_words(inst, at))
+        damaged(r, "has a string without an end");
+}
+
+static void take_extended(struct reader *r, struct sl_inst *inst)
+{
+    struct sl_module *m = r->m;
+    if (sl_def(m, take_id(r, &inst->args[SL_EXT_SET]))->op != SpvOpExtInstImport)
+        damaged(r, "names no instruction set");
+    sl_classify(m, inst);
+    const uint32_t op = inst->args[SL_EXT_OP];
+    if (inst->args[SL_EXT_SET] == m->glsl_set) {
+        if (op >= GLSLstd450Count || !sl_glsl_ops[op].name)
+            sl_leave_alone(m, "GLSL.std.450 instruction %u is not understood", op);
+        else if (inst->count != SL_EXT_FIRST + sl_glsl_ops[op].operands)
+            damaged(r, "has the wrong number of operands");
+    }
+    /* Some compilers let debug records refer ahead without saying so. */
+    for (uint32_t at = SL_EXT_FIRST; at < inst->count && !m->left_alone; at++) {
+        const uint32_t id = take_id(r, &inst->args[at]);
+        if (!(inst->flags & (SL_FORWARD | SL_DEBUG)))
+            check_defined(r, id);
+    }
+}
+
+static void take_irregular(struct reader *r, struct sl_inst *inst)
+{
+    switch (inst->op) {
+    case SpvOpExtInst:
+    case SL_OP_EXT_INST_FORWARD:
+        take_extended(r, inst);
+        return;
+    case SpvOpEntryPoint:
+        check_string(r, inst, 2);
+        (void)take_id(r, &inst->args[1]);
+        for (uint32_t at = 2 + sl_string_words(inst, 2); at < inst->count; at++)
+            (void)take_id(r, &inst->args[at]);
+        return;
+    case SpvOpSwitch:
+        check_defined(r, take_id(r, &inst->args[0]));
+        for (uint32_t i = 0; i < sl_target_count(r->m, inst) && !r->m->left_alone; i++)
+            (void)take_id(r, sl_target(r->m, inst, i));
+        return;
+    case SpvOpCopyMemory:
+        r->m->has_memory_copies = true;
+        break;
+    case SpvOpSpecConstantOp:
+        if (sl_op_info(inst->args[0])->section != SL_CODE ||
+            inst->count <= sl_op_info(inst->args[0])->least_args)
+            damaged(r, "has a bad operation");
+        break;
+    default:
+        break;
+    }
+    sl_classify(r->m, inst);
+    take_operands(r, inst, true);
+}
+
+static void define(const struct reader *r, struct sl_inst *inst)
+{
+    struct sl_inst **def = &r->m->ids.items[inst->id].def;
+    if (*def && ((*def)->op != SpvOpTypeForwardPointer || inst->op != SpvOpTypePointer))
+        damaged(r, "defines an id again");
+    *def = inst;
+}
+
+static void set_line(struct reader *r, enum sl_line_part part, const uint32_t *words)
+{
+    r->line.parts[part] = words;
+    r->line_index = r->m->lines.count;
+    sl_push(&r->m->context->lasting, r->m->lines, r->line);
+}
+
+/* Takes up an instruction that only sets the source position. */
+static bool absorb_line(struct reader *r, const struct sl_inst *inst)
+{
+    const uint32_t *words = &r->words[r->at];
+    if (inst->op == SpvOpLine || inst->op == SpvOpNoLine) {
+        set_line(r, SL_CORE_LINE, inst->op == SpvOpLine ? words : NULL);
+        return true;
+    }
+    if (!(inst->flags & SL_DEBUG))
+        return inst->op == SpvOpNop;
+    const uint32_t op = inst->args[SL_EXT_OP];
+    if (op == SL_DEBUG_OP_SCOPE || op == SL_DEBUG_OP_NO_SCOPE)
+        set_line(r, SL_DEBUG_SCOPE, op == SL_DEBUG_OP_SCOPE ? words : NULL);
+    else if (op == SL_DEBUG_OP_LINE || op == SL_DEBUG_OP_NO_LINE)
+        set_line(r, SL_DEBUG_LINE, op == SL_DEBUG_OP_LINE ? words : NULL);
+    else
+        return false;
+    return true;
+}
+
+static void read_note(struct reader *r, uint32_t op, uint32_t *args, uint32_t count,
+                      uint32_t literals)
+{
+    struct sl_module *m = r->m;
+    struct sl_id *target = NULL;
+    struct sl_inst *note = &m->notes.items[m->notes.count];
+    *note = (struct sl_inst){
+        .args = args, .literals = literals, .op = (uint16_t)op, .count = (uint16_t)count};
+
+    if (op == SpvOpDecorateId || op == SpvOpGroupDecorate || op == SpvOpGroupMemberDecorate) {
+        r->has_groups |= op != SpvOpDecorateId;
+        m->has_id_decorations |= op == SpvOpDecorateId;
+        for (uint32_t at = 1; at < count; at++)
+            if (op == SpvOpGroupMemberDecorate ? at % 2 : sl_is_id(note, at))
+                (void)take_id(r, &args[at]);
+    }
+    const uint32_t id = take_id(r, &args[0]);
+    target = &m->ids.items[id];
+    note->next = target->notes;
+    target->notes = ++m->notes.count;
+    m->has_volatile |= sl_note_kind(note) == SpvDecorationVolatile;
+}
+
+static void check_global(const struct reader *r, const struct sl_inst *inst)
+{
+    const struct sl_module *m = r->m;
+    if (inst->op == SpvOpVariable && sl_type_of(m, inst)->op != SpvOpTypePointer)
+        damaged(r, "is not a pointer");
+    if (!(inst->flags & SL_TYPE) || inst->op == SpvOpTypePointer)
+        return;
+    sl_for_each_id (at, inst) {
+        const struct sl_inst *part = sl_arg_def(m, inst, at);
+        const bool is_length = inst->op == SpvOpTypeArray && at == SL_LENGTH;
+        if (!is_length && !(part->flags & SL_TYPE) && part->op != SpvOpTypeForwardPointer)
+            damaged(r, "is made of something that is not a type");
+    }
+    const struct sl_inst *part = sl_part_type(m, inst, 0);
+    if ((inst->op == SpvOpTypeVector && !sl_is_scalar(part)) ||
+        (inst->op == SpvOpTypeMatrix && part->op != SpvOpTypeVector))
+        damaged(r, "has a bad element type");
+    if ((inst->op == SpvOpTypeVector || inst->op == SpvOpTypeMatrix) &&
+        (inst->args[SL_LENGTH] < 2 || inst->args[SL_LENGTH] > 4))
+        damaged(r, "has a bad length");
+}
+
+/* A type made of something unknown becomes opaque, so that no type contains itself. */
+static void hide_unknown_parts(const struct sl_module *m, struct sl_inst *type)
+{
+    sl_for_each_id (at, type) {
+        const struct sl_inst *part = sl_arg_def(m, type, at);
+        if (part == &m->none || part == type)
+            type->op = SpvOpTypeOpaque;
+    }
+}
+
+static void place_global(struct reader *r, struct sl_inst *inst, enum sl_section section)
+{
+    struct sl_module *m = r->m;
+    r->records++;
+    if (section == SL_PREAMBLE) {
+        sl_understand_preamble(m, inst);
+        m->preamble.items[m->preamble.count++] = inst;
+        return;
+    }
+    if (!m->left_alone)
+        check_global(r, inst);
+    else if (inst->flags & SL_TYPE)
+        hide_unknown_parts(m, inst);
+    if (inst->flags & SL_TYPE)
+        sl_measure_type(m, inst);
+    if (inst->op == SpvOpTypeForwardPointer && !m->ids.items[inst->args[0]].def) {
+        m->ids.items[inst->args[0]].def = inst;
+        inst->leaves = 1;
+        inst->depth = 0;
+    }
+    m->globals.items[m->globals.count++] = inst;
+}
+
+static void advance_position(struct reader *r, const struct sl_inst *inst)
+{
+    enum position expected = IN_BLOCK;
+    enum position next = IN_BLOCK;
+    switch (inst->op) {
+    case SpvOpFunction:
+        expected = OUTSIDE;
+        next = BEFORE_BLOCKS;
+        break;
+    case SpvOpFunctionParameter:
+        expected = next = BEFORE_BLOCKS;
+        break;
+    case SpvOpLabel:
+        expected = r->position == BEFORE_BLOCKS ? BEFORE_BLOCKS : BETWEEN_BLOCKS;
+        break;
+    case SpvOpFunctionEnd:
+        expected = BETWEEN_BLOCKS;
+        next = OUTSIDE;
+        break;
+    default:
+        if (inst->flags & SL_TERMINATOR) {
+            next = BETWEEN_BLOCKS;
+            r->line = (struct sl_line){{0}};
+            r->line_index = 0;
+        }
+    }
+    if (r->position != expected && !r->m->left_alone)
+        damaged(r, "is out of place");
+    r->position = next;
+}
+
+static void place_code(struct reader *r, struct sl_inst *inst)
+{
+    if (r->position == OUTSIDE && inst->op == SpvOpExtInst)
+        sl_leave_alone(r->m, "an extended instruction between functions is not understood");
+    if (inst->op == SpvOpFunction)
+        r->function = inst;
+    advance_position(r, inst);
+    r->m->code.count++;
+}
+
+static void read_instruction(struct reader *r)
+{
+    struct sl_module *m = r->m;
+    uint32_t *word = &r->words[r->at];
+    const uint32_t op = *word & 0xFFFF;
+    const uint32_t *end = word + (*word >> 16);
+    const struct sl_op_info *info = sl_op_info(op);
+    const bool in_code = m->code.count || op == SpvOpFunction;
+    const uint32_t head = 1U + (info->layout & SL_HAS_TYPE) + !!(info->layout & SL_HAS_ID);
+
+    if (info->section == SL_UNKNOWN_OP) {
+        sl_leave_alone(m, "opcode %u is not understood", op);
+        return;
+    }
+    if (end - word < (ptrdiff_t)(head + info->least_args))
+        damaged(r, "is too short");
+    if (info->section != SL_GLOBAL_OR_CODE && in_code != (info->section == SL_CODE))
+        damaged(r, "is out of place");
+    const uint32_t count = (uint32_t)(end - word) - head;
+    if (info->section == SL_NOTE) {
+        read_note(r, op, word + 1, count, info->literals);
+        return;
+    }
+
+    struct sl_inst *inst = in_code ? &m->code.items[m->code.count] : r->records;
+    *inst = (struct sl_inst){.args = word + head,
+                             .literals = info->literals,
+                             .line = r->line_index,
+                             .op = (uint16_t)op,
+                             .count = (uint16_t)count,
+                             .flags = (uint16_t)(info->flags | (in_code ? SL_LOCAL : 0))};
+    if (info->layout & SL_HAS_TYPE) {
+        const struct sl_inst *type = sl_def(m, inst->type = take_id(r, ++word));
+        if (!(type->flags & SL_TYPE) && !m->left_alone)
+            damaged(r, "has no valid type");
+        inst->flags |= type->flags & (SL_PLAIN | SL_OVERLAID);
+        inst->leaves = type->leaves;
+    }
+    if (info->layout & SL_HAS_ID)
+        inst->id = take_id(r, ++word);
+    if (!(info->layout & SL_IRREGULAR)) {
+        take_operands(r, inst, !(info->flags & SL_FORWARD));
+    } else {
+        take_irregular(r, inst);
+        if (absorb_line(r, inst))
+            return;
+    }
+    if (inst->id)
+        define(r, inst);
+    if (in_code)
+        place_code(r, inst);
+    else
+        place_global(r, inst, info->section);
+}
+
+static void apply_group(struct sl_module *m, struct sl_inst use)
+{
+    enum { MOST_NOTES_PER_WORD = 4 };
+    const bool on_members = use.op == SpvOpGroupMemberDecorate;
+    for (uint32_t at = 1; at + on_members < use.count; at += 1U + on_members) {
+        const struct sl_inst *note = sl_first_note(m, use.args[0]);
+        for (; note; note = sl_next_note(m, note))
+            if (sl_note_kind(note) != SL_NAME)
+                sl_copy_note(m, *note, use.args[at], on_members ? use.args[at + 1] : SL_WHOLE);
+        if (m->notes.count > MOST_NOTES_PER_WORD * m->input_count)
+            sl_refuse(m, SPVLINK_ERROR_LIMIT, "decoration groups expand too far");
+    }
+}
+
+static void resolve_groups(struct sl_module *m)
+{
+    struct sl_arena *scratch = &m->context->scratch;
+    SL_VECTOR(struct sl_inst) uses = {0};
+    for (uint32_t i = 0; i < m->notes.count; i++) {
+        struct sl_inst *note = &m->notes.items[i];
+        if (note->op == SpvOpGroupDecorate || note->op == SpvOpGroupMemberDecorate) {
+            sl_push(scratch, uses, *note);
+            sl_kill(m, note);
+        }
+    }
+    /* Unlink the uses, which would lengthen each walk over a group's decorations. */
+    for (uint32_t i = 0; i < m->notes.count; i++) {
+        struct sl_inst *note = &m->notes.items[i];
+        if (note->next && !sl_next_note(m, note)->count)
+            note->next = sl_next_note(m, note)->next;
+    }
+    for (uint32_t i = 0; i < uses.count; i++)
+        apply_group(m, uses.items[i]);
+}
+
+static void check_forward_references(struct sl_module *m)
+{
+    const struct sl_inst *entry = sl_def(m, m->entry_function);
+    if (entry->op != SpvOpFunction)
+        sl_refuse(m, SPVLINK_ERROR_MODULE, "truncated or damaged: the entry point has no function");
+    for (uint32_t i = 0; i < m->interface.count; i++) {
+        const struct sl_inst *variable = sl_def(m, m->interface.items[i]);
+        if (variable->op != SpvOpVariable || (variable->flags & SL_LOCAL))
+            sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: the entry point lists no variable");
+    }
+}
+
+struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage, const char *name,
+                          bool renumber)
+{
+    const struct sl_mark mark = sl_mark(&context->scratch);
+    struct sl_module *m = sl_array(&context->lasting, struct sl_module, 1);
+    *m = (struct sl_module){.context = context,
+                            .name = name,
+                            .input = stage->words,
+                            .input_count = stage->word_count,
+                            .plain_widths = {4 | 8, 4 | 8},
+                            .none = {.args = m->no_args}};
+    struct reader r = {.m = m, .words = sl_read_header(m)};
+    survey(&r);
+    make_id_table(&r, renumber);
+    r.function = m->code.items;
+
+    for (r.at = SL_HEADER_WORDS; r.at < m->input_count; r.at += r.words[r.at] >> 16)
+        read_instruction(&r);
+    if (r.position != OUTSIDE && !m->left_alone)
+        sl_refuse(m, SPVLINK_ERROR_MODULE, "truncated: the last function has no end");
+    if (r.has_groups)
+        resolve_groups(m);
+    sl_choose_entry(m, stage);
+    if (!m->left_alone)
+        check_forward_references(m);
+    m->changed |= renumber;
+    sl_rewind(&context->scratch, mark);
+    return m;
+}

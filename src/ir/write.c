@@ -1,0 +1,179 @@
+/* Encodes a module, restoring line instructions wherever the position changes. */
+#include "ir/binary.h"
+#include "ir/limits.h"
+#include "ir/notes.h"
+
+struct writer {
+    const struct sl_module *m;
+    uint32_t *next;
+    uint32_t bound;
+    struct sl_line line; /* in effect */
+};
+
+static inline void put(struct writer *w, const struct sl_inst *inst)
+{
+    uint32_t *start = w->next;
+    uint32_t *out = start + 1;
+    if (inst->type)
+        *out++ = inst->type;
+    if (inst->id)
+        *out++ = inst->id;
+    const uint32_t *args = inst->args;
+    for (const uint32_t *end = args + inst->count; args < end;)
+        *out++ = *args++;
+    *start = (uint32_t)(out - start) << 16 | inst->op;
+    w->next = out;
+}
+
+static void put_line_part(struct writer *w, enum sl_line_part part, const uint32_t *words)
+{
+    const uint32_t *previous = w->line.parts[part];
+    if (words == previous)
+        return;
+    w->line.parts[part] = words;
+    if (part == SL_CORE_LINE && !words) {
+        *w->next++ = 1U << 16 | SpvOpNoLine;
+        return;
+    }
+    const uint32_t length = words ? words[0] >> 16 : SL_EXT_INST_WORDS;
+    uint32_t *out = memcpy(w->next, words ? words : previous, length * sizeof *words);
+    w->next += length;
+    if (part == SL_CORE_LINE)
+        return;
+    out[2] = w->bound++;
+    if (!words) {
+        out[0] = length << 16 | SpvOpExtInst;
+        out[4] = part == SL_DEBUG_SCOPE ? SL_DEBUG_OP_NO_SCOPE : SL_DEBUG_OP_NO_LINE;
+    }
+}
+
+static void put_line(struct writer *w, const struct sl_inst *inst)
+{
+    const struct sl_line *line = &w->m->lines.items[inst->line];
+    const bool leads = inst->op == SpvOpVariable || inst->op == SpvOpPhi ||
+                       inst->op == SpvOpFunction || inst->op == SpvOpFunctionParameter;
+    if (!leads || line->parts[SL_CORE_LINE])
+        put_line_part(w, SL_CORE_LINE, line->parts[SL_CORE_LINE]);
+    if (!leads) {
+        put_line_part(w, SL_DEBUG_SCOPE, line->parts[SL_DEBUG_SCOPE]);
+        put_line_part(w, SL_DEBUG_LINE, line->parts[SL_DEBUG_LINE]);
+    }
+}
+
+static void put_code(struct writer *w)
+{
+    if (w->m->lines.count == 1) {
+        sl_for_each_inst (inst, w->m)
+            put(w, inst);
+        return;
+    }
+    bool after_merge = false;
+    sl_for_each_inst (inst, w->m) {
+        if (!after_merge && inst->op != SpvOpLabel && inst->op != SpvOpFunctionEnd)
+            put_line(w, inst);
+        put(w, inst);
+        after_merge = inst->op == SpvOpLoopMerge || inst->op == SpvOpSelectionMerge;
+        if (inst->flags & SL_TERMINATOR)
+            w->line = (struct sl_line){{0}};
+    }
+}
+
+static void put_preamble(struct writer *w, bool after_names)
+{
+    const struct sl_module *m = w->m;
+    for (uint32_t i = 0; i < m->preamble.count; i++) {
+        const struct sl_inst *inst = m->preamble.items[i];
+        if (inst->op == SpvOpNop || after_names != (inst->op == SpvOpModuleProcessed))
+            continue;
+        uint32_t *start = w->next;
+        put(w, inst);
+        if (inst == m->entry) {
+            for (uint32_t at = 0; at < m->interface.count; at++)
+                *w->next++ = m->interface.items[at];
+            *start += m->interface.count << 16;
+        }
+    }
+}
+
+static void put_notes(struct writer *w, bool names)
+{
+    const struct sl_module *m = w->m;
+    for (const struct sl_inst *note = m->notes.items; note < m->notes.items + m->notes.count;
+         note++)
+        if (sl_is_name(note) == names && note->count && m->ids.items[note->args[0]].def)
+            put(w, note);
+}
+
+/* Debug records go last: a variable that one of them names may have been declared anew. */
+static void put_globals(struct writer *w, bool debug_records)
+{
+    for (uint32_t i = 0; i < w->m->globals.count; i++) {
+        const struct sl_inst *inst = w->m->globals.items[i];
+        if (inst->op == SpvOpNop || debug_records != !!(inst->flags & SL_DEBUG))
+            continue;
+        if (inst->op == SpvOpVariable && inst->line)
+            put_line(w, inst);
+        put(w, inst);
+    }
+}
+
+static size_t most_line_words(const struct sl_module *m, uint32_t line)
+{
+    size_t words = 0;
+    for (int part = 0; part < SL_LINE_PARTS; part++) {
+        const uint32_t *set = m->lines.items[line].parts[part];
+        words += set ? set[0] >> 16 : SL_EXT_INST_WORDS;
+    }
+    return words;
+}
+
+static size_t list_words(const struct sl_module *m, const sl_inst_list *list)
+{
+    size_t words = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        const struct sl_inst *inst = list->items[i];
+        words += 3U + inst->count;
+        if (inst->op == SpvOpVariable && inst->line)
+            words += most_line_words(m, inst->line);
+    }
+    return words;
+}
+
+static size_t most_words(const struct sl_module *m)
+{
+    size_t words = SL_HEADER_WORDS + m->interface.count + list_words(m, &m->preamble) +
+                   list_words(m, &m->globals);
+    for (uint32_t i = 0; i < m->notes.count; i++)
+        words += 1U + m->notes.items[i].count;
+    sl_for_each_inst (inst, m)
+        words += 3U + inst->count + (m->lines.count > 1 ? most_line_words(m, inst->line) : 0);
+    return words;
+}
+
+const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size_t *word_count)
+{
+    if (!m->changed || m->left_alone) {
+        *word_count = m->input_count;
+        return m->input;
+    }
+    if (m->entry->count + m->interface.count >= UINT16_MAX)
+        sl_refuse(m, SPVLINK_ERROR_LIMIT, "the entry point would list too many variables");
+    uint32_t *words = sl_array(arena, uint32_t, most_words(m));
+    struct writer w = {.m = m, .next = words + SL_HEADER_WORDS, .bound = m->ids.count};
+    while (w.bound > 1 && !m->ids.items[w.bound - 1].def)
+        w.bound--;
+
+    put_preamble(&w, false);
+    put_notes(&w, true);
+    put_preamble(&w, true);
+    put_notes(&w, false);
+    put_globals(&w, false);
+    if (m->debug_set)
+        put_globals(&w, true);
+    put_code(&w);
+
+    const uint32_t header[SL_HEADER_WORDS] = {SpvMagicNumber, m->version, m->generator, w.bound, 0};
+    memcpy(words, header, sizeof header);
+    *word_count = (size_t)(w.next - words);
+    return words;
+}
