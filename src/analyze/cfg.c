@@ -1,0 +1,226 @@
+#include "analyze/cfg.h"
+
+#include "ir/limits.h"
+
+/* In place of a function's height while its callees are being visited. */
+#define VISITING UINT32_MAX
+
+static _Noreturn void damaged(const struct sl_module *m, const struct sl_inst *inst,
+                              const char *cause)
+{
+    sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: %s %s", sl_op_name(inst->op), cause);
+}
+
+static uint32_t find_blocks(struct sl_cfg *cfg)
+{
+    const struct sl_module *m = cfg->m;
+    struct sl_arena *scratch = &m->context->scratch;
+    uint32_t blocks = 0;
+    uint32_t functions = 0;
+    sl_for_each_inst (inst, m) {
+        blocks += inst->op == SpvOpLabel;
+        functions += inst->op == SpvOpFunction;
+    }
+    cfg->blocks = sl_array(scratch, struct sl_block, blocks + 1);
+    cfg->functions = sl_array(scratch, struct sl_function, functions + 1);
+    cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
+
+    struct sl_function *function = cfg->functions;
+    uint32_t edges = 0;
+    uint32_t block = 0;
+    for (uint32_t at = 0; at < m->code.count; at++) {
+        const struct sl_inst *inst = &m->code.items[at];
+        cfg->block_of[at] = block;
+        if (inst->flags & SL_PURE)
+            continue;
+        if (inst->flags & SL_TERMINATOR) {
+            cfg->blocks[block++].last = at;
+            edges += sl_target_count(m, inst);
+        } else if (inst->op == SpvOpLabel) {
+            cfg->blocks[block] = (struct sl_block){.first = at,
+                                                   .function = cfg->function_count,
+                                                   .parent = SL_NONE,
+                                                   .merge = SL_NONE,
+                                                   .again = SL_NONE,
+                                                   .heads = SL_NONE};
+        } else if (inst->op == SpvOpFunctionCall) {
+            if (sl_arg_def(m, inst, 0)->op != SpvOpFunction)
+                damaged(m, inst, "names no function");
+            sl_push(scratch, cfg->calls, at);
+        } else if (inst->op == SpvOpFunction) {
+            *function = (struct sl_function){
+                .first = at, .first_block = block, .first_call = cfg->calls.count};
+        } else if (inst->op == SpvOpFunctionEnd) {
+            cfg->block_of[at] = block - 1;
+            function->last = at;
+            function->end_block = block;
+            function->end_call = cfg->calls.count;
+            function = &cfg->functions[++cfg->function_count];
+        } else if ((inst->op == SpvOpLoopMerge || inst->op == SpvOpSelectionMerge) &&
+                   !sl_target_count(m, inst + 1)) {
+            damaged(m, inst, "is not followed by a branch");
+        }
+    }
+    cfg->block_count = block;
+    return edges;
+}
+
+static uint32_t checked_block(const struct sl_cfg *cfg, const struct sl_inst *user, uint32_t label)
+{
+    const struct sl_inst *def = sl_def(cfg->m, label);
+    if (def->op != SpvOpLabel ||
+        cfg->blocks[sl_block_at(cfg, def)].function != cfg->blocks[sl_block_at(cfg, user)].function)
+        damaged(cfg->m, user, "names no block of its function");
+    return sl_block_at(cfg, def);
+}
+
+static uint32_t checked_target(const struct sl_cfg *cfg, const struct sl_inst *user, uint32_t label)
+{
+    const uint32_t block = checked_block(cfg, user, label);
+    if (block == cfg->functions[cfg->blocks[block].function].first_block)
+        damaged(cfg->m, user, "names the first block of its function");
+    return block;
+}
+
+static void check_phi(const struct sl_cfg *cfg, const struct sl_inst *phi)
+{
+    if (phi->count % 2)
+        damaged(cfg->m, phi, "has half an entry");
+    for (uint32_t at = 1; at < phi->count; at += 2)
+        (void)checked_block(cfg, phi, phi->args[at]);
+}
+
+static void find_edges(struct sl_cfg *cfg, uint32_t edge_count)
+{
+    const struct sl_module *m = cfg->m;
+    cfg->first_edge = sl_array(&m->context->scratch, uint32_t, cfg->block_count + 1);
+    cfg->targets = sl_array(&m->context->scratch, uint32_t, edge_count);
+    uint32_t edge = 0;
+
+    for (uint32_t b = 0; b < cfg->block_count; b++) {
+        struct sl_block *block = &cfg->blocks[b];
+        const struct sl_inst *branch = sl_terminator(cfg, b);
+        const struct sl_inst *merge = branch - 1;
+        cfg->first_edge[b] = edge;
+        for (uint32_t i = 0, count = sl_target_count(m, branch); i < count; i++)
+            cfg->targets[edge++] = checked_target(cfg, branch, *sl_target(m, branch, i));
+        cfg->has_choices |= branch->op == SpvOpBranchConditional || branch->op == SpvOpSwitch;
+        if (merge->op == SpvOpLoopMerge || merge->op == SpvOpSelectionMerge)
+            block->merge = checked_target(cfg, merge, merge->args[SL_MERGE_BLOCK]);
+        if (merge->op == SpvOpLoopMerge)
+            block->again = checked_target(cfg, merge, merge->args[SL_CONTINUE_BLOCK]);
+        for (const struct sl_inst *inst = sl_label(cfg, b); inst < branch; inst++)
+            if (inst->op == SpvOpPhi)
+                check_phi(cfg, inst);
+    }
+    cfg->first_edge[cfg->block_count] = edge;
+}
+
+static bool is_placed(const struct sl_block *block)
+{
+    return block->reachable || block->heads != SL_NONE;
+}
+
+static void place(const struct sl_cfg *cfg, struct sl_block *block, uint32_t parent,
+                  bool in_continue)
+{
+    const uint32_t depth = parent == SL_NONE ? 0 : cfg->blocks[parent].depth + 1U;
+    if (depth > SL_MAX_CONSTRUCT_DEPTH)
+        sl_refuse(cfg->m, SPVLINK_ERROR_LIMIT, "control flow nests deeper than the limit of %d",
+                  SL_MAX_CONSTRUCT_DEPTH);
+    block->parent = parent;
+    block->depth = (uint16_t)depth;
+    block->in_continue = in_continue;
+}
+
+static void place_exits(struct sl_cfg *cfg, uint32_t b)
+{
+    struct sl_block *header = &cfg->blocks[b];
+    if (!is_placed(&cfg->blocks[header->merge])) {
+        place(cfg, &cfg->blocks[header->merge], header->parent, header->in_continue);
+        cfg->blocks[header->merge].heads = b;
+    }
+    if (sl_is_loop(header) && !is_placed(&cfg->blocks[header->again])) {
+        place(cfg, &cfg->blocks[header->again], b, true);
+        cfg->blocks[header->again].heads = b;
+    }
+}
+
+/* A header is met before anything inside it, and says where its exits belong. */
+static void find_constructs(struct sl_cfg *cfg)
+{
+    uint32_t *stack = sl_array(&cfg->m->context->scratch, uint32_t, cfg->block_count);
+    uint32_t top = 0;
+    for (uint32_t f = 0; f < cfg->function_count; f++) {
+        stack[top++] = cfg->functions[f].first_block;
+        cfg->blocks[cfg->functions[f].first_block].reachable = true;
+    }
+    while (top) {
+        const uint32_t b = stack[--top];
+        const struct sl_block *block = &cfg->blocks[b];
+        if (block->merge != SL_NONE)
+            place_exits(cfg, b);
+        for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
+            struct sl_block *target = &cfg->blocks[cfg->targets[edge]];
+            if (target->reachable)
+                continue;
+            if (!is_placed(target))
+                place(cfg, target, block->merge == SL_NONE ? block->parent : b, block->in_continue);
+            target->reachable = true;
+            stack[top++] = cfg->targets[edge];
+        }
+    }
+}
+
+static bool is_canonical(const struct sl_cfg *cfg, uint32_t b)
+{
+    const struct sl_block *block = &cfg->blocks[b];
+    const struct sl_inst *end = sl_terminator(cfg, b);
+    if (block->heads == SL_NONE || block->last != block->first + 1)
+        return false;
+    if (cfg->blocks[block->heads].again == b)
+        return end->op == SpvOpBranch && cfg->targets[cfg->first_edge[b]] == block->heads;
+    return end->op == SpvOpUnreachable;
+}
+
+static void visit_calls(struct sl_cfg *cfg, uint32_t f, uint32_t depth)
+{
+    const struct sl_module *m = cfg->m;
+    struct sl_function *function = &cfg->functions[f];
+    uint32_t below = 0;
+    function->height = VISITING;
+    for (uint32_t i = function->first_call; i < function->end_call; i++) {
+        const uint32_t target = sl_callee(cfg, &m->code.items[cfg->calls.items[i]]);
+        struct sl_function *callee = &cfg->functions[target];
+        if (callee->height == VISITING)
+            sl_refuse(m, SPVLINK_ERROR_MODULE, "a function calls itself, which shaders may not");
+        if (depth + SL_MAX(callee->height, 1) > SL_MAX_CALL_DEPTH)
+            sl_refuse(m, SPVLINK_ERROR_LIMIT, "calls nest deeper than the limit of %d",
+                      SL_MAX_CALL_DEPTH);
+        if (!callee->callers++)
+            visit_calls(cfg, target, depth + 1);
+        below = SL_MAX(below, callee->height);
+    }
+    function->height = below + 1;
+    sl_push(&m->context->scratch, cfg->callees_first, f);
+}
+
+struct sl_cfg *sl_build_cfg(const struct sl_module *m)
+{
+    struct sl_cfg *cfg = sl_zeroed(&m->context->scratch, struct sl_cfg, 1);
+    cfg->m = m;
+    find_edges(cfg, find_blocks(cfg));
+    find_constructs(cfg);
+    for (uint32_t b = 0; b < cfg->block_count; b++)
+        cfg->has_stray_blocks |= !cfg->blocks[b].reachable && !is_canonical(cfg, b);
+    cfg->entry = cfg->blocks[sl_block_named(cfg, m->entry_function)].function;
+    visit_calls(cfg, cfg->entry, 0);
+    return cfg;
+}
+
+uint32_t sl_loop_of(const struct sl_cfg *cfg, uint32_t block)
+{
+    while (block != SL_NONE && !sl_is_loop(&cfg->blocks[block]))
+        block = cfg->blocks[block].parent;
+    return block;
+}

@@ -1,0 +1,87 @@
+/* The functions, blocks and structured constructs of a committed module. */
+#ifndef SL_CFG_H
+#define SL_CFG_H
+
+#include "ir/module.h"
+
+/* Blocks are named by their index; SL_NONE stands for none. */
+struct sl_block {
+    uint32_t first, last; /* its label and its terminator, in `code` */
+    uint32_t function;
+    uint32_t parent;       /* the header of the innermost construct around it */
+    uint32_t merge, again; /* if it is a header: its merge block and continue target */
+    uint32_t heads;        /* the header whose merge block or continue target it is */
+    uint16_t depth;
+    bool reachable, in_continue;
+};
+
+struct sl_function {
+    uint32_t first, last; /* OpFunction and OpFunctionEnd */
+    uint32_t first_block, end_block;
+    uint32_t first_call, end_call; /* in `calls` */
+    uint32_t callers;              /* call sites that the entry point reaches */
+    uint32_t height;               /* of the calls below it, plus 1; 0 if it is not reached */
+};
+
+struct sl_cfg {
+    const struct sl_module *m;
+    struct sl_block *blocks;
+    struct sl_function *functions;
+    uint32_t block_count, function_count, entry;
+    uint32_t *block_of;             /* by instruction */
+    uint32_t *first_edge, *targets; /* by block, with one more at the end */
+    sl_words calls;                 /* instructions */
+    sl_words callees_first;         /* the functions that the entry point reaches */
+    bool has_choices;               /* conditional branches or switches */
+    bool has_stray_blocks;          /* unreachable ones, not in canonical form */
+};
+
+/* Lives in scratch memory. Refuses a module whose branches or calls are damaged. */
+struct sl_cfg *sl_build_cfg(const struct sl_module *m);
+
+static inline struct sl_inst *sl_terminator(const struct sl_cfg *cfg, uint32_t block)
+{
+    return &cfg->m->code.items[cfg->blocks[block].last];
+}
+
+static inline struct sl_inst *sl_label(const struct sl_cfg *cfg, uint32_t block)
+{
+    return &cfg->m->code.items[cfg->blocks[block].first];
+}
+
+static inline uint32_t sl_block_at(const struct sl_cfg *cfg, const struct sl_inst *inst)
+{
+    return cfg->block_of[sl_index(cfg->m, inst)];
+}
+
+/* For a label that a branch, merge or phi names. */
+static inline uint32_t sl_block_named(const struct sl_cfg *cfg, uint32_t label)
+{
+    return sl_block_at(cfg, sl_def(cfg->m, label));
+}
+
+static inline uint32_t sl_callee(const struct sl_cfg *cfg, const struct sl_inst *call)
+{
+    return cfg->blocks[sl_block_named(cfg, call->args[0])].function;
+}
+
+static inline bool sl_is_loop(const struct sl_block *block)
+{
+    return block->again != SL_NONE;
+}
+
+/* The construct that a block's instructions run in: a loop includes its header. */
+static inline uint32_t sl_construct_of(const struct sl_cfg *cfg, uint32_t block)
+{
+    return sl_is_loop(&cfg->blocks[block]) ? block : cfg->blocks[block].parent;
+}
+
+static inline bool sl_is_return(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;
+}
+
+/* The innermost loop that a block's instructions run in. */
+uint32_t sl_loop_of(const struct sl_cfg *cfg, uint32_t block);
+
+#endif

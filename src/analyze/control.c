@@ -1,0 +1,144 @@
+#include "analyze/control.h"
+
+#include <stdlib.h>
+
+static struct sl_arena *arena_of(const struct sl_control *control)
+{
+    return &control->flow->m->context->scratch;
+}
+
+/* A function is the construct around its outermost blocks. */
+static uint32_t construct_index(const struct sl_cfg *cfg, uint32_t header, uint32_t function)
+{
+    return header == SL_NONE ? cfg->block_count + function : header;
+}
+
+/* The block's terminator is needed if the construct is live. */
+static void depend(struct sl_control *control, uint32_t block, uint32_t header)
+{
+    const struct sl_cfg *cfg = control->flow->cfg;
+    uint32_t *first =
+        &control->first_dependent[construct_index(cfg, header, cfg->blocks[block].function)];
+    sl_push(arena_of(control), control->dependents, (struct sl_dependent){block, *first});
+    *first = control->dependents.count - 1;
+}
+
+static uint32_t rank_of(const struct sl_control *control, uint32_t block)
+{
+    const struct sl_flow *flow = control->flow;
+    const uint32_t instance = control->an_instance[flow->cfg->blocks[block].function];
+    return flow->graph.vertices[sl_first_segment(flow, instance, block)].rank;
+}
+
+static void note_return(struct sl_control *control, uint32_t b)
+{
+    const struct sl_cfg *cfg = control->flow->cfg;
+    const struct sl_inst *end = sl_terminator(cfg, b);
+    const uint32_t parent = cfg->blocks[b].parent;
+    if (end->count && !(sl_arg_def(cfg->m, end, 0)->flags & SL_PLAIN))
+        depend(control, b, parent);
+    if (parent == SL_NONE)
+        return;
+    uint32_t outermost_loop = SL_NONE;
+    for (uint32_t at = parent; at != SL_NONE; at = cfg->blocks[at].parent)
+        if (sl_is_loop(&cfg->blocks[at]))
+            outermost_loop = at;
+    if (outermost_loop != SL_NONE)
+        depend(control, b, outermost_loop);
+    sl_push(arena_of(control), control->returns,
+            (struct sl_early_return){rank_of(control, parent), b});
+}
+
+static void note_block(struct sl_control *control, uint32_t b)
+{
+    const struct sl_cfg *cfg = control->flow->cfg;
+    const struct sl_block *block = &cfg->blocks[b];
+    const struct sl_inst *end = sl_terminator(cfg, b);
+    const bool is_header = block->merge != SL_NONE;
+
+    if (sl_is_return(end))
+        note_return(control, b);
+    /* Nothing may fall through to an unreachable block, so such a construct stays. */
+    else if (is_header ? !cfg->blocks[block->merge].reachable : end->op != SpvOpBranch)
+        depend(control, b, block->parent);
+
+    for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
+        const uint32_t left = cfg->blocks[cfg->targets[edge]].heads;
+        if (left != SL_NONE && left != b && (is_header || left != block->parent))
+            depend(control, b, left);
+    }
+}
+
+static int compare_returns(const void *a, const void *b)
+{
+    const uint32_t x = ((const struct sl_early_return *)a)->rank;
+    const uint32_t y = ((const struct sl_early_return *)b)->rank;
+    return (x > y) - (x < y);
+}
+
+void sl_start_control(struct sl_control *control, const struct sl_flow *flow, sl_words *wanted)
+{
+    const struct sl_cfg *cfg = flow->cfg;
+    *control = (struct sl_control){.flow = flow, .wanted = wanted};
+    struct sl_arena *arena = arena_of(control);
+    control->block_is_live = sl_zeroed(arena, bool, cfg->block_count);
+    control->first_dependent = sl_zeroed(arena, uint32_t, cfg->block_count + cfg->function_count);
+    control->an_instance = sl_array(arena, uint32_t, (size_t)cfg->function_count * 3);
+    control->next_return = control->an_instance + cfg->function_count;
+    control->end_return = control->next_return + cfg->function_count;
+    sl_push(arena, control->dependents, (struct sl_dependent){0});
+
+    /* Prefer an instance that runs: only those have ranks. */
+    memset(control->an_instance, 0xFF, cfg->function_count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < flow->instances.count; i++) {
+        const struct sl_instance *instance = &flow->instances.items[i];
+        if (control->an_instance[instance->function] == SL_NONE ||
+            flow->graph.vertices[instance->first_segment].rank != SL_NONE)
+            control->an_instance[instance->function] = i;
+    }
+    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
+        const uint32_t f = cfg->callees_first.items[i];
+        const uint32_t first = control->next_return[f] = control->returns.count;
+        for (uint32_t b = cfg->functions[f].first_block; b < cfg->functions[f].end_block; b++)
+            if (cfg->blocks[b].reachable)
+                note_block(control, b);
+        control->end_return[f] = control->returns.count;
+        if (control->returns.count > first + 1)
+            qsort(control->returns.items + first, control->returns.count - first,
+                  sizeof *control->returns.items, compare_returns);
+    }
+}
+
+static void want_terminator(struct sl_control *control, uint32_t block)
+{
+    sl_push(arena_of(control), *control->wanted, control->flow->cfg->blocks[block].last);
+}
+
+void sl_need_block(struct sl_control *control, uint32_t b)
+{
+    const struct sl_cfg *cfg = control->flow->cfg;
+    const uint32_t f = cfg->blocks[b].function;
+    control->block_is_live[b] = true;
+    if (sl_is_loop(&cfg->blocks[b]))
+        want_terminator(control, b);
+    if (cfg->blocks[b].parent != SL_NONE)
+        want_terminator(control, cfg->blocks[b].parent);
+    else
+        sl_push(arena_of(control), *control->wanted, cfg->functions[f].first);
+
+    uint32_t *next = &control->next_return[f];
+    for (; *next < control->end_return[f] && cfg->blocks[b].reachable &&
+           control->returns.items[*next].rank < rank_of(control, b);
+         ++*next)
+        want_terminator(control, control->returns.items[*next].block);
+}
+
+void sl_need_construct(struct sl_control *control, const struct sl_inst *opener)
+{
+    const struct sl_cfg *cfg = control->flow->cfg;
+    const uint32_t block = sl_block_at(cfg, opener);
+    const uint32_t construct = construct_index(cfg, opener->op == SpvOpFunction ? SL_NONE : block,
+                                               cfg->blocks[block].function);
+    for (uint32_t i = control->first_dependent[construct]; i; i = control->dependents.items[i].next)
+        want_terminator(control, control->dependents.items[i].block);
+}

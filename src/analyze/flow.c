@@ -1,0 +1,471 @@
+/* Expands calls into instances, resolves pointers, and lists accesses and effects. */
+#include "analyze/flow.h"
+
+#include "ir/types.h"
+
+/* Calls are expanded while the nodes stay within GROWTH times the code, plus SLACK.
+ * Past that, only functions that are called once, or are TINY, still are. */
+enum { GROWTH = 8, SLACK = 32768, TINY = 16 };
+
+struct builder {
+    struct sl_flow *flow;
+    const struct sl_module *m;
+    const struct sl_cfg *cfg;
+    struct sl_arena *arena;
+    bool *opaque;       /* by function */
+    uint32_t *segments; /* by function: how many an instance has */
+    uint32_t segment_count, edge_count;
+    sl_words starts;  /* the first segment of each instance that is not expanded */
+    sl_words outputs; /* the places of the outputs */
+    size_t output_reads_left;
+    bool workgroup_is_opaque;
+    /* While scanning. */
+    uint32_t *first_edge, *targets;
+    uint32_t instance, segment, next_callee, edge;
+};
+
+static const struct sl_inst *call_at(const struct builder *b, uint32_t call)
+{
+    return &b->m->code.items[b->cfg->calls.items[call]];
+}
+
+/* Returns the nodes that the entry point expands to. */
+static uint64_t measure(struct builder *b, uint64_t *sizes, bool sparingly)
+{
+    for (uint32_t i = 0; i < b->cfg->callees_first.count; i++) {
+        const uint32_t f = b->cfg->callees_first.items[i];
+        const struct sl_function *function = &b->cfg->functions[f];
+        uint64_t size = function->last - function->first + 1;
+        for (uint32_t call = function->first_call; call < function->end_call; call++) {
+            const uint32_t callee = sl_callee(b->cfg, call_at(b, call));
+            size += b->opaque[callee] ? 0 : sizes[callee];
+        }
+        sizes[f] = SL_MIN(size, UINT32_MAX);
+        b->opaque[f] = sparingly && function->callers > 1 && size > TINY;
+    }
+    return sizes[b->cfg->entry];
+}
+
+static void choose_opaque(struct builder *b, bool expand)
+{
+    b->opaque = sl_array(b->arena, bool, b->cfg->function_count);
+    memset(b->opaque, true, b->cfg->function_count);
+    uint64_t *sizes = sl_array(b->arena, uint64_t, b->cfg->function_count);
+    if (expand && measure(b, sizes, false) > (uint64_t)b->m->code.count * GROWTH + SLACK)
+        (void)measure(b, sizes, true);
+}
+
+static void count_segments(struct builder *b)
+{
+    const struct sl_cfg *cfg = b->cfg;
+    uint32_t *offsets = b->flow->segment_offset = sl_array(b->arena, uint32_t, cfg->block_count);
+    b->segments = sl_array(b->arena, uint32_t, cfg->function_count);
+    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
+        const struct sl_function *function = &cfg->functions[cfg->callees_first.items[i]];
+        uint32_t count = 0;
+        uint32_t call = function->first_call;
+        for (uint32_t block = function->first_block; block < function->end_block; block++) {
+            for (; call < function->end_call && cfg->calls.items[call] < cfg->blocks[block].last;
+                 call++)
+                count += !b->opaque[sl_callee(cfg, call_at(b, call))];
+            offsets[block] = count++;
+        }
+        b->segments[cfg->callees_first.items[i]] = count + 1;
+    }
+}
+
+static void add_instance(struct builder *b, uint32_t f, uint32_t caller, uint32_t call)
+{
+    struct sl_flow *flow = b->flow;
+    const struct sl_function *function = &b->cfg->functions[f];
+    const struct sl_instance instance = {
+        .function = f,
+        .caller = caller,
+        .call = call,
+        .first = function->first,
+        .size = function->last - function->first + 1,
+        .first_node = flow->node_count,
+        .first_segment = b->segment_count,
+        .exit_segment = b->segment_count + b->segments[f] - 1,
+        .in_opaque =
+            caller == SL_NONE ? f != b->cfg->entry : flow->instances.items[caller].in_opaque};
+    sl_push(b->arena, flow->instances, instance);
+    if (caller == SL_NONE)
+        sl_push(b->arena, b->starts, b->segment_count);
+    flow->node_count += instance.size;
+    b->segment_count += b->segments[f];
+    b->edge_count += b->segments[f] + b->cfg->first_edge[function->end_block] -
+                     b->cfg->first_edge[function->first_block];
+}
+
+static void add_instances(struct builder *b)
+{
+    const struct sl_cfg *cfg = b->cfg;
+    add_instance(b, cfg->entry, SL_NONE, SL_NONE);
+    for (uint32_t i = 0; i + 1 < cfg->callees_first.count; i++)
+        if (b->opaque[cfg->callees_first.items[i]])
+            add_instance(b, cfg->callees_first.items[i], SL_NONE, SL_NONE);
+    b->next_callee = b->flow->instances.count;
+
+    for (uint32_t i = 0; i < b->flow->instances.count; i++) {
+        const struct sl_function *function = &cfg->functions[b->flow->instances.items[i].function];
+        for (uint32_t call = function->first_call; call < function->end_call; call++)
+            if (!b->opaque[sl_callee(cfg, call_at(b, call))])
+                add_instance(b, sl_callee(cfg, call_at(b, call)), i, cfg->calls.items[call]);
+    }
+}
+
+static uint32_t add_root(struct builder *b, const struct sl_inst *variable, uint32_t instance,
+                         bool ordered)
+{
+    struct sl_flow *flow = b->flow;
+    const uint32_t place = flow->places.count;
+    sl_push(
+        b->arena, flow->places,
+        (struct sl_place){sl_leaf(0), flow->roots.count, sl_pointee(b->m, variable)->leaves, true});
+    sl_push(b->arena, flow->roots,
+            (struct sl_root){.variable = variable,
+                             .instance = instance,
+                             .place = place,
+                             .written_in = SL_NONE,
+                             .ordered = ordered});
+    return place;
+}
+
+static uint32_t add_global_root(struct builder *b, const struct sl_inst *variable)
+{
+    const spvlink_stage_kind stage = b->m->stage;
+    switch (variable->args[SL_STORAGE]) {
+    case SpvStorageClassPrivate:
+        return add_root(b, variable, SL_NONE, true);
+    case SpvStorageClassOutput:
+        /* Control and mesh invocations share their outputs. */
+        return add_root(b, variable, SL_NONE,
+                        stage != SPVLINK_STAGE_TESS_CONTROL && stage != SPVLINK_STAGE_MESH);
+    case SpvStorageClassWorkgroup:
+        return b->workgroup_is_opaque ? 0 : add_root(b, variable, SL_NONE, false);
+    case SpvStorageClassInput:
+    case SpvStorageClassTaskPayloadWorkgroupEXT:
+        return add_root(b, variable, SL_NONE, false);
+    default:
+        return 0;
+    }
+}
+
+static uint32_t place_in(struct builder *b, uint32_t instance, uint32_t pointer)
+{
+    struct sl_flow *flow = b->flow;
+    const struct sl_inst *def = sl_def(b->m, pointer);
+    if (def->flags & SL_PLAIN)
+        return 0;
+    if (def->flags & SL_LOCAL) {
+        const uint32_t node = sl_node_of(flow, instance, def);
+        const bool has_place = sl_is_chain(def) || def->op == SpvOpVariable ||
+                               def->op == SpvOpCopyObject || def->op == SpvOpFunctionParameter;
+        return has_place && node != SL_NONE ? flow->nodes[node].link : 0;
+    }
+    if (def->op != SpvOpVariable)
+        return 0;
+    if (!flow->global_place[pointer])
+        flow->global_place[pointer] = add_global_root(b, def);
+    const uint32_t place = flow->global_place[pointer];
+    if (place && flow->instances.items[instance].in_opaque)
+        flow->roots.items[flow->places.items[place].root].ordered = false;
+    return place;
+}
+
+static uint32_t operand_place(struct builder *b, const struct sl_inst *inst, uint32_t at)
+{
+    return place_in(b, b->instance, sl_arg(inst, at));
+}
+
+static uint32_t chain_place(struct builder *b, const struct sl_inst *chain)
+{
+    const struct sl_module *m = b->m;
+    const uint32_t base = operand_place(b, chain, 0);
+    if (!base)
+        return 0;
+    struct sl_place place = b->flow->places.items[base];
+    const struct sl_inst *type = sl_pointee(m, sl_arg_def(m, chain, 0));
+
+    for (uint32_t at = 1; at < chain->count; at++) {
+        const uint32_t index = sl_constant_index(m, chain->args[at]);
+        const struct sl_inst *part = sl_part_type(m, type, index);
+        const bool is_known = index < sl_part_count(m, type);
+        place.exact &= is_known && !(type->flags & SL_OVERLAID);
+        if (is_known)
+            place.starts = sl_up(place.starts, sl_part_leaf(m, type, index));
+        else if (part->leaves)
+            place.starts = sl_repeat(place.starts, part->leaves, type->leaves / part->leaves);
+        type = part;
+    }
+    place.leaves = type->leaves;
+    sl_push(b->arena, b->flow->places, place);
+    return b->flow->places.count - 1;
+}
+
+static uint32_t add_access(struct builder *b, enum sl_access_kind kind, uint32_t node,
+                           uint32_t place)
+{
+    struct sl_flow *flow = b->flow;
+    if (!place)
+        return 0;
+    const uint32_t index = flow->accesses.count;
+    struct sl_access access = {.kind = kind, .node = node, .place = place, .segment = b->segment};
+    struct sl_root *root = sl_root_of(flow, &access);
+
+    if (kind == SL_ACCESS_STORE && place == root->place)
+        root->written_in = b->segment;
+    else if (root->written_in != b->segment)
+        root->crosses = true;
+    if (kind >= SL_ACCESS_STORE) {
+        access.next = root->last_store;
+        root->last_store = index;
+    }
+    sl_push(b->arena, flow->accesses, access);
+    return index;
+}
+
+static void read_outputs(struct builder *b, uint32_t node)
+{
+    const bool follows = b->output_reads_left >= b->outputs.count &&
+                         !b->flow->instances.items[b->instance].in_opaque;
+    for (uint32_t i = 0; i < b->outputs.count; i++) {
+        struct sl_root *root =
+            &b->flow->roots.items[b->flow->places.items[b->outputs.items[i]].root];
+        root->ordered &= follows;
+        if (root->ordered)
+            (void)add_access(b, SL_ACCESS_OUTPUT, node, b->outputs.items[i]);
+    }
+    if (follows)
+        b->output_reads_left -= b->outputs.count;
+    else
+        b->outputs.count = 0;
+}
+
+static void let_escape(struct builder *b, const struct sl_inst *inst, uint32_t from)
+{
+    for (uint32_t at = from; at < inst->count; at++) {
+        const uint32_t place = sl_is_id(inst, at) ? operand_place(b, inst, at) : 0;
+        if (place) {
+            struct sl_root *root = &b->flow->roots.items[b->flow->places.items[place].root];
+            root->escapes = true;
+            root->ordered = false;
+        }
+    }
+}
+
+static void add_effect(struct builder *b, uint32_t node)
+{
+    sl_push(b->arena, b->flow->effects, node);
+}
+
+static void begin_segment(struct builder *b, uint32_t segment, uint32_t block)
+{
+    b->segment = segment;
+    b->first_edge[segment] = b->edge;
+    b->flow->segments[segment] = (struct sl_segment){
+        .instance = b->instance, .block = block, .first_access = b->flow->accesses.count};
+}
+
+static uint32_t scan_call(struct builder *b, const struct sl_inst *call, uint32_t node)
+{
+    if (b->opaque[sl_callee(b->cfg, call)]) {
+        let_escape(b, call, 1);
+        add_effect(b, node);
+        return 0;
+    }
+    b->targets[b->edge++] = b->flow->instances.items[b->next_callee].first_segment;
+    begin_segment(b, b->segment + 1, sl_block_at(b->cfg, call));
+    return b->next_callee++;
+}
+
+static void scan_terminator(struct builder *b, const struct sl_inst *inst, uint32_t node)
+{
+    const struct sl_cfg *cfg = b->cfg;
+    const struct sl_instance *instance = &b->flow->instances.items[b->instance];
+    const uint32_t block = sl_block_at(cfg, inst);
+    for (uint32_t edge = cfg->first_edge[block]; edge < cfg->first_edge[block + 1]; edge++)
+        b->targets[b->edge++] = sl_first_segment(b->flow, b->instance, cfg->targets[edge]);
+
+    if (sl_is_return(inst)) {
+        b->targets[b->edge++] = instance->exit_segment;
+        let_escape(b, inst, 0);
+        if (inst->count && instance->call == SL_NONE)
+            add_effect(b, node);
+    } else if (!sl_target_count(b->m, inst) && inst->op != SpvOpUnreachable) {
+        add_effect(b, node);
+    }
+}
+
+/* Returns the access that reads through the pointer, if there is one. */
+static uint32_t scan_update(struct builder *b, const struct sl_inst *inst, uint32_t node,
+                            uint32_t pointer_at)
+{
+    const uint32_t place = operand_place(b, inst, pointer_at);
+    const uint32_t read =
+        inst->flags & SL_READS_QUERY ? add_access(b, SL_ACCESS_LOAD, node, place) : 0;
+    if (!(inst->flags & SL_PURE) && !add_access(b, SL_ACCESS_UPDATE, node, place))
+        add_effect(b, node);
+    return read;
+}
+
+static uint32_t scan_other(struct builder *b, const struct sl_inst *inst, uint32_t node)
+{
+    const uint32_t glsl_op = sl_glsl_op(b->m, inst);
+    if (inst->flags & SL_TERMINATOR) {
+        scan_terminator(b, inst, node);
+    } else if (sl_is_interpolation(b->m, inst) && operand_place(b, inst, SL_EXT_FIRST)) {
+        return add_access(b, SL_ACCESS_LOAD, node, operand_place(b, inst, SL_EXT_FIRST));
+    } else if (glsl_op == GLSLstd450Modf || glsl_op == GLSLstd450Frexp) {
+        return scan_update(b, inst, node, SL_EXT_FIRST + 1);
+    } else if (inst->flags & (SL_READS_QUERY | SL_WRITES_QUERY)) {
+        return scan_update(b, inst, node, 0);
+    } else if (!(inst->flags & SL_DEBUG)) {
+        let_escape(b, inst, 0);
+        if (!(inst->flags & SL_PURE))
+            add_effect(b, node);
+    }
+    return 0;
+}
+
+static uint32_t scan_memory(struct builder *b, const struct sl_inst *inst, uint32_t node)
+{
+    const bool stores = inst->op == SpvOpStore;
+    const uint32_t access =
+        add_access(b, stores ? SL_ACCESS_STORE : SL_ACCESS_LOAD, node, operand_place(b, inst, 0));
+    if (stores)
+        let_escape(b, inst, SL_STORE_VALUE);
+    if ((stores && !access) || sl_is_volatile(b->m, inst))
+        add_effect(b, node);
+    return access;
+}
+
+/* Returns the node's link. */
+static uint32_t scan(struct builder *b, const struct sl_inst *inst, uint32_t node)
+{
+    switch (inst->op) {
+    case SpvOpLabel: {
+        const uint32_t block = sl_block_at(b->cfg, inst);
+        begin_segment(b, sl_first_segment(b->flow, b->instance, block), block);
+        return 0;
+    }
+    case SpvOpVariable: {
+        const uint32_t place = add_root(b, inst, b->instance, true);
+        if (inst->count > SL_INITIALIZER)
+            (void)add_access(b, SL_ACCESS_STORE, node, place);
+        return place;
+    }
+    case SpvOpFunctionParameter:
+        return place_in(b, b->flow->instances.items[b->instance].caller,
+                        sl_argument(b->flow, b->instance, inst));
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        return chain_place(b, inst);
+    case SpvOpCopyObject:
+        return operand_place(b, inst, 0);
+    case SpvOpLoad:
+    case SpvOpStore:
+        return scan_memory(b, inst, node);
+    case SpvOpFunctionCall:
+        return scan_call(b, inst, node);
+    case SpvOpEmitVertex:
+    case SpvOpEmitStreamVertex:
+        read_outputs(b, node);
+        add_effect(b, node);
+        return 0;
+    case SpvOpFunction:
+    case SpvOpFunctionEnd:
+    case SpvOpSelectionMerge:
+    case SpvOpLoopMerge:
+        return 0;
+    default:
+        return scan_other(b, inst, node);
+    }
+}
+
+static void scan_instance(struct builder *b)
+{
+    struct sl_flow *flow = b->flow;
+    const struct sl_instance *instance = &flow->instances.items[b->instance];
+    const struct sl_inst *inst = &b->m->code.items[instance->first];
+    struct sl_node *nodes = flow->nodes + instance->first_node;
+
+    for (uint32_t i = 0; i < instance->size; i++)
+        nodes[i] = (struct sl_node){b->instance, 0};
+    for (uint32_t i = 0; i < instance->size; i++, inst++)
+        if ((inst->flags & (SL_HARMLESS | SL_PLAIN)) != (SL_HARMLESS | SL_PLAIN))
+            nodes[i].link = scan(b, inst, instance->first_node + i);
+
+    begin_segment(b, instance->exit_segment, SL_NONE);
+    if (instance->call != SL_NONE)
+        b->targets[b->edge++] = SL_NONE; /* see link_returns */
+    else if (!b->instance && b->m->stage != SPVLINK_STAGE_GEOMETRY)
+        read_outputs(b, SL_NONE);
+}
+
+/* An instance returns to the segment after the one that enters it. */
+static void link_returns(struct builder *b)
+{
+    const struct sl_flow *flow = b->flow;
+    for (uint32_t s = 0; s + 1 < b->segment_count; s++) {
+        const struct sl_segment *segment = &flow->segments[s];
+        if (segment->block == SL_NONE || segment[1].block != segment->block)
+            continue;
+        const uint32_t callee = flow->segments[b->targets[b->first_edge[s]]].instance;
+        b->targets[b->first_edge[flow->instances.items[callee].exit_segment]] = s + 1;
+    }
+}
+
+static void add_outputs(struct builder *b)
+{
+    for (uint32_t i = 0; i < b->m->globals.count; i++) {
+        const struct sl_inst *inst = b->m->globals.items[i];
+        if (inst->op == SpvOpVariable && inst->args[SL_STORAGE] == SpvStorageClassOutput) {
+            const uint32_t place = place_in(b, 0, inst->id);
+            sl_push(b->arena, b->outputs, place);
+        }
+    }
+    b->output_reads_left = (size_t)b->flow->node_count + SLACK;
+}
+
+struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
+{
+    const struct sl_module *m = cfg->m;
+    struct sl_arena *arena = &m->context->scratch;
+    struct sl_flow *flow = sl_zeroed(arena, struct sl_flow, 1);
+    struct builder b = {.flow = flow, .m = m, .cfg = cfg, .arena = arena};
+    flow->m = m;
+    flow->cfg = cfg;
+    if (m->stage == SPVLINK_STAGE_TASK || m->stage == SPVLINK_STAGE_MESH)
+        b.workgroup_is_opaque =
+            sl_has_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR) ||
+            sl_has_capability(m, SpvCapabilityVariablePointers);
+
+    choose_opaque(&b, expand);
+    count_segments(&b);
+    add_instances(&b);
+
+    flow->nodes = sl_array(arena, struct sl_node, flow->node_count);
+    flow->segments = sl_array(arena, struct sl_segment, b.segment_count + 1);
+    flow->global_place = sl_zeroed(arena, uint32_t, m->ids.count);
+    b.first_edge = sl_array(arena, uint32_t, b.segment_count + 1);
+    b.targets = sl_array(arena, uint32_t, b.edge_count);
+    sl_reserve(arena, flow->roots, 32);
+    sl_reserve(arena, flow->places, 48 + flow->node_count / 16);
+    sl_reserve(arena, flow->accesses, 48 + flow->node_count / 8);
+    sl_push(arena, flow->places, (struct sl_place){.root = SL_NONE});
+    sl_push(arena, flow->accesses, (struct sl_access){.kind = SL_ACCESS_INITIAL});
+    add_outputs(&b);
+
+    for (b.instance = 0; b.instance < flow->instances.count; b.instance++)
+        scan_instance(&b);
+    begin_segment(&b, b.segment_count, SL_NONE);
+    link_returns(&b);
+
+    flow->graph = (struct sl_graph){
+        .count = b.segment_count, .first_edge = b.first_edge, .targets = b.targets};
+    sl_analyze_graph(arena, &flow->graph, b.starts.items, b.starts.count);
+    sl_find_reaching_stores(flow);
+    return flow;
+}

@@ -1,0 +1,175 @@
+/* The program as if every call were inlined, with memory in SSA form.
+ *
+ * Each call gets its own instance of its callee; a node is one instruction in
+ * one instance, and a segment is a block's nodes between calls. Where that would
+ * grow too large a function is opaque instead: it has one instance, which is
+ * assumed to be needed whole.
+ */
+#ifndef SL_FLOW_H
+#define SL_FLOW_H
+
+#include "analyze/cfg.h"
+#include "analyze/graph.h"
+
+struct sl_instance {
+    uint32_t function;
+    uint32_t caller, call; /* an instance and an instruction; SL_NONE if it is not expanded */
+    uint32_t first, size;  /* the function's instructions */
+    uint32_t first_node, first_segment, exit_segment;
+    bool in_opaque; /* it or a caller is opaque */
+};
+
+/* A variable whose every access is known. */
+struct sl_root {
+    const struct sl_inst *variable;
+    uint32_t instance;   /* SL_NONE for a global */
+    uint32_t place;      /* all of it */
+    uint32_t last_store; /* an access; 0 for none */
+    uint32_t written_in; /* while scanning: the segment that last overwrote it whole */
+    bool ordered;        /* loads know their stores; otherwise any store may reach any load */
+    bool escapes;        /* something else uses its address: all of it is live */
+    bool crosses;        /* a load may see a store of another segment */
+};
+
+/* What a pointer may point to: `leaves` leaves of a root, from any of `starts`. */
+struct sl_place {
+    sl_mask starts;
+    uint32_t root;
+    uint8_t leaves;
+    bool exact; /* it is those leaves and no others */
+};
+
+enum sl_access_kind {
+    SL_ACCESS_INITIAL, /* access 0: what a root holds before any store */
+    SL_ACCESS_LOAD,
+    SL_ACCESS_OUTPUT, /* an emit or the end of the program reads an output */
+    SL_ACCESS_STORE,
+    SL_ACCESS_UPDATE, /* an instruction that may change the place as it works */
+    SL_ACCESS_PHI
+};
+
+struct sl_access {
+    enum sl_access_kind kind;
+    uint32_t node; /* for a phi: its first entry in `phi_operands` */
+    uint32_t place, segment;
+    uint32_t prior; /* the store or phi that reaches it, if the root is ordered */
+    uint32_t next;  /* the root's previous store, or the segment's previous phi */
+};
+
+struct sl_segment {
+    uint32_t instance, block; /* the block is SL_NONE for an instance's exit */
+    uint32_t first_access;
+    uint32_t last_phi;
+};
+
+struct sl_node {
+    uint32_t instance;
+    /* A pointer's place, a load's or store's access, or a call's instance; 0 for none. */
+    uint32_t link;
+};
+
+struct sl_flow {
+    const struct sl_module *m;
+    const struct sl_cfg *cfg;
+    SL_VECTOR(struct sl_instance) instances; /* the first is the entry point's */
+    struct sl_node *nodes;
+    uint32_t node_count;
+    struct sl_segment *segments; /* with one more at the end */
+    uint32_t *segment_offset;    /* by block: its last segment within an instance */
+    struct sl_graph graph;       /* of segments */
+    SL_VECTOR(struct sl_root) roots;
+    SL_VECTOR(struct sl_place) places;    /* the first stands for unknown memory */
+    SL_VECTOR(struct sl_access) accesses; /* by segment; phis follow */
+    sl_words phi_operands;                /* accesses, in the order of the segment's sources */
+    sl_words effects;                     /* nodes that are live whatever else is */
+    uint32_t *global_place;               /* by id */
+};
+
+/* Lives in scratch memory. Without `expand` every function is opaque. */
+struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand);
+/* reaching.c: links each access to the store that reaches it. */
+void sl_find_reaching_stores(struct sl_flow *flow);
+
+/* SL_NONE if the instruction is not part of the instance's function. */
+static inline uint32_t sl_node_of(const struct sl_flow *flow, uint32_t instance,
+                                  const struct sl_inst *inst)
+{
+    if (!(inst->flags & SL_LOCAL))
+        return SL_NONE;
+    const struct sl_instance *in = &flow->instances.items[instance];
+    const uint32_t offset = sl_index(flow->m, inst) - in->first;
+    return offset < in->size ? in->first_node + offset : SL_NONE;
+}
+
+static inline struct sl_inst *sl_inst_of(const struct sl_flow *flow, uint32_t node)
+{
+    const struct sl_instance *in = &flow->instances.items[flow->nodes[node].instance];
+    return &flow->m->code.items[in->first + (node - in->first_node)];
+}
+
+/* The segment that holds a block's terminator. */
+static inline uint32_t sl_last_segment(const struct sl_flow *flow, uint32_t instance,
+                                       uint32_t block)
+{
+    return flow->instances.items[instance].first_segment + flow->segment_offset[block];
+}
+
+static inline uint32_t sl_first_segment(const struct sl_flow *flow, uint32_t instance,
+                                        uint32_t block)
+{
+    const struct sl_instance *in = &flow->instances.items[instance];
+    return block == flow->cfg->functions[in->function].first_block
+               ? in->first_segment
+               : sl_last_segment(flow, instance, block - 1) + 1;
+}
+
+static inline struct sl_place *sl_place_of(const struct sl_flow *flow,
+                                           const struct sl_access *access)
+{
+    return &flow->places.items[access->place];
+}
+
+static inline struct sl_root *sl_root_of(const struct sl_flow *flow, const struct sl_access *access)
+{
+    return &flow->roots.items[sl_place_of(flow, access)->root];
+}
+
+/* SL_NONE if the code does not use that global variable. */
+static inline uint32_t sl_global_root(const struct sl_flow *flow, uint32_t id)
+{
+    return flow->places.items[flow->global_place[id]].root;
+}
+
+/* The operand of the call that a parameter of an expanded instance stands for; 0 for none. */
+static inline uint32_t sl_argument(const struct sl_flow *flow, uint32_t instance,
+                                   const struct sl_inst *parameter)
+{
+    const struct sl_instance *in = &flow->instances.items[instance];
+    if (in->call == SL_NONE)
+        return 0;
+    return sl_arg(&flow->m->code.items[in->call], sl_index(flow->m, parameter) - in->first);
+}
+
+/* The leaves of the root that those lanes of the place may be. */
+static inline sl_mask sl_lanes_in_root(const struct sl_place *place, sl_mask lanes)
+{
+    sl_mask leaves = {0, 0};
+    sl_for_each_lane (start, place->starts)
+        leaves = sl_or(leaves, sl_up(lanes, start));
+    return leaves;
+}
+
+static inline sl_mask sl_lanes_in_place(const struct sl_place *place, sl_mask leaves)
+{
+    sl_mask lanes = {0, 0};
+    sl_for_each_lane (start, place->starts)
+        lanes = sl_or(lanes, sl_down(leaves, start));
+    return sl_and(lanes, sl_first(place->leaves));
+}
+
+static inline sl_mask sl_place_leaves(const struct sl_place *place)
+{
+    return sl_lanes_in_root(place, sl_first(place->leaves));
+}
+
+#endif

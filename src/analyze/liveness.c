@@ -1,0 +1,366 @@
+#include "analyze/liveness.h"
+
+#include "analyze/lanes.h"
+
+enum state { DIRTY = 1, SKIPPED = 2 };
+
+static struct sl_arena *arena_of(const struct sl_liveness *live)
+{
+    return &live->m->context->scratch;
+}
+
+static void queue(struct sl_liveness *live, uint32_t item, sl_mask fresh)
+{
+    if (live->explains)
+        sl_push(arena_of(live), live->reasons,
+                (struct sl_reason){fresh, item, live->cause, live->guard});
+    else
+        sl_push(arena_of(live), live->pending, item);
+}
+
+static inline void need(struct sl_liveness *live, uint32_t item, sl_mask lanes)
+{
+    const sl_mask fresh = sl_without(lanes, live->lanes[item]);
+    if (!sl_any(fresh))
+        return;
+    live->lanes[item] = sl_or(live->lanes[item], fresh);
+    if (live->state[item])
+        return;
+    live->state[item] = live->explains ? 0 : DIRTY;
+    if (item >= live->cursor)
+        queue(live, item, fresh);
+}
+
+static inline void need_value(struct sl_liveness *live, uint32_t instance,
+                              const struct sl_inst *value, sl_mask lanes)
+{
+    const uint32_t node = sl_node_of(live->flow, instance, value);
+    if (node != SL_NONE)
+        need(live, node, lanes);
+}
+
+static void want(struct sl_liveness *live, uint32_t at)
+{
+    if (!live->kept[at])
+        sl_push(arena_of(live), live->wanted, at);
+}
+
+static bool needs_guards(const struct sl_inst *inst)
+{
+    return (inst->flags & (SL_HARMLESS | SL_PLAIN)) != (SL_HARMLESS | SL_PLAIN);
+}
+
+static void activate(struct sl_liveness *live, uint32_t instance);
+
+static void guard(struct sl_liveness *live, uint32_t instance, const struct sl_inst *inst)
+{
+    const struct sl_module *m = live->m;
+    const uint32_t node = sl_node_of(live->flow, instance, inst);
+    if (live->state[node] & SKIPPED)
+        return;
+    live->guard = sl_index(m, inst);
+    for (uint32_t at = inst->op == SpvOpFunctionCall; at < sl_id_span(inst); at++) {
+        const struct sl_inst *operand = sl_def(m, inst->args[at]);
+        if (sl_is_id(inst, at) && (operand->flags & SL_LOCAL) && operand->leaves)
+            need_value(live, instance, operand, sl_guard_lanes(m, inst, at, operand));
+    }
+    live->guard = SL_NONE;
+    if (inst->op == SpvOpFunctionCall && live->flow->nodes[node].link)
+        activate(live, live->flow->nodes[node].link);
+}
+
+/* The instance runs: so do its caller, and whatever is kept of its function. */
+static void activate(struct sl_liveness *live, uint32_t instance)
+{
+    if (live->is_active[instance])
+        return;
+    const struct sl_instance *in = &live->flow->instances.items[instance];
+    const bool is_first = !live->active[in->function];
+    live->is_active[instance] = true;
+    live->earlier[instance] = live->active[in->function];
+    live->active[in->function] = instance + 1;
+
+    want(live, in->first);
+    for (uint32_t at = in->first; !is_first && at < in->first + in->size; at++)
+        if (live->kept[at] && needs_guards(&live->m->code.items[at]))
+            guard(live, instance, &live->m->code.items[at]);
+    if (in->call != SL_NONE) {
+        want(live, in->call);
+        activate(live, in->caller);
+    }
+}
+
+static void keep(struct sl_liveness *live, uint32_t at)
+{
+    const struct sl_cfg *cfg = live->flow->cfg;
+    const struct sl_inst *inst = &live->m->code.items[at];
+    const uint32_t block = cfg->block_of[at];
+    live->kept[at] = true;
+    if (!live->control.block_is_live[block])
+        sl_need_block(&live->control, block);
+
+    if (inst->op == SpvOpPhi) {
+        for (uint32_t i = 1; i < inst->count; i += 2)
+            want(live, cfg->blocks[sl_block_named(cfg, inst->args[i])].last);
+    } else if (inst->op == SpvOpFunction ||
+               ((inst->flags & SL_TERMINATOR) && cfg->blocks[block].merge != SL_NONE)) {
+        sl_need_construct(&live->control, inst);
+    }
+    if (needs_guards(inst))
+        for (uint32_t i = live->active[cfg->blocks[block].function]; i; i = live->earlier[i - 1])
+            guard(live, i - 1, inst);
+}
+
+static void need_memory(struct sl_liveness *live, const struct sl_access *reader, sl_mask leaves)
+{
+    const uint32_t root = sl_place_of(live->flow, reader)->root;
+    if (reader->kind == SL_ACCESS_LOAD)
+        live->read[root] = sl_or(live->read[root], leaves);
+    if (!live->flow->roots.items[root].ordered)
+        need(live, live->first_root + root, leaves);
+    else if (reader->prior)
+        need(live, live->first_access + reader->prior, leaves);
+}
+
+static void follow_load(struct sl_liveness *live, uint32_t node, const struct sl_inst *inst,
+                        sl_mask lanes)
+{
+    const struct sl_access *load = &live->flow->accesses.items[live->flow->nodes[node].link];
+    const struct sl_place *place = sl_place_of(live->flow, load);
+    if (load->kind != SL_ACCESS_LOAD)
+        return;
+    need_memory(live, load,
+                inst->flags & SL_READS_QUERY ? sl_place_leaves(place)
+                                             : sl_lanes_in_root(place, lanes));
+}
+
+static void follow_phi(struct sl_liveness *live, uint32_t instance, const struct sl_inst *phi,
+                       sl_mask lanes)
+{
+    for (uint32_t at = 0; at < phi->count; at += 2)
+        if (!live->values->has_constant_branch ||
+            sl_phi_entry_runs(live->values, instance, phi, phi->args[at + 1]))
+            need_value(live, instance, sl_def(live->m, phi->args[at]), lanes);
+}
+
+static void follow_call(struct sl_liveness *live, uint32_t node, const struct sl_inst *call,
+                        sl_mask lanes)
+{
+    const struct sl_flow *flow = live->flow;
+    const uint32_t callee = flow->nodes[node].link;
+    if (!callee) {
+        for (uint32_t at = 1; at < call->count; at++)
+            need_value(live, flow->nodes[node].instance, sl_def(live->m, call->args[at]),
+                       sl_first(sl_def(live->m, call->args[at])->leaves));
+        return;
+    }
+    const struct sl_vertex *exit =
+        &flow->graph.vertices[flow->instances.items[callee].exit_segment];
+    for (uint32_t i = 0; i < exit->source_count; i++) {
+        const uint32_t block = flow->segments[flow->graph.sources[exit->first_source + i]].block;
+        need_value(live, callee, sl_terminator(flow->cfg, block), lanes);
+    }
+}
+
+static void follow_operands(struct sl_liveness *live, uint32_t instance, const struct sl_inst *inst,
+                            sl_mask lanes)
+{
+    const struct sl_module *m = live->m;
+    uint32_t offset = 0;
+    uint32_t unused = SL_NONE;
+    uint64_t condition = 0;
+    if (inst->op == SpvOpSelect && sl_arg_def(m, inst, 0)->leaves == 1 &&
+        sl_is_constant(live->values, instance, inst->args[0], &condition))
+        unused = condition ? 2 : 1;
+
+    sl_for_each_id (at, inst) {
+        const struct sl_inst *operand = sl_def(m, inst->args[at]);
+        if (!(operand->flags & SL_LOCAL) || at == unused)
+            offset += operand->leaves;
+        else if ((inst->flags & SL_LANEWISE) && operand->leaves == inst->leaves)
+            need_value(live, instance, operand, lanes);
+        else
+            need_value(live, instance, operand,
+                       sl_operand_lanes(m, inst, at, operand, lanes, &offset));
+    }
+}
+
+static void follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
+{
+    const struct sl_flow *flow = live->flow;
+    const struct sl_module *m = live->m;
+    const uint32_t instance = flow->nodes[node].instance;
+    const struct sl_inst *inst = sl_inst_of(flow, node);
+    if (!live->is_active[instance])
+        activate(live, instance);
+    if (!live->kept[sl_index(m, inst)])
+        keep(live, sl_index(m, inst));
+
+    switch (inst->op) {
+    case SpvOpPhi:
+        follow_phi(live, instance, inst, lanes);
+        break;
+    case SpvOpLoad:
+        follow_load(live, node, inst, lanes);
+        break;
+    case SpvOpStore:
+    case SpvOpReturnValue:
+        need_value(live, instance, sl_arg_def(m, inst, inst->op == SpvOpStore), lanes);
+        break;
+    case SpvOpFunctionCall:
+        follow_call(live, node, inst, lanes);
+        break;
+    case SpvOpFunctionParameter:
+        need_value(live, flow->instances.items[instance].caller,
+                   sl_def(m, sl_argument(flow, instance, inst)), lanes);
+        break;
+    default:
+        if ((inst->flags & (SL_HARMLESS | SL_LANEWISE)) || inst->op == SpvOpVectorInsertDynamic)
+            follow_operands(live, instance, inst, lanes);
+        else if ((inst->flags & SL_READS_QUERY) || sl_is_interpolation(m, inst))
+            follow_load(live, node, inst, lanes);
+    }
+}
+
+static void follow_store(struct sl_liveness *live, const struct sl_access *store, sl_mask leaves)
+{
+    if (!live->values->skipped[store->segment])
+        need(live, store->node, sl_lanes_in_place(sl_place_of(live->flow, store), leaves));
+}
+
+static void follow_access(struct sl_liveness *live, const struct sl_access *access, sl_mask leaves)
+{
+    const struct sl_flow *flow = live->flow;
+    if (access->kind != SL_ACCESS_PHI) {
+        const struct sl_place *place = sl_place_of(flow, access);
+        follow_store(live, access, leaves);
+        if (access->kind == SL_ACCESS_STORE && place->exact)
+            leaves = sl_without(leaves, sl_place_leaves(place));
+        need_memory(live, access, leaves);
+        return;
+    }
+    const struct sl_vertex *vertex = &flow->graph.vertices[access->segment];
+    for (uint32_t i = 0; i < vertex->source_count; i++) {
+        const uint32_t operand = flow->phi_operands.items[access->node + i];
+        const uint32_t source = flow->graph.sources[vertex->first_source + i];
+        if (operand && sl_edge_runs(live->values, source, access->segment))
+            need(live, live->first_access + operand, leaves);
+    }
+}
+
+static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
+{
+    const struct sl_flow *flow = live->flow;
+    live->state[item] = 0;
+    if (item < live->first_access) {
+        follow_node(live, item, lanes);
+    } else if (item < live->first_root) {
+        follow_access(live, &flow->accesses.items[item - live->first_access], lanes);
+    } else {
+        uint32_t store = flow->roots.items[item - live->first_root].last_store;
+        for (; store; store = flow->accesses.items[store].next)
+            follow_store(live, &flow->accesses.items[store], lanes);
+    }
+    while (live->wanted.count) {
+        const uint32_t at = live->wanted.items[--live->wanted.count];
+        if (!live->kept[at])
+            keep(live, at);
+    }
+}
+
+/* Sweeping the nodes from last to first meets most values after all their uses. */
+void sl_solve_liveness(struct sl_liveness *live)
+{
+    for (; live->next_reason < live->reasons.count; live->next_reason++) {
+        const struct sl_reason reason = live->reasons.items[live->next_reason];
+        live->cause = live->next_reason;
+        follow(live, reason.item, reason.lanes);
+    }
+    live->cause = SL_NONE;
+    while (live->pending.count || live->cursor) {
+        const uint32_t item =
+            live->pending.count ? live->pending.items[--live->pending.count] : --live->cursor;
+        if (live->state[item] == DIRTY)
+            follow(live, item, live->lanes[item]);
+    }
+}
+
+void sl_demand_node(struct sl_liveness *live, uint32_t node)
+{
+    const struct sl_inst *inst = sl_inst_of(live->flow, node);
+    const bool passes_on = inst->op == SpvOpStore || inst->op == SpvOpReturnValue;
+    const struct sl_inst *value =
+        passes_on ? sl_arg_def(live->m, inst, inst->op == SpvOpStore) : inst;
+    need(live, node, sl_first(SL_MAX(value->leaves, 1)));
+}
+
+void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands)
+{
+    const struct sl_flow *flow = live->flow;
+    for (uint32_t r = 0; r < flow->roots.count; r++) {
+        const struct sl_root *root = &flow->roots.items[r];
+        if (root->escapes)
+            live->read[r] = sl_place_leaves(&flow->places.items[root->place]);
+        if (!root->ordered)
+            need(live, live->first_root + r, sl_or(demands[r], live->read[r]));
+    }
+    for (uint32_t i = 0; i < flow->accesses.count; i++) {
+        const struct sl_access *access = &flow->accesses.items[i];
+        if (access->kind == SL_ACCESS_OUTPUT && !live->values->skipped[access->segment])
+            need_memory(live, access, demands[sl_place_of(flow, access)->root]);
+    }
+}
+
+/* A block that one instance never enters needs nothing there. Handles and
+ * pointers are exempt: a kept instruction has to name real ones. */
+static void mark_skipped(struct sl_liveness *live)
+{
+    const struct sl_flow *flow = live->flow;
+    for (uint32_t s = 0; s < flow->graph.count; s++) {
+        const struct sl_segment *segment = &flow->segments[s];
+        if (!live->values->skipped[s] || segment->block == SL_NONE ||
+            s != sl_first_segment(flow, segment->instance, segment->block))
+            continue;
+        const struct sl_inst *inst = sl_label(flow->cfg, segment->block);
+        for (; inst <= sl_terminator(flow->cfg, segment->block); inst++)
+            if (!inst->id || (inst->flags & SL_PLAIN))
+                live->state[sl_node_of(flow, segment->instance, inst)] = SKIPPED;
+    }
+}
+
+struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool explains)
+{
+    const struct sl_flow *flow = values->flow;
+    struct sl_arena *arena = &flow->m->context->scratch;
+    const uint32_t first_root = flow->node_count + flow->accesses.count;
+    const uint32_t items = first_root + flow->roots.count;
+    struct sl_liveness *live = sl_array(arena, struct sl_liveness, 1);
+    *live = (struct sl_liveness){.m = flow->m,
+                                 .flow = flow,
+                                 .values = values,
+                                 .first_access = flow->node_count,
+                                 .first_root = first_root,
+                                 .explains = explains,
+                                 .cursor = explains ? 0 : flow->node_count,
+                                 .cause = SL_NONE,
+                                 .guard = SL_NONE};
+    live->kept = sl_zeroed(arena, bool, flow->m->code.count);
+    live->lanes = sl_zeroed(arena, sl_mask, items + flow->roots.count);
+    live->read = live->lanes + items;
+    live->state = sl_zeroed(arena, uint8_t, items);
+    live->active = sl_zeroed(arena, uint32_t, flow->cfg->function_count);
+    live->earlier = sl_array(arena, uint32_t, flow->instances.count);
+    live->is_active = sl_zeroed(arena, bool, flow->instances.count);
+    sl_reserve(arena, live->pending, 64);
+    sl_reserve(arena, live->wanted, 32);
+    sl_start_control(&live->control, flow, &live->wanted);
+    if (values->has_constant_branch || flow->cfg->has_stray_blocks)
+        mark_skipped(live);
+
+    for (uint32_t i = 0; i < flow->instances.count; i++)
+        if (flow->instances.items[i].call == SL_NONE)
+            sl_demand_node(live, flow->instances.items[i].first_node);
+    for (uint32_t i = 0; i < flow->effects.count; i++)
+        sl_demand_node(live, flow->effects.items[i]);
+    return live;
+}

@@ -1,0 +1,52 @@
+/* Which lanes of which values can reach an effect or a demanded output.
+ *
+ * Lanes are followed in each instance on its own. An instruction is kept if any
+ * instance needs it; it then runs in the others too, so the operands that keep it
+ * safe (conditions, indices, divisors, handles) are live in all of them.
+ */
+#ifndef SL_LIVENESS_H
+#define SL_LIVENESS_H
+
+#include "analyze/control.h"
+#include "analyze/values.h"
+
+/* Why some lanes of an item became live. */
+struct sl_reason {
+    sl_mask lanes;
+    uint32_t item;
+    uint32_t cause; /* an earlier reason; SL_NONE for an effect or a demand */
+    uint32_t guard; /* the instruction that needs the item in order to run, or SL_NONE */
+};
+
+struct sl_liveness {
+    const struct sl_module *m;
+    const struct sl_flow *flow;
+    const struct sl_values *values;
+    bool *kept;     /* by instruction; for a header's terminator, the construct is live */
+    sl_mask *lanes; /* by item: nodes, then accesses, then roots */
+    sl_mask *read;  /* by root: what live loads read */
+    uint32_t first_access, first_root;
+
+    bool explains;
+    SL_VECTOR(struct sl_reason) reasons; /* breadth first, so chains are shortest */
+
+    /* The state of the search. */
+    struct sl_control control;
+    uint8_t *state;    /* by item */
+    uint32_t cursor;   /* nodes below it are still to be swept */
+    sl_words pending;  /* items */
+    sl_words wanted;   /* instructions */
+    uint32_t *active;  /* by function: its newest live instance, plus 1 */
+    uint32_t *earlier; /* by instance: the one that was live before it, plus 1 */
+    bool *is_active;
+    uint32_t cause, guard, next_reason;
+};
+
+/* Lives in scratch memory. Demands follow, and then sl_solve_liveness. */
+struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool explains);
+/* `demands` is by root: the leaves that something outside the stage reads. */
+void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands);
+void sl_demand_node(struct sl_liveness *live, uint32_t node);
+void sl_solve_liveness(struct sl_liveness *live);
+
+#endif

@@ -1,0 +1,86 @@
+/* Joins liveness to a stage's interface: demanded outputs in, needed inputs out. */
+#include "analyze/stage.h"
+
+#include "ir/types.h"
+
+static sl_mask *root_demands(const struct sl_stage *stage, const struct sl_flow *flow)
+{
+    const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
+    sl_mask *demands = sl_zeroed(&stage->m->context->scratch, sl_mask, flow->roots.count);
+
+    /* An output that the entry point fails to list is not ours to judge. */
+    for (uint32_t r = 0; r < flow->roots.count; r++) {
+        const uint32_t storage = flow->roots.items[r].variable->args[SL_STORAGE];
+        if (storage == SpvStorageClassOutput ||
+            (storage == SpvStorageClassTaskPayloadWorkgroupEXT &&
+             stage->m->stage == SPVLINK_STAGE_TASK))
+            demands[r] = sl_first(SL_MAX_LEAVES);
+    }
+    for (uint32_t v = 0; v < outputs->variables.count; v++) {
+        const struct sl_variable *variable = &outputs->variables.items[v];
+        const uint32_t r = sl_global_root(flow, variable->id);
+        if (r == SL_NONE || variable->gone || !variable->leaves)
+            continue;
+        const uint32_t leaves = flow->places.items[flow->roots.items[r].place].leaves;
+        demands[r] = sl_repeat(variable->live, variable->leaves, leaves / variable->leaves);
+    }
+    return demands;
+}
+
+static void record_reads(const struct sl_liveness *live, struct sl_interface *interface,
+                         enum sl_side side)
+{
+    for (uint32_t v = 0; v < interface->variables.count; v++) {
+        struct sl_variable *variable = &interface->variables.items[v];
+        const uint32_t r = variable->gone ? SL_NONE : sl_global_root(live->flow, variable->id);
+        const sl_mask read =
+            r == SL_NONE ? sl_mask_of(0) : sl_overlay(live->read[r], variable->leaves);
+        *(side == SL_INPUTS ? &variable->live : &variable->read_back) = read;
+    }
+}
+
+/* Reading a Sample input makes the whole shader run per sample, so one read stays.
+ * Returns its node, or SL_NONE if a live read sees to that or there is none. */
+static uint32_t find_sample_anchor(const struct sl_liveness *live,
+                                   const struct sl_interface *inputs)
+{
+    const struct sl_flow *flow = live->flow;
+    uint32_t anchor = SL_NONE;
+    for (uint32_t i = 0; i < inputs->slots.count; i++) {
+        const struct sl_slot *slot = &inputs->slots.items[i];
+        if (!(slot->qualifiers & SL_SAMPLE))
+            continue;
+        if (sl_slot_is_live(inputs, slot))
+            return SL_NONE;
+        const uint32_t root = sl_global_root(flow, sl_variable_of(inputs, slot)->id);
+        for (uint32_t a = 1; a < flow->accesses.count && anchor == SL_NONE; a++) {
+            const struct sl_access *access = &flow->accesses.items[a];
+            const struct sl_place *place = sl_place_of(flow, access);
+            if (place->root == root && access->kind == SL_ACCESS_LOAD &&
+                !live->values->skipped[access->segment] &&
+                sl_has(sl_place_leaves(place), slot->leaf))
+                anchor = access->node;
+        }
+    }
+    return anchor;
+}
+
+struct sl_liveness *sl_find_needs(struct sl_stage *stage, const struct sl_values *values,
+                                  bool explains)
+{
+    struct sl_liveness *live = sl_start_liveness(values, explains);
+    sl_demand_roots(live, root_demands(stage, values->flow));
+    sl_solve_liveness(live);
+    record_reads(live, stage->sides[SL_INPUTS], SL_INPUTS);
+
+    const uint32_t anchor = stage->m->stage == SPVLINK_STAGE_FRAGMENT
+                                ? find_sample_anchor(live, stage->sides[SL_INPUTS])
+                                : SL_NONE;
+    if (anchor != SL_NONE) {
+        sl_demand_node(live, anchor);
+        sl_solve_liveness(live);
+        record_reads(live, stage->sides[SL_INPUTS], SL_INPUTS);
+    }
+    record_reads(live, stage->sides[SL_OUTPUTS], SL_OUTPUTS);
+    return live;
+}

@@ -1,0 +1,39 @@
+/* The instructions that reach a stage's inputs and outputs. */
+#ifndef SL_USES_H
+#define SL_USES_H
+
+#include "analyze/stage.h"
+#include "ir/limits.h"
+
+/* A load, store, InterpolateAt* or access chain. */
+struct sl_use {
+    struct sl_inst *inst;
+    struct sl_variable *variable;
+    enum sl_side side;
+};
+
+typedef SL_VECTOR(struct sl_use) sl_use_list;
+
+/* The indices that lead from a variable to what a use reaches. */
+struct sl_path {
+    uint32_t vertex; /* the index into the per-vertex array; 0 for none */
+    uint32_t count;
+    const uint32_t *indices; /* the others */
+    uint32_t storage[SL_MAX_TYPE_DEPTH + 1];
+};
+
+/* Refreshes every variable's `use`. The list is in scratch memory, in the order of the code. */
+sl_use_list sl_scan_uses(struct sl_stage *stage);
+/* The same without the list, and only if the code changed. */
+void sl_ensure_scanned(struct sl_stage *stage);
+
+/* False if the path is longer than any type is deep. */
+bool sl_find_path(const struct sl_module *m, const struct sl_use *use, struct sl_path *path);
+
+/* The operand that holds a use's pointer. */
+static inline uint32_t sl_pointer_operand(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpExtInst ? SL_EXT_FIRST : 0;
+}
+
+#endif

@@ -1,0 +1,388 @@
+/* Traces one scalar back through copies, composites, calls and memory. Each
+ * question has a fixed supply of steps, which bounds both time and recursion. */
+#include "analyze/values.h"
+
+#include "ir/evaluate.h"
+#include "ir/types.h"
+
+enum { STEPS = 400, DEEPEST_PHI = 32 };
+
+enum identity { OF_NODE, OF_GLOBAL, OF_ACCESS, OF_INPUT };
+
+struct tracer {
+    const struct sl_values *values;
+    const struct sl_flow *flow;
+    const struct sl_module *m;
+    bool undefined_agrees;
+    int steps;
+    uint32_t open_count;
+    uint64_t open[DEEPEST_PHI]; /* the phis being traced */
+};
+
+static const struct sl_origin unknown = {SL_ORIGIN_UNKNOWN, 0};
+static const struct sl_origin undefined = {SL_ORIGIN_UNDEFINED, 0};
+static const struct sl_origin cycle = {SL_ORIGIN_CYCLE, 0};
+
+static struct sl_origin trace(struct tracer *t, uint32_t instance, uint32_t id, uint32_t leaf);
+static struct sl_origin trace_memory(struct tracer *t, const struct sl_root *root, uint32_t index,
+                                     uint32_t leaf);
+
+static struct sl_origin value(enum identity of, uint32_t index, uint32_t leaf)
+{
+    return (struct sl_origin){SL_ORIGIN_VALUE, (uint64_t)of << 48 | (uint64_t)leaf << 32 | index};
+}
+
+static struct sl_origin constant(uint64_t bits)
+{
+    return (struct sl_origin){SL_ORIGIN_CONSTANT, bits};
+}
+
+struct sl_origin sl_either_origin(struct sl_origin a, struct sl_origin b)
+{
+    if (a.kind == SL_ORIGIN_CYCLE ||
+        (a.kind == SL_ORIGIN_UNDEFINED && b.kind == SL_ORIGIN_CONSTANT))
+        return b;
+    if (b.kind == SL_ORIGIN_CYCLE ||
+        (b.kind == SL_ORIGIN_UNDEFINED && a.kind == SL_ORIGIN_CONSTANT))
+        return a;
+    return a.kind == b.kind && a.bits == b.bits ? a : unknown;
+}
+
+/* Starts on a phi; false if `*result` already answers for it. */
+static bool open_phi(struct tracer *t, struct sl_origin self, struct sl_origin *result)
+{
+    *result = cycle;
+    for (uint32_t i = 0; i < t->open_count; i++)
+        if (t->open[i] == self.bits)
+            return false;
+    if (t->open_count == DEEPEST_PHI) {
+        *result = self;
+        return false;
+    }
+    t->open[t->open_count++] = self.bits;
+    return true;
+}
+
+/* Adds one entry of a phi; false once there is no point in going on. */
+static bool join(struct tracer *t, struct sl_origin *result, struct sl_origin entry)
+{
+    *result = sl_either_origin(*result, entry);
+    if (result->kind == SL_ORIGIN_VALUE && !t->undefined_agrees)
+        *result = unknown; /* the question is about constants alone */
+    return result->kind != SL_ORIGIN_UNKNOWN;
+}
+
+static struct sl_origin close_phi(struct tracer *t, struct sl_origin self, struct sl_origin result)
+{
+    t->open_count--;
+    return result.kind == SL_ORIGIN_UNKNOWN ? self : result;
+}
+
+bool sl_phi_entry_runs(const struct sl_values *values, uint32_t instance, const struct sl_inst *phi,
+                       uint32_t label)
+{
+    const struct sl_flow *flow = values->flow;
+    return sl_edge_runs(values, sl_last_segment(flow, instance, sl_block_named(flow->cfg, label)),
+                        sl_first_segment(flow, instance, sl_block_at(flow->cfg, phi)));
+}
+
+static struct sl_origin trace_phi(struct tracer *t, uint32_t node, uint32_t leaf)
+{
+    const struct sl_inst *phi = sl_inst_of(t->flow, node);
+    const uint32_t instance = t->flow->nodes[node].instance;
+    const struct sl_origin self = value(OF_NODE, node, leaf);
+    struct sl_origin result;
+    if (!open_phi(t, self, &result))
+        return result;
+    for (uint32_t at = 0; at < phi->count; at += 2)
+        if (sl_phi_entry_runs(t->values, instance, phi, phi->args[at + 1]) &&
+            !join(t, &result, trace(t, instance, phi->args[at], leaf)))
+            break;
+    return close_phi(t, self, result);
+}
+
+static struct sl_origin trace_returns(struct tracer *t, uint32_t callee, uint32_t leaf)
+{
+    const struct sl_flow *flow = t->flow;
+    const struct sl_vertex *exit =
+        &flow->graph.vertices[flow->instances.items[callee].exit_segment];
+    struct sl_origin result = cycle;
+    for (uint32_t i = 0; i < exit->source_count; i++) {
+        const uint32_t segment = flow->graph.sources[exit->first_source + i];
+        const struct sl_inst *end = sl_terminator(flow->cfg, flow->segments[segment].block);
+        if (!t->values->skipped[segment] &&
+            !join(t, &result, trace(t, callee, sl_arg(end, 0), leaf)))
+            break;
+    }
+    return result;
+}
+
+static struct sl_origin trace_memory_phi(struct tracer *t, uint32_t index, uint32_t leaf)
+{
+    const struct sl_flow *flow = t->flow;
+    const struct sl_access *phi = &flow->accesses.items[index];
+    const struct sl_vertex *vertex = &flow->graph.vertices[phi->segment];
+    const struct sl_origin self = value(OF_ACCESS, index, leaf);
+    struct sl_origin result;
+    if (!open_phi(t, self, &result))
+        return result;
+    for (uint32_t i = 0; i < vertex->source_count; i++) {
+        const uint32_t operand = flow->phi_operands.items[phi->node + i];
+        if (sl_edge_runs(t->values, flow->graph.sources[vertex->first_source + i], phi->segment) &&
+            !join(t, &result, trace_memory(t, sl_root_of(flow, phi), operand, leaf)))
+            break;
+    }
+    return close_phi(t, self, result);
+}
+
+static struct sl_origin trace_store(struct tracer *t, const struct sl_access *store, uint32_t lane)
+{
+    if (store->kind != SL_ACCESS_STORE)
+        return unknown;
+    /* An initializer and a stored value are at the same position. */
+    return trace(t, t->flow->nodes[store->node].instance,
+                 sl_inst_of(t->flow, store->node)->args[SL_STORE_VALUE], lane);
+}
+
+static struct sl_origin trace_memory(struct tracer *t, const struct sl_root *root, uint32_t index,
+                                     uint32_t leaf)
+{
+    for (; index && t->steps-- > 0; index = t->flow->accesses.items[index].prior) {
+        const struct sl_access *access = &t->flow->accesses.items[index];
+        const struct sl_place *place = sl_place_of(t->flow, access);
+        if (access->kind == SL_ACCESS_PHI)
+            return trace_memory_phi(t, index, leaf);
+        if (sl_has(sl_place_leaves(place), leaf))
+            return place->exact ? trace_store(t, access, leaf - sl_next_lane(place->starts, 0))
+                                : unknown;
+    }
+    if (index)
+        return unknown;
+    if (root->instance == SL_NONE && root->variable->count > SL_INITIALIZER)
+        return trace(t, 0, root->variable->args[SL_INITIALIZER], leaf);
+    return t->undefined_agrees ? undefined : unknown;
+}
+
+static struct sl_origin trace_load(struct tracer *t, uint32_t node, uint32_t leaf)
+{
+    const struct sl_access *load = &t->flow->accesses.items[t->flow->nodes[node].link];
+    const struct sl_place *place = sl_place_of(t->flow, load);
+    if (!place->exact || sl_is_volatile(t->m, sl_inst_of(t->flow, node)))
+        return unknown;
+    const struct sl_root *root = sl_root_of(t->flow, load);
+    leaf += sl_next_lane(place->starts, 0);
+    if (root->variable->args[SL_STORAGE] == SpvStorageClassInput)
+        return value(OF_INPUT, place->root, leaf);
+    return root->ordered ? trace_memory(t, root, load->prior, leaf) : unknown;
+}
+
+static struct sl_origin trace_composite(struct tracer *t, uint32_t instance,
+                                        const struct sl_inst *inst, uint32_t leaf)
+{
+    const struct sl_module *m = t->m;
+    const struct sl_inst *first = sl_arg_def(m, inst, 0);
+    if (inst->op == SpvOpCompositeExtract) {
+        const uint32_t start =
+            sl_path_leaf(m, sl_type_of(m, first), inst->args + 1, inst->count - 1U);
+        return trace(t, instance, first->id, start + leaf);
+    }
+    if (inst->op == SpvOpCompositeInsert) {
+        const uint32_t lane =
+            leaf - sl_path_leaf(m, sl_type_of(m, inst), inst->args + SL_INSERT_PATH,
+                                inst->count - (uint32_t)SL_INSERT_PATH);
+        return lane < first->leaves ? trace(t, instance, first->id, lane)
+                                    : trace(t, instance, inst->args[SL_INSERT_INTO], leaf);
+    }
+    if (inst->op == SpvOpVectorShuffle) {
+        const uint32_t lane = sl_arg(inst, SL_SHUFFLE_LANES + leaf);
+        return lane < first->leaves ? trace(t, instance, first->id, lane)
+                                    : trace(t, instance, inst->args[1], lane - first->leaves);
+    }
+    for (uint32_t at = 0; at < inst->count; at++) {
+        if (leaf < sl_arg_def(m, inst, at)->leaves)
+            return trace(t, instance, inst->args[at], leaf);
+        leaf -= sl_arg_def(m, inst, at)->leaves;
+    }
+    return unknown;
+}
+
+static struct sl_origin trace_operand(struct tracer *t, uint32_t instance,
+                                      const struct sl_inst *inst, uint32_t at, uint32_t leaf)
+{
+    const struct sl_inst *operand = sl_arg_def(t->m, inst, at);
+    return trace(t, instance, operand->id, operand->leaves == 1 ? 0 : leaf);
+}
+
+static struct sl_origin trace_operation(struct tracer *t, uint32_t instance,
+                                        const struct sl_inst *inst, uint32_t leaf)
+{
+    struct sl_operation operation;
+    if (!sl_as_operation(t->m, inst, &operation))
+        return unknown;
+    const bool short_circuits = inst->op == SpvOpLogicalAnd || inst->op == SpvOpLogicalOr;
+    uint64_t operands[SL_MOST_OPERANDS] = {0};
+    bool all_known = true;
+
+    for (uint32_t i = 0; i < operation.count && (all_known || short_circuits); i++) {
+        const struct sl_origin operand =
+            trace_operand(t, instance, inst, operation.first + i, leaf);
+        operands[i] = operand.bits;
+        if (operand.kind != SL_ORIGIN_CONSTANT)
+            all_known = false;
+        else if (inst->op == SpvOpSelect)
+            return trace_operand(t, instance, inst, operand.bits ? 1 : 2, leaf);
+        else if (short_circuits && operand.bits == (inst->op == SpvOpLogicalOr))
+            return operand;
+    }
+    uint64_t result = 0;
+    return all_known && sl_evaluate(&operation, operands, &result) ? constant(result) : unknown;
+}
+
+static struct sl_origin trace_node(struct tracer *t, uint32_t node, const struct sl_inst *inst,
+                                   uint32_t leaf)
+{
+    const struct sl_node *at = &t->flow->nodes[node];
+    switch (inst->op) {
+    case SpvOpCompositeExtract:
+    case SpvOpCompositeInsert:
+    case SpvOpCompositeConstruct:
+    case SpvOpVectorShuffle:
+        return trace_composite(t, at->instance, inst, leaf);
+    case SpvOpCopyObject:
+    case SpvOpCopyLogical:
+        return trace(t, at->instance, inst->args[0], leaf);
+    case SpvOpPhi:
+        return trace_phi(t, node, leaf);
+    case SpvOpLoad:
+        return trace_load(t, node, leaf);
+    case SpvOpFunctionCall:
+        return at->link ? trace_returns(t, at->link, leaf) : unknown;
+    case SpvOpFunctionParameter:
+        return trace(t, t->flow->instances.items[at->instance].caller,
+                     sl_argument(t->flow, at->instance, inst), leaf);
+    default:
+        return trace_operation(t, at->instance, inst, leaf);
+    }
+}
+
+static struct sl_origin trace(struct tracer *t, uint32_t instance, uint32_t id, uint32_t leaf)
+{
+    const struct sl_inst *inst = sl_def(t->m, id);
+    uint64_t bits = 0;
+    if (t->steps-- <= 0 || leaf >= inst->leaves || (inst->flags & SL_OVERLAID))
+        return unknown;
+    if (inst->op == SpvOpUndef)
+        return t->undefined_agrees ? undefined : unknown;
+    if (!(inst->flags & SL_LOCAL))
+        return sl_constant_leaf(t->m, inst, leaf, &bits) ? constant(bits)
+                                                         : value(OF_GLOBAL, id, leaf);
+    const uint32_t node = sl_node_of(t->flow, instance, inst);
+    if (node == SL_NONE)
+        return unknown;
+    const struct sl_origin origin = trace_node(t, node, inst, leaf);
+    return origin.kind == SL_ORIGIN_UNKNOWN ? value(OF_NODE, node, leaf) : origin;
+}
+
+static void start_tracer(struct tracer *t, const struct sl_values *values, bool undefined_agrees)
+{
+    t->values = values;
+    t->flow = values->flow;
+    t->m = values->flow->m;
+    t->undefined_agrees = undefined_agrees;
+    t->steps = STEPS;
+    t->open_count = 0;
+}
+
+static struct sl_origin settled(struct sl_origin origin)
+{
+    return origin.kind == SL_ORIGIN_CYCLE ? unknown : origin;
+}
+
+bool sl_is_constant(const struct sl_values *values, uint32_t instance, uint32_t id, uint64_t *bits)
+{
+    struct tracer t;
+    start_tracer(&t, values, false);
+    const struct sl_origin origin = trace(&t, instance, id, 0);
+    *bits = origin.bits;
+    return origin.kind == SL_ORIGIN_CONSTANT;
+}
+
+struct sl_origin sl_stored_origin(const struct sl_values *values, const struct sl_access *store,
+                                  uint32_t lane)
+{
+    struct tracer t;
+    start_tracer(&t, values, true);
+    return settled(trace_store(&t, store, lane));
+}
+
+struct sl_origin sl_reaching_origin(const struct sl_values *values, const struct sl_access *access,
+                                    uint32_t leaf)
+{
+    struct tracer t;
+    start_tracer(&t, values, true);
+    return settled(trace_memory(&t, sl_root_of(values->flow, access), access->prior, leaf));
+}
+
+/* The index of the target that a branch always takes, or SL_NONE. */
+static uint32_t decide(const struct sl_values *values, uint32_t instance,
+                       const struct sl_inst *branch)
+{
+    const struct sl_module *m = values->flow->m;
+    const uint32_t count = sl_target_count(m, branch);
+    uint64_t bits = 0;
+    if (branch->op == SpvOpSwitch && count == 1)
+        return 0;
+    if (count < 2 || !sl_is_constant(values, instance, branch->args[0], &bits))
+        return SL_NONE;
+    if (branch->op == SpvOpBranchConditional)
+        return !bits;
+
+    const uint32_t width = sl_width(sl_type_of(m, sl_arg_def(m, branch, 0)));
+    for (uint32_t i = 1; i < count; i++) {
+        const uint32_t *label = sl_target(m, branch, i);
+        const uint64_t literal = width == 64 ? label[-2] | (uint64_t)label[-1] << 32 : label[-1];
+        if (sl_truncate(literal, width) == bits)
+            return i;
+    }
+    return 0;
+}
+
+static bool is_entered(const struct sl_values *values, uint32_t segment)
+{
+    const struct sl_graph *graph = &values->flow->graph;
+    const struct sl_vertex *vertex = &graph->vertices[segment];
+    for (uint32_t i = 0; i < vertex->source_count; i++) {
+        const uint32_t source = graph->sources[vertex->first_source + i];
+        if (graph->vertices[source].rank < vertex->rank && sl_edge_runs(values, source, segment))
+            return true;
+    }
+    return !vertex->source_count;
+}
+
+struct sl_values *sl_find_values(const struct sl_flow *flow)
+{
+    struct sl_arena *arena = &flow->m->context->scratch;
+    const struct sl_graph *graph = &flow->graph;
+    struct sl_values *values = sl_array(arena, struct sl_values, 1);
+    *values = (struct sl_values){.flow = flow,
+                                 .skipped = sl_array(arena, bool, graph->count),
+                                 .taken = sl_zeroed(arena, uint32_t, graph->count)};
+    for (uint32_t s = 0; s < graph->count; s++)
+        values->skipped[s] = graph->vertices[s].rank == SL_NONE;
+
+    for (uint32_t rank = 0; flow->cfg->has_choices && rank < graph->reached; rank++) {
+        const uint32_t s = graph->order[rank];
+        const struct sl_segment *segment = &flow->segments[s];
+        values->skipped[s] = values->has_constant_branch && !is_entered(values, s);
+        if (values->skipped[s] || segment->block == SL_NONE ||
+            s != sl_last_segment(flow, segment->instance, segment->block))
+            continue;
+        const uint32_t target =
+            decide(values, segment->instance, sl_terminator(flow->cfg, segment->block));
+        if (target != SL_NONE) {
+            values->taken[s] = graph->targets[graph->first_edge[s] + target] + 1;
+            values->has_constant_branch = true;
+        }
+    }
+    return values;
+}

@@ -1,0 +1,51 @@
+/* Where a scalar comes from, and which branches that decides. */
+#ifndef SL_VALUES_H
+#define SL_VALUES_H
+
+#include "analyze/flow.h"
+
+enum sl_origin_kind {
+    SL_ORIGIN_UNKNOWN,   /* equal to nothing, not even itself */
+    SL_ORIGIN_UNDEFINED, /* nothing has written it */
+    SL_ORIGIN_CONSTANT,
+    SL_ORIGIN_VALUE, /* `bits` identifies one lane of one computed value */
+    SL_ORIGIN_CYCLE  /* whatever the phi being traced turns out to be */
+};
+
+struct sl_origin {
+    enum sl_origin_kind kind;
+    uint64_t bits;
+};
+
+struct sl_values {
+    const struct sl_flow *flow;
+    bool *skipped;   /* by segment: it never runs */
+    uint32_t *taken; /* by segment: the only segment that it goes on to, plus 1; 0 for any */
+    bool has_constant_branch;
+};
+
+/* Lives in scratch memory. */
+struct sl_values *sl_find_values(const struct sl_flow *flow);
+
+static inline bool sl_edge_runs(const struct sl_values *values, uint32_t from, uint32_t to)
+{
+    return !values->skipped[from] && (!values->taken[from] || values->taken[from] == to + 1);
+}
+
+/* Whether the branch from that label to the phi's block can be taken. */
+bool sl_phi_entry_runs(const struct sl_values *values, uint32_t instance, const struct sl_inst *phi,
+                       uint32_t label);
+
+/* An undefined path is not assumed to agree with a constant one. */
+bool sl_is_constant(const struct sl_values *values, uint32_t instance, uint32_t id, uint64_t *bits);
+
+/* What a store puts in a lane of its place, and what an access finds in a leaf of
+ * its ordered root. Here an undefined path agrees with any constant. */
+struct sl_origin sl_stored_origin(const struct sl_values *values, const struct sl_access *store,
+                                  uint32_t lane);
+struct sl_origin sl_reaching_origin(const struct sl_values *values, const struct sl_access *access,
+                                    uint32_t leaf);
+/* The origin of a scalar that is one or the other. */
+struct sl_origin sl_either_origin(struct sl_origin a, struct sl_origin b);
+
+#endif

@@ -1,0 +1,65 @@
+#include "analyze/view.h"
+
+struct sl_view sl_open_view(struct sl_stage *stage)
+{
+    const struct sl_mark mark = sl_mark(&stage->m->context->scratch);
+    return (struct sl_view){.stage = stage, .m = stage->m, .bottom = mark, .top = mark};
+}
+
+void sl_end_pass(struct sl_view *view, bool changed)
+{
+    sl_rewind(&view->m->context->scratch, changed ? view->bottom : view->top);
+    if (changed)
+        *view = sl_open_view(view->stage);
+}
+
+static void keep_analyses(struct sl_view *view)
+{
+    view->top = sl_mark(&view->m->context->scratch);
+}
+
+const struct sl_cfg *sl_cfg_of(struct sl_view *view)
+{
+    if (!view->cfg) {
+        view->cfg = sl_build_cfg(view->m);
+        keep_analyses(view);
+    }
+    return view->cfg;
+}
+
+const struct sl_graph *sl_graph_of(struct sl_view *view)
+{
+    if (view->graph)
+        return view->graph;
+    struct sl_arena *scratch = &view->m->context->scratch;
+    const struct sl_cfg *cfg = sl_cfg_of(view);
+    struct sl_graph *graph = sl_array(scratch, struct sl_graph, 1);
+    uint32_t *roots = sl_array(scratch, uint32_t, cfg->function_count);
+    for (uint32_t f = 0; f < cfg->function_count; f++)
+        roots[f] = cfg->functions[f].first_block;
+    *graph = (struct sl_graph){
+        .count = cfg->block_count, .first_edge = cfg->first_edge, .targets = cfg->targets};
+    sl_analyze_graph(scratch, graph, roots, cfg->function_count);
+    keep_analyses(view);
+    return view->graph = graph;
+}
+
+const struct sl_flow *sl_flow_of(struct sl_view *view, bool expanded)
+{
+    const struct sl_cfg *cfg = sl_cfg_of(view);
+    expanded &= cfg->callees_first.count > 1;
+    if (!view->flows[expanded]) {
+        view->flows[expanded] = sl_build_flow(cfg, expanded);
+        keep_analyses(view);
+    }
+    return view->flows[expanded];
+}
+
+const struct sl_values *sl_values_of(struct sl_view *view)
+{
+    if (!view->values) {
+        view->values = sl_find_values(sl_flow_of(view, true));
+        keep_analyses(view);
+    }
+    return view->values;
+}
