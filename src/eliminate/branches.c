@@ -1,0 +1,98 @@
+/* Replace a branch that always goes one way by a jump.
+ *
+ * It has to go the same way in every instance of its function. A selection that
+ * something inside it breaks out of stays, with one way in. A loop never loses
+ * its back edge, so nothing but a plain selection is folded in a continue
+ * construct.
+ */
+#include "eliminate/eliminate.h"
+
+#include "ir/types.h"
+
+#define UNDECIDED 0
+#define VARIES SL_NONE
+
+/* By block: the target that it always takes, plus 1. */
+static uint32_t *agree(const struct sl_values *values)
+{
+    const struct sl_flow *flow = values->flow;
+    uint32_t *choices = sl_zeroed(&flow->m->context->scratch, uint32_t, flow->cfg->block_count);
+    for (uint32_t s = 0; s < flow->graph.count; s++) {
+        const struct sl_segment *segment = &flow->segments[s];
+        if (values->skipped[s] || segment->block == SL_NONE ||
+            s != sl_last_segment(flow, segment->instance, segment->block))
+            continue;
+        const uint32_t choice =
+            values->taken[s] ? flow->segments[values->taken[s] - 1].block + 1 : VARIES;
+        uint32_t *agreed = &choices[segment->block];
+        *agreed = *agreed == UNDECIDED || *agreed == choice ? choice : VARIES;
+    }
+    return choices;
+}
+
+/* By header: whether a branch to its merge block would be unstructured without it. */
+static bool *find_breaks(const struct sl_cfg *cfg)
+{
+    bool *has_break = sl_zeroed(&cfg->m->context->scratch, bool, cfg->block_count);
+    for (uint32_t b = 0; b < cfg->block_count; b++) {
+        const struct sl_block *block = &cfg->blocks[b];
+        for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
+            const uint32_t left = cfg->blocks[cfg->targets[edge]].heads;
+            if (left != SL_NONE && left != b &&
+                (block->parent != left || block->merge != SL_NONE ||
+                 sl_terminator(cfg, b)->op != SpvOpBranch))
+                has_break[left] = true;
+        }
+    }
+    return has_break;
+}
+
+static void leave_one_way_in(struct sl_module *m, struct sl_inst *branch, uint32_t target)
+{
+    const struct sl_inst *condition = sl_arg_def(m, branch, 0);
+    const uint32_t merge = branch[-1].args[SL_MERGE_BLOCK];
+    const bool is_constant = condition->flags & SL_CONSTANT;
+    if (branch->op == SpvOpSwitch) {
+        if (branch->count > 2 || !is_constant)
+            sl_rewrite(m, branch, SpvOpSwitch,
+                       SL_ARGS(sl_scalar_constant(m, condition->type, 0), target));
+    } else if (!is_constant || (branch->args[1] != merge && branch->args[2] != merge)) {
+        sl_rewrite(m, branch, SpvOpBranchConditional,
+                   SL_ARGS(sl_scalar_constant(m, condition->type, 1), target, merge));
+    }
+}
+
+bool sl_fold_branches(struct sl_view *view)
+{
+    struct sl_module *m = view->m;
+    if (!sl_cfg_of(view)->has_choices)
+        return false;
+    const struct sl_values *values = sl_values_of(view);
+    if (!values->has_constant_branch)
+        return false;
+    const struct sl_cfg *cfg = values->flow->cfg;
+    const uint32_t *choices = agree(values);
+    const bool *has_break = find_breaks(cfg);
+
+    for (uint32_t b = 0; b < cfg->block_count; b++) {
+        const struct sl_block *block = &cfg->blocks[b];
+        if (choices[b] == UNDECIDED || choices[b] == VARIES)
+            continue;
+        struct sl_inst *branch = sl_terminator(cfg, b);
+        const uint32_t target = sl_label(cfg, choices[b] - 1)->id;
+        const bool is_selection = branch[-1].op == SpvOpSelectionMerge;
+        if (!is_selection && (block->in_continue || block->again == b))
+            continue;
+        if (is_selection && has_break[b] && choices[b] - 1 != block->merge) {
+            leave_one_way_in(m, branch, target);
+            continue;
+        }
+        if (is_selection)
+            sl_kill(m, branch - 1);
+        sl_rewrite(m, branch, SpvOpBranch, SL_ARGS(target));
+    }
+    if (!sl_commit(m))
+        return false;
+    (void)sl_repair_control_flow(m, sl_build_cfg(m));
+    return true;
+}

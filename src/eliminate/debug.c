@@ -1,0 +1,44 @@
+/* Drop names, lines, source text and debug records.
+ *
+ * None has a meaning. DebugPrintf is an effect and stays, with its strings;
+ * the other strings are left to sl_remove_unused_globals.
+ */
+#include "eliminate/eliminate.h"
+
+#include "ir/notes.h"
+
+static bool strip(struct sl_module *m, struct sl_inst *inst)
+{
+    const bool is_text = inst->op == SpvOpSource || inst->op == SpvOpSourceContinued ||
+                         inst->op == SpvOpSourceExtension || inst->op == SpvOpModuleProcessed;
+    if (!(inst->flags & SL_TYPE))
+        inst->line = 0;
+    if (!is_text && !(inst->flags & SL_DEBUG))
+        return false;
+    sl_kill(m, inst);
+    return true;
+}
+
+bool sl_strip_debug(struct sl_view *view)
+{
+    struct sl_module *m = view->m;
+    if (!(view->stage->flags & SPVLINK_STRIP_DEBUG))
+        return false;
+    bool changed = m->lines.count > 1;
+    m->lines.count = 1;
+    for (uint32_t i = 0; i < m->preamble.count; i++)
+        changed |= strip(m, m->preamble.items[i]);
+    for (uint32_t i = 0; i < m->globals.count; i++)
+        changed |= strip(m, m->globals.items[i]);
+    sl_for_each_inst (inst, m)
+        changed |= strip(m, inst);
+    for (uint32_t i = 0; i < m->notes.count; i++) {
+        if (sl_is_name(&m->notes.items[i])) {
+            sl_kill(m, &m->notes.items[i]);
+            changed = true;
+        }
+    }
+    m->changed |= changed;
+    (void)sl_commit(m);
+    return changed;
+}

@@ -1,0 +1,207 @@
+/* Remove the types, constants, variables, strings and debug records that nothing needs.
+ *
+ * What the application can see by reflection stays: inputs and outputs that are
+ * still listed, specialization constants, and resources unless they are pruned.
+ * A debug record keeps no variable, and goes when one that it names is gone.
+ */
+#include "eliminate/eliminate.h"
+
+#include "ir/binary.h"
+#include "ir/notes.h"
+
+enum { DESCRIBED_VARIABLE = SL_EXT_FIRST + 7, DEBUG_OP_TYPE_MATRIX = 108 };
+
+struct marker {
+    struct sl_module *m;
+    bool *marked;    /* by id */
+    uint32_t *stack; /* of marked globals whose operands are not */
+    uint32_t top;
+};
+
+static inline void mark(struct marker *k, uint32_t id)
+{
+    if (id >= k->m->ids.count || k->marked[id])
+        return;
+    k->marked[id] = true;
+    k->stack[k->top++] = id;
+}
+
+static void mark_operands(struct marker *k, const struct sl_inst *inst)
+{
+    mark(k, inst->type);
+    sl_for_each_id (at, inst)
+        if (!(inst->flags & SL_DEBUG) || sl_arg_def(k->m, inst, at)->op != SpvOpVariable)
+            mark(k, inst->args[at]);
+}
+
+static void mark_line(struct marker *k, uint32_t line)
+{
+    for (int part = 0; part < SL_LINE_PARTS; part++) {
+        const uint32_t *words = k->m->lines.items[line].parts[part];
+        if (!words)
+            continue;
+        mark(k, words[1]); /* a file, or the result type */
+        for (uint32_t at = 3; part != SL_CORE_LINE && at < words[0] >> 16; at++)
+            if (at != SL_EXT_INST_WORDS - 1)
+                mark(k, words[at]);
+    }
+}
+
+static void propagate(struct marker *k)
+{
+    while (k->top) {
+        const struct sl_inst *inst = sl_def(k->m, k->stack[--k->top]);
+        if (inst->flags & SL_LOCAL)
+            continue;
+        mark_operands(k, inst);
+        if (inst->op == SpvOpVariable && inst->line)
+            mark_line(k, inst->line);
+    }
+}
+
+static void mark_code(struct marker *k)
+{
+    uint32_t line = 0;
+    sl_for_each_inst (inst, k->m) {
+        k->marked[inst->id] = true;
+        mark_operands(k, inst);
+        if (inst->line != line && inst->op != SpvOpLabel && inst->op != SpvOpFunctionEnd)
+            mark_line(k, line = inst->line);
+    }
+}
+
+static bool is_resource(const struct sl_inst *variable)
+{
+    switch (variable->args[SL_STORAGE]) {
+    case SpvStorageClassInput:
+    case SpvStorageClassOutput:
+    case SpvStorageClassPrivate:
+    case SpvStorageClassWorkgroup:
+    case SpvStorageClassTaskPayloadWorkgroupEXT:
+        return false;
+    default:
+        return true;
+    }
+}
+
+static bool is_root(const struct sl_module *m, const struct sl_inst *inst, bool prune_bindings)
+{
+    switch (inst->op) {
+    case SpvOpVariable:
+        return is_resource(inst) && !prune_bindings;
+    case SpvOpSpecConstant:
+    case SpvOpSpecConstantTrue:
+    case SpvOpSpecConstantFalse:
+        return sl_has_decoration(m, inst->id, SpvDecorationSpecId);
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite:
+        return sl_has_decoration(m, inst->id, SpvDecorationBuiltIn) &&
+               (m->stage == SPVLINK_STAGE_TASK || m->stage == SPVLINK_STAGE_MESH);
+    case SpvOpExtInst:
+    case SL_OP_EXT_INST_FORWARD: {
+        const uint32_t op = inst->args[SL_EXT_OP];
+        return !(inst->flags & SL_DEBUG) || op == SL_DEBUG_OP_UNIT ||
+               (op > SL_DEBUG_OP_EXPRESSION && op != DEBUG_OP_TYPE_MATRIX);
+    }
+    default:
+        return false;
+    }
+}
+
+static void mark_roots(struct marker *k, bool prune_bindings)
+{
+    const struct sl_module *m = k->m;
+    for (uint32_t i = 0; i < m->preamble.count; i++)
+        mark_operands(k, m->preamble.items[i]);
+    for (uint32_t i = 0; i < m->interface.count; i++) {
+        const struct sl_inst *variable = sl_def(m, m->interface.items[i]);
+        const uint32_t storage = sl_arg(variable, SL_STORAGE);
+        if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
+            storage == SpvStorageClassTaskPayloadWorkgroupEXT)
+            mark(k, variable->id);
+    }
+    for (uint32_t i = 0; i < m->globals.count; i++)
+        if (!k->marked[m->globals.items[i]->id] && is_root(m, m->globals.items[i], prune_bindings))
+            mark(k, m->globals.items[i]->id);
+    propagate(k);
+
+    for (uint32_t i = 0; m->has_id_decorations && i < m->notes.count; i++) {
+        const struct sl_inst *note = &m->notes.items[i];
+        if (note->op == SpvOpDecorateId && k->marked[note->args[0]])
+            mark_operands(k, note);
+        propagate(k);
+    }
+}
+
+static void mark_variable_records(struct marker *k)
+{
+    for (uint32_t i = 0; i < k->m->globals.count; i++) {
+        const struct sl_inst *record = k->m->globals.items[i];
+        if (!(record->flags & SL_DEBUG) || record->args[SL_EXT_OP] != SL_DEBUG_OP_GLOBAL_VARIABLE)
+            continue;
+        const struct sl_inst *described = sl_arg_def(k->m, record, DESCRIBED_VARIABLE);
+        if (described->id && (described->op != SpvOpVariable || k->marked[described->id]))
+            mark(k, record->id);
+    }
+    propagate(k);
+}
+
+static bool kill_if_dangling(struct sl_module *m, struct sl_inst *record)
+{
+    for (uint32_t at = SL_EXT_FIRST; (record->flags & SL_DEBUG) && at < record->count; at++) {
+        if (!sl_arg_def(m, record, at)->id) {
+            sl_kill(m, record);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool kill_unmarked(const struct marker *k, const sl_inst_list *list)
+{
+    bool changed = false;
+    for (uint32_t i = 0; i < list->count; i++) {
+        struct sl_inst *inst = list->items[i];
+        const uint32_t id = inst->op == SpvOpTypeForwardPointer ? inst->args[0] : inst->id;
+        if (inst->op != SpvOpNop && id && !k->marked[id]) {
+            sl_kill(k->m, inst);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+static bool collect(struct sl_module *m, bool prune_bindings)
+{
+    struct marker k = {m, sl_zeroed(&m->context->scratch, bool, m->ids.count),
+                       sl_array(&m->context->scratch, uint32_t, m->ids.count), 0};
+    k.marked[0] = true;
+    mark_code(&k);
+    mark_roots(&k, prune_bindings);
+    if (m->debug_set)
+        mark_variable_records(&k);
+
+    uint32_t listed = 0;
+    for (uint32_t i = 0; i < m->interface.count; i++)
+        if (k.marked[m->interface.items[i]])
+            m->interface.items[listed++] = m->interface.items[i];
+    m->interface.count = listed;
+    const bool changed = kill_unmarked(&k, &m->globals);
+    return kill_unmarked(&k, &m->preamble) || changed;
+}
+
+bool sl_remove_unused_globals(struct sl_view *view)
+{
+    struct sl_module *m = view->m;
+    const bool prune_bindings = view->stage->flags & SPVLINK_PRUNE_BINDINGS;
+    const bool changed = collect(m, prune_bindings);
+    bool dangled = false;
+    if (!m->debug_set)
+        return changed;
+    for (uint32_t i = 0; i < m->globals.count; i++)
+        dangled |= kill_if_dangling(m, m->globals.items[i]);
+    sl_for_each_inst (inst, m)
+        dangled |= kill_if_dangling(m, inst);
+    (void)sl_commit(m);
+    return (dangled && collect(m, prune_bindings)) || dangled || changed;
+}

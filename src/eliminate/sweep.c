@@ -1,0 +1,103 @@
+/* Remove every instruction, construct and function that liveness did not keep.
+ *
+ * A kept instruction may still name a removed value, where none of the lanes it
+ * takes from it are live; an undefined value stands in. A dead construct holds
+ * nothing live and no needed way out, so its header jumps to its merge block.
+ * Function signatures stay. A debug record goes with what it describes.
+ */
+#include "eliminate/eliminate.h"
+
+#include "ir/types.h"
+
+static bool is_structure(const struct sl_inst *inst)
+{
+    return (inst->flags & SL_TERMINATOR) || inst->op == SpvOpLabel ||
+           inst->op == SpvOpFunctionParameter || inst->op == SpvOpFunctionEnd;
+}
+
+static bool block_stays(const struct sl_liveness *live, uint32_t b)
+{
+    const struct sl_cfg *cfg = live->flow->cfg;
+    const struct sl_block *block = &cfg->blocks[b];
+    return live->kept[block->parent == SL_NONE ? cfg->functions[block->function].first
+                                               : cfg->blocks[block->parent].last];
+}
+
+static bool goes(const struct sl_module *m, const bool *stays, const struct sl_inst *value)
+{
+    return (value->flags & SL_LOCAL) && !stays[sl_index(m, value)];
+}
+
+static bool describes_what_stays(const struct sl_module *m, const bool *stays,
+                                 const struct sl_inst *record)
+{
+    for (uint32_t at = SL_EXT_FIRST; at < record->count; at++)
+        if (goes(m, stays, sl_arg_def(m, record, at)))
+            return false;
+    return true;
+}
+
+/* Fills `stays`, by instruction, and returns whether everything does. */
+static bool choose(const struct sl_liveness *live, bool *stays)
+{
+    const struct sl_module *m = live->m;
+    const struct sl_cfg *cfg = live->flow->cfg;
+    bool all = true;
+    for (uint32_t at = 0; at < m->code.count; at++) {
+        const struct sl_inst *inst = &m->code.items[at];
+        const struct sl_block *block = &cfg->blocks[cfg->block_of[at]];
+        if (live->kept[at])
+            stays[at] = true;
+        else if (inst->op == SpvOpFunctionEnd)
+            stays[at] = live->kept[cfg->functions[block->function].first];
+        else if (inst->op == SpvOpSelectionMerge || inst->op == SpvOpLoopMerge)
+            stays[at] = live->kept[at + 1];
+        else if (is_structure(inst) || (inst->flags & SL_DEBUG))
+            stays[at] = block_stays(live, cfg->block_of[at]);
+        else
+            stays[at] = false;
+        all &= stays[at];
+    }
+    for (uint32_t at = 0; !all && m->debug_set && at < m->code.count; at++)
+        if (m->code.items[at].flags & SL_DEBUG)
+            stays[at] &= describes_what_stays(m, stays, &m->code.items[at]);
+    return all;
+}
+
+static void patch_operands(struct sl_module *m, const bool *stays, struct sl_inst *inst)
+{
+    sl_for_each_id (at, inst) {
+        const struct sl_inst *operand = sl_def(m, inst->args[at]);
+        if (operand->type && goes(m, stays, operand))
+            inst->args[at] = sl_undef(m, operand->type);
+    }
+}
+
+bool sl_sweep(struct sl_view *view)
+{
+    struct sl_module *m = view->m;
+    const struct sl_liveness *live = sl_find_needs(view->stage, sl_values_of(view), false);
+    view->stage->analyzed = true;
+    const struct sl_cfg *cfg = live->flow->cfg;
+    bool *stays = sl_array(&m->context->scratch, bool, m->code.count);
+    if (choose(live, stays))
+        return false;
+
+    for (uint32_t b = 0; b < cfg->block_count; b++) {
+        const struct sl_block *block = &cfg->blocks[b];
+        if (block->merge == SL_NONE || !stays[block->last] || stays[block->last - 1])
+            continue;
+        sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(sl_label(cfg, block->merge)->id));
+        view->stage->analyzed = false;
+    }
+    for (uint32_t at = 0; at < m->code.count; at++)
+        if (stays[at])
+            patch_operands(m, stays, &m->code.items[at]);
+    for (uint32_t at = 0; at < m->code.count; at++) {
+        struct sl_inst *inst = &m->code.items[at];
+        view->stage->analyzed &= stays[at] || inst->op != SpvOpFunctionCall;
+        if (!stays[at])
+            sl_kill(m, inst);
+    }
+    return sl_commit(m);
+}

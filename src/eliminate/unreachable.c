@@ -1,0 +1,107 @@
+/* Remove the blocks that nothing reaches.
+ *
+ * A reachable header still needs its merge block and continue target. They stay
+ * in canonical form: a lone OpUnreachable, and a lone branch to the header. No
+ * reachable instruction but a phi can use a value of an unreachable block.
+ */
+#include "eliminate/eliminate.h"
+
+#include "ir/types.h"
+
+struct source {
+    uint32_t block, next;
+};
+
+struct sources {
+    struct source *entries; /* the first is unused */
+    uint32_t *first;        /* by block */
+    uint32_t count;
+};
+
+static void add_source(struct sources *sources, uint32_t from, uint32_t to)
+{
+    if (sources->first[to] && sources->entries[sources->first[to]].block == from)
+        return;
+    sources->entries[++sources->count] = (struct source){from, sources->first[to]};
+    sources->first[to] = sources->count;
+}
+
+static bool is_continue_target(const struct sl_cfg *cfg, uint32_t b)
+{
+    return cfg->blocks[b].heads != SL_NONE && cfg->blocks[cfg->blocks[b].heads].again == b;
+}
+
+static struct sources find_sources(const struct sl_cfg *cfg)
+{
+    struct sl_arena *scratch = &cfg->m->context->scratch;
+    struct sources sources = {
+        sl_array(scratch, struct source, cfg->first_edge[cfg->block_count] + cfg->block_count + 1),
+        sl_zeroed(scratch, uint32_t, cfg->block_count), 0};
+    for (uint32_t b = cfg->block_count; b--;) {
+        if (cfg->blocks[b].reachable)
+            for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++)
+                add_source(&sources, b, cfg->targets[edge]);
+        else if (is_continue_target(cfg, b))
+            add_source(&sources, b, cfg->blocks[b].heads);
+    }
+    return sources;
+}
+
+/* `values` is by block, and all zero before and after. */
+static void repair_phi(struct sl_module *m, const struct sl_cfg *cfg, const struct sources *sources,
+                       struct sl_inst *phi, uint32_t *values)
+{
+    const struct sl_mark mark = sl_mark(&m->context->scratch);
+    sl_words entries = {0};
+    bool same = true;
+    for (uint32_t at = 0; at < phi->count; at += 2)
+        values[sl_block_named(cfg, phi->args[at + 1])] = phi->args[at];
+
+    for (uint32_t i = sources->first[sl_block_at(cfg, phi)]; i; i = sources->entries[i].next) {
+        const uint32_t from = sources->entries[i].block;
+        uint32_t value = values[from];
+        if (!value || (!cfg->blocks[from].reachable && (sl_def(m, value)->flags & SL_LOCAL))) {
+            value = sl_undef(m, phi->type);
+            same = false;
+        }
+        sl_push(&m->context->scratch, entries, value);
+        sl_push(&m->context->scratch, entries, sl_label(cfg, from)->id);
+    }
+    for (uint32_t at = 1; at < phi->count; at += 2)
+        values[sl_block_named(cfg, phi->args[at])] = 0;
+    if (!same || entries.count != phi->count)
+        sl_rewrite(m, phi, SpvOpPhi, entries.items, entries.count);
+    sl_rewind(&m->context->scratch, mark);
+}
+
+static void empty_block(struct sl_module *m, const struct sl_cfg *cfg, uint32_t b)
+{
+    const uint32_t header = cfg->blocks[b].heads;
+    struct sl_inst *end = sl_terminator(cfg, b);
+    for (struct sl_inst *inst = sl_label(cfg, b) + (header != SL_NONE); inst < end; inst++)
+        sl_kill(m, inst);
+    if (header == SL_NONE)
+        sl_kill(m, end);
+    else if (!is_continue_target(cfg, b) && end->op != SpvOpUnreachable)
+        sl_rewrite(m, end, SpvOpUnreachable, NULL, 0);
+    else if (is_continue_target(cfg, b))
+        sl_rewrite(m, end, SpvOpBranch, SL_ARGS(sl_label(cfg, header)->id));
+}
+
+bool sl_repair_control_flow(struct sl_module *m, const struct sl_cfg *cfg)
+{
+    const struct sources sources = find_sources(cfg);
+    uint32_t *values = sl_zeroed(&m->context->scratch, uint32_t, cfg->block_count);
+    sl_for_each_inst (inst, m)
+        if (inst->op == SpvOpPhi && cfg->blocks[sl_block_at(cfg, inst)].reachable)
+            repair_phi(m, cfg, &sources, inst, values);
+    for (uint32_t b = 0; cfg->has_stray_blocks && b < cfg->block_count; b++)
+        if (!cfg->blocks[b].reachable)
+            empty_block(m, cfg, b);
+    return sl_commit(m);
+}
+
+bool sl_remove_stray_blocks(struct sl_view *view)
+{
+    return sl_cfg_of(view)->has_stray_blocks && sl_repair_control_flow(view->m, sl_cfg_of(view));
+}
