@@ -1,0 +1,36 @@
+/* Walks the code in order, so that a rule sees its operands already folded. */
+#include "simplify/simplify.h"
+
+/* What is left after this many rewrites of one instruction waits for the next walk. */
+enum { MOST_REWRITES = 8 };
+
+bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value)
+{
+    const uint32_t op = inst->op;
+    if (sl_def(m, sl_resolve(m, value))->type != inst->type)
+        return false;
+    sl_forward(m, inst, value);
+    return inst->op != op;
+}
+
+static bool apply_first(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rules,
+                        uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (rules[i](m, inst))
+            return true;
+    return false;
+}
+
+bool sl_apply_rules(struct sl_module *m, sl_rule *const *rules, uint32_t count)
+{
+    sl_for_each_inst (inst, m) {
+        if (!(inst->flags & SL_PURE) && inst->op != SpvOpBranchConditional)
+            continue;
+        sl_resolve_args(m, inst);
+        for (int i = 0; i < MOST_REWRITES && inst->op != SpvOpNop; i++)
+            if (!apply_first(m, inst, rules, count))
+                break;
+    }
+    return sl_commit(m);
+}

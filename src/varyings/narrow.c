@@ -1,0 +1,57 @@
+/* Drop the dead lanes, elements, columns and members of varyings.
+ *
+ * A varying that loses any is replaced, on every stage alike, by one variable
+ * for each of its needed vectors, at that vector's location. Needed lanes close
+ * up, so that no Component decoration appears. What a run-time index reaches
+ * stays together; layout.c says which varyings stay as they are.
+ */
+#include "varyings/layout.h"
+#include "varyings/varyings.h"
+
+bool sl_loses_leaves(const struct sl_layout *layout, const struct sl_varying *varying)
+{
+    for (uint32_t leaf = 0; leaf < varying->variable->leaves; leaf++)
+        if (sl_move_of(layout, varying, leaf)->piece == SL_NONE)
+            return true;
+    return false;
+}
+
+bool sl_plan_narrowing(struct sl_layout *layout)
+{
+    bool gains = false;
+    for (uint32_t i = 0; i < layout->varyings.count; i++) {
+        struct sl_varying *varying = &layout->varyings.items[i];
+        for (uint32_t part = varying->first_part; part < varying->end_part; part++)
+            sl_place_alone(layout, part);
+        varying->rewrites = !varying->fixed && sl_loses_leaves(layout, varying);
+        gains |= varying->rewrites;
+    }
+    return gains;
+}
+
+static bool has_dead_leaf(const struct sl_boundary *boundary)
+{
+    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
+        for (uint32_t i = 0; i < boundary->stages[side].count; i++) {
+            const struct sl_interface *interface = boundary->stages[side].items[i]->sides[side];
+            for (uint32_t v = 0; v < interface->variables.count; v++) {
+                const struct sl_variable *variable = &interface->variables.items[v];
+                if (variable->slot_count && !variable->gone &&
+                    sl_any(sl_without(sl_first(variable->leaves), variable->live)))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool sl_narrow_varyings(const struct sl_boundary *boundary)
+{
+    if (!has_dead_leaf(boundary))
+        return false;
+    struct sl_layout *layout = sl_start_layout(boundary);
+    if (!sl_plan_narrowing(layout))
+        return false;
+    sl_apply_layout(layout);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* The passes that work across a boundary. Each returns whether it changed
+ * anything, and marks the stages that it changed as not analyzed. */
+#ifndef SL_VARYINGS_H
+#define SL_VARYINGS_H
+
+#include "analyze/stage.h"
+
+bool sl_narrow_varyings(const struct sl_boundary *boundary);
+bool sl_pack_varyings(const struct sl_boundary *boundary);
+bool sl_propagate_constants(const struct sl_boundary *boundary);
+bool sl_merge_duplicates(const struct sl_boundary *boundary);
+
+#endif
