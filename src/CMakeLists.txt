@@ -5,11 +5,21 @@ file(GLOB core_sources CONFIGURE_DEPENDS
      base/*.c ir/*.c analyze/*.c eliminate/*.c simplify/*.c varyings/*.c link/*.c)
 
 add_library(spvlink_objects OBJECT ${core_sources})
-target_include_directories(spvlink_objects PRIVATE . ../include)
-target_include_directories(spvlink_objects SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE_DIR})
-
 add_library(spvlink STATIC $<TARGET_OBJECTS:spvlink_objects>)
-add_library(spvlink_shared SHARED $<TARGET_OBJECTS:spvlink_objects>)
+if(WIN32)
+  # A DLL's objects mark their exports, which a static library's must not.
+  add_library(spvlink_shared SHARED ${core_sources})
+  target_compile_definitions(spvlink_shared PRIVATE SPVLINK_BUILDING_SHARED)
+  if(MSVC)
+    set_target_properties(spvlink_shared PROPERTIES ARCHIVE_OUTPUT_NAME spvlink_shared)
+  endif()
+else()
+  add_library(spvlink_shared SHARED $<TARGET_OBJECTS:spvlink_objects>)
+endif()
+foreach(target spvlink_objects spvlink_shared)
+  target_include_directories(${target} PRIVATE . ../include)
+  target_include_directories(${target} SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE_DIR})
+endforeach()
 set_target_properties(spvlink_shared PROPERTIES OUTPUT_NAME spvlink EXPORT_NAME shared
                       VERSION ${PROJECT_VERSION} SOVERSION 0)
 foreach(library spvlink spvlink_shared)

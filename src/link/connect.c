@@ -1,0 +1,251 @@
+/* Tells each stage what it faces in each of its pipelines, and finds the boundaries. */
+#include "link/link.h"
+
+#include <stdlib.h>
+
+enum { ALL_COMPONENTS = 15, ALPHA = 8 };
+
+static bool can_feed(spvlink_stage_kind producer, spvlink_stage_kind consumer)
+{
+    switch (producer) {
+    case SPVLINK_STAGE_VERTEX:
+        return consumer == SPVLINK_STAGE_TESS_CONTROL || consumer == SPVLINK_STAGE_GEOMETRY ||
+               consumer == SPVLINK_STAGE_FRAGMENT;
+    case SPVLINK_STAGE_TESS_EVALUATION:
+        return consumer == SPVLINK_STAGE_GEOMETRY || consumer == SPVLINK_STAGE_FRAGMENT;
+    case SPVLINK_STAGE_GEOMETRY:
+        return consumer == SPVLINK_STAGE_FRAGMENT;
+    default:
+        return consumer == producer + 1;
+    }
+}
+
+/* Tessellation modes may be declared in either stage. */
+static bool tessellates_with(const struct sl_pipeline *pipeline, uint32_t mode)
+{
+    const struct sl_stage *control = pipeline->stages[SPVLINK_STAGE_TESS_CONTROL];
+    const struct sl_stage *evaluation = pipeline->stages[SPVLINK_STAGE_TESS_EVALUATION];
+    return (control && sl_has_mode(control->m, mode)) ||
+           (evaluation && sl_has_mode(evaluation->m, mode));
+}
+
+static void feed_tessellator(const struct sl_pipeline *pipeline, struct sl_stage *control)
+{
+    const bool triangles = tessellates_with(pipeline, SpvExecutionModeTriangles);
+    const bool isolines = tessellates_with(pipeline, SpvExecutionModeIsolines);
+    const bool quads =
+        tessellates_with(pipeline, SpvExecutionModeQuads) || (!triangles && !isolines);
+    control->tess_levels[SL_OUTER_LEVELS] |= quads ? 15 : triangles ? 7 : 3;
+    control->tess_levels[SL_INNER_LEVELS] |= quads ? 3 : triangles;
+}
+
+static bool may_draw_points(const struct sl_pipeline *pipeline, const struct sl_module *last)
+{
+    const spvlink_topology topology = pipeline->options.topology;
+    if (topology == SPVLINK_TOPOLOGY_UNKNOWN)
+        return true;
+    if (last->stage == SPVLINK_STAGE_VERTEX)
+        return topology == SPVLINK_TOPOLOGY_POINTS;
+    if (last->stage == SPVLINK_STAGE_TESS_EVALUATION)
+        return !pipeline->stages[SPVLINK_STAGE_TESS_CONTROL] ||
+               tessellates_with(pipeline, SpvExecutionModePointMode);
+    return sl_has_mode(last, SpvExecutionModeOutputPoints);
+}
+
+static void feed_attachments(const spvlink_options *options, struct sl_stage *fragment)
+{
+    if (!(options->flags & SPVLINK_KNOWN_TARGETS)) {
+        memset(fragment->colors, ALL_COMPONENTS, sizeof fragment->colors);
+        return;
+    }
+    for (size_t i = 0; i < SL_MIN(options->color_target_count, SL_COLOR_TARGETS); i++) {
+        const spvlink_color_target *target = &options->color_targets[i];
+        const uint8_t written = target->write_mask & ALL_COMPONENTS;
+        fragment->colors[i][0] |= written;
+        if (written && target->blends) {
+            fragment->colors[i][0] |= ALPHA;
+            fragment->colors[i][1] |= written | ALPHA;
+        }
+    }
+    if (options->flags & SPVLINK_ALPHA_TO_COVERAGE)
+        fragment->colors[0][0] |= ALPHA;
+}
+
+static void keep_output(const struct sl_link *link, const struct sl_pipeline *pipeline,
+                        const spvlink_keep *keep)
+{
+    struct sl_stage *stage =
+        (uint32_t)keep->stage < SL_STAGE_KINDS ? pipeline->stages[keep->stage] : NULL;
+    if (!stage)
+        sl_fail_link(link, SPVLINK_ERROR_OPTION, "there is no %s stage whose output could be kept",
+                     spvlink_stage_name(keep->stage));
+    const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
+    bool is_found = stage->m->left_alone;
+    for (uint32_t i = 0; i < outputs->slots.count; i++) {
+        struct sl_variable *variable = sl_variable_of(outputs, &outputs->slots.items[i]);
+        if (outputs->slots.items[i].index / 4U != keep->location)
+            continue;
+        if (!sl_is_kept(stage, variable))
+            sl_push(&link->context->lasting, stage->kept, variable->id);
+        sl_hold(stage, variable);
+        is_found = true;
+    }
+    if (!is_found)
+        sl_fail_link(link, SPVLINK_ERROR_OPTION, "%s has no output at location %u to keep",
+                     stage->m->name, keep->location);
+}
+
+/* `next` is the stage after it in the pipeline, if there is one. */
+static void connect_outputs(const struct sl_link *link, const struct sl_pipeline *pipeline,
+                            struct sl_stage *stage, struct sl_stage *next)
+{
+    const spvlink_stage_kind kind = stage->m->stage;
+    const spvlink_consumer *absent = stage->absent_consumer = link->request->consumer;
+    const bool is_last = !next && (pipeline->options.flags & SPVLINK_NO_FRAGMENT);
+    const spvlink_stage_kind faces = absent    ? absent->kind
+                                     : next    ? next->m->stage
+                                     : is_last ? SPVLINK_STAGE_FRAGMENT
+                                               : SPVLINK_STAGE_ANY;
+    if (absent && !can_feed(kind, faces))
+        sl_fail_link(link, SPVLINK_ERROR_PIPELINE, "%s: a %s stage cannot feed a %s stage",
+                     stage->m->name, spvlink_stage_name(kind), spvlink_stage_name(faces));
+    if (kind == SPVLINK_STAGE_FRAGMENT) {
+        feed_attachments(&pipeline->options, stage);
+        return;
+    }
+    if (kind == SPVLINK_STAGE_TESS_CONTROL)
+        feed_tessellator(pipeline, stage);
+    if (faces == SPVLINK_STAGE_FRAGMENT) {
+        stage->rasterizes = true;
+        stage->draws_points |= may_draw_points(pipeline, stage->m);
+    }
+    if (!can_feed(kind, faces) || (next && (stage->m->left_alone || next->m->left_alone))) {
+        stage->open[SL_OUTPUTS] = true;
+        if (next)
+            next->open[SL_INPUTS] = true;
+    } else if (next) {
+        sl_push(&link->context->lasting, stage->partners[SL_OUTPUTS], next);
+    }
+}
+
+static void connect_pipeline(const struct sl_link *link, const struct sl_pipeline *pipeline)
+{
+    struct sl_stage *next = NULL;
+    for (uint32_t kind = SL_STAGE_KINDS; --kind;) {
+        if (pipeline->stages[kind]) {
+            connect_outputs(link, pipeline, pipeline->stages[kind], next);
+            next = pipeline->stages[kind];
+        }
+    }
+    if (next && next->m->stage != SPVLINK_STAGE_VERTEX && next->m->stage != SPVLINK_STAGE_TASK &&
+        next->m->stage != SPVLINK_STAGE_MESH)
+        next->open[SL_INPUTS] = true;
+    for (size_t i = 0; i < pipeline->options.keep_count; i++)
+        keep_output(link, pipeline, &pipeline->options.keeps[i]);
+}
+
+static int compare_stages(const void *a, const void *b)
+{
+    const uint32_t x = (*(struct sl_stage *const *)a)->index;
+    const uint32_t y = (*(struct sl_stage *const *)b)->index;
+    return (x > y) - (x < y);
+}
+
+/* Returns whether all the consumers match. */
+static bool meet_consumers(struct sl_link *link, struct sl_stage *producer)
+{
+    sl_stage_list *consumers = &producer->partners[SL_OUTPUTS];
+    const uint32_t count = consumers->count;
+    bool matches = true;
+    if (count > 1)
+        qsort(consumers->items, count, sizeof(struct sl_stage *), compare_stages);
+    consumers->count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct sl_stage *consumer = consumers->items[i];
+        if (consumers->count && consumers->items[consumers->count - 1] == consumer)
+            continue;
+        consumers->items[consumers->count++] = consumer;
+        sl_push(&link->context->lasting, consumer->partners[SL_INPUTS], producer);
+        matches &= sl_match(link, producer, consumer);
+    }
+    return matches;
+}
+
+static void seat(struct sl_link *link, struct sl_boundary *boundary, struct sl_stage *stage,
+                 enum sl_side side)
+{
+    if (stage->seat[side] != SL_NONE)
+        return;
+    stage->seat[side] = boundary->stages[side].count;
+    sl_push(&link->context->lasting, boundary->stages[side], stage);
+}
+
+static void find_boundary(struct sl_link *link, struct sl_stage *producer)
+{
+    struct sl_boundary boundary = {0};
+    uint32_t visited[2] = {0};
+    seat(link, &boundary, producer, SL_OUTPUTS);
+    for (enum sl_side side = SL_OUTPUTS; visited[side] < boundary.stages[side].count;
+         side = sl_opposite(side)) {
+        while (visited[side] < boundary.stages[side].count) {
+            const sl_stage_list *partners =
+                &boundary.stages[side].items[visited[side]++]->partners[side];
+            for (uint32_t i = 0; i < partners->count; i++)
+                seat(link, &boundary, partners->items[i], sl_opposite(side));
+        }
+    }
+    sl_push(&link->context->lasting, link->boundaries, boundary);
+}
+
+static void map_stage(struct sl_link *link, struct sl_stage *stage)
+{
+    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
+        sl_remap_side(stage, side);
+        stage->seat[side] = SL_NONE;
+    }
+    stage->first_locations = stage->sides[SL_OUTPUTS]->locations;
+    if (!stage->m->left_alone)
+        return;
+    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
+        for (uint32_t v = 0; v < stage->sides[side]->variables.count; v++)
+            stage->sides[side]->variables.items[v].live = sl_first(SL_MAX_LEAVES);
+    sl_add_diagnostic(link,
+                      (spvlink_diagnostic){
+                          .kind = SPVLINK_DIAGNOSTIC_LEFT_ALONE,
+                          .message = sl_format(&link->context->result, "%s is left unchanged: %s",
+                                               stage->m->name, stage->m->left_alone),
+                          .stage = stage->index,
+                          .producer = SPVLINK_NONE,
+                          .location = SPVLINK_NONE});
+}
+
+static _Noreturn void refuse_mismatch(const struct sl_link *link)
+{
+    const spvlink_diagnostic *diagnostic = link->result->diagnostics.items;
+    while (diagnostic->kind != SPVLINK_DIAGNOSTIC_MISMATCH)
+        diagnostic++;
+    sl_fail(link->context, SPVLINK_ERROR_MISMATCH, diagnostic->message);
+}
+
+void sl_connect_stages(struct sl_link *link)
+{
+    for (uint32_t i = 0; i < link->stage_count; i++)
+        map_stage(link, &link->stages[i]);
+    for (uint32_t i = 0; i < link->pipeline_count; i++)
+        connect_pipeline(link, &link->pipelines[i]);
+    for (uint32_t kind = 1; kind < SL_STAGE_KINDS; kind++)
+        for (uint32_t i = 0; i < link->stage_count; i++)
+            if (link->stages[i].m->stage == kind && !link->stages[i].m->left_alone)
+                sl_push(&link->context->lasting, link->in_order, &link->stages[i]);
+
+    bool matches = true;
+    for (uint32_t i = 0; i < link->in_order.count; i++)
+        matches &= meet_consumers(link, link->in_order.items[i]);
+    if (!matches)
+        refuse_mismatch(link);
+    for (uint32_t i = 0; i < link->in_order.count; i++) {
+        struct sl_stage *stage = link->in_order.items[i];
+        if (stage->m->stage != SPVLINK_STAGE_FRAGMENT && stage->seat[SL_OUTPUTS] == SL_NONE)
+            find_boundary(link, stage);
+    }
+}

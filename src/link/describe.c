@@ -1,0 +1,235 @@
+/* Fills in <spvlink/describe.h>: names and sizes before the passes, fates after them. */
+#include "link/link.h"
+
+#include "ir/notes.h"
+#include "ir/types.h"
+
+static spvlink_sizes measure(const struct sl_stage *stage, size_t words)
+{
+    const struct sl_module *m = stage->m;
+    spvlink_sizes sizes = {.bytes = words * sizeof(uint32_t)};
+    sl_for_each_inst (inst, m)
+        sizes.instructions += !(inst->flags & SL_DEBUG) && inst->op != SpvOpLabel &&
+                              inst->op != SpvOpVariable && inst->op != SpvOpFunctionParameter &&
+                              inst->op != SpvOpFunction && inst->op != SpvOpFunctionEnd;
+    sizes.input_locations = sl_count_locations(stage->sides[SL_INPUTS], &sizes.input_components);
+    sizes.output_locations = sl_count_locations(stage->sides[SL_OUTPUTS], &sizes.output_components);
+    return sizes;
+}
+
+static spvlink_variable common_fields(const struct sl_module *m, enum sl_side side,
+                                      const struct sl_variable *variable, uint32_t type,
+                                      uint32_t qualifiers)
+{
+    return (spvlink_variable){.name = sl_variable_name(&m->context->result, m, variable),
+                              .type = sl_type_name(&m->context->result, m, sl_def(m, type)),
+                              .is_output = side == SL_OUTPUTS,
+                              .patch = qualifiers & SL_PATCH,
+                              .per_primitive = qualifiers & SL_PER_PRIMITIVE,
+                              .location = SPVLINK_NONE,
+                              .source = sl_variable_source(m, variable->id)};
+}
+
+/* Variables with slots come first, then built-ins; finish_side keeps to that order. */
+static void list_side(struct sl_stage *stage, enum sl_side side, struct sl_stage_result *out)
+{
+    const struct sl_module *m = stage->m;
+    struct sl_arena *arena = &m->context->result;
+    const struct sl_interface *interface = stage->originals[side] = stage->sides[side];
+    stage->destinies[side] =
+        sl_array(&m->context->lasting, struct sl_destiny, interface->slots.count);
+    for (uint32_t i = 0; i < interface->slots.count; i++)
+        stage->destinies[side][i] =
+            (struct sl_destiny){SPVLINK_FATE_KEPT, interface->slots.items[i].index, 0};
+
+    for (uint32_t v = 0; v < interface->variables.count; v++) {
+        const struct sl_variable *variable = &interface->variables.items[v];
+        if (variable->slot_count)
+            sl_push(arena, out->variables,
+                    common_fields(m, side, variable, variable->type, variable->qualifiers));
+    }
+    for (uint32_t i = 0; i < interface->builtins.count; i++) {
+        const struct sl_builtin *builtin = &interface->builtins.items[i];
+        const struct sl_variable *variable = &interface->variables.items[builtin->variable];
+        spvlink_variable listed =
+            common_fields(m, side, variable, builtin->type, builtin->qualifiers);
+        listed.builtin = sl_builtin_name(arena, builtin->builtin);
+        if (builtin->member != SL_WHOLE)
+            listed.name = sl_name(arena, m, variable->type, builtin->member);
+        sl_push(arena, out->variables, listed);
+    }
+}
+
+static void list_bindings(const struct sl_module *m, struct sl_stage_result *out)
+{
+    struct sl_arena *arena = &m->context->result;
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        const struct sl_inst *inst = m->globals.items[i];
+        if (inst->op != SpvOpVariable || (inst->args[SL_STORAGE] != SpvStorageClassPushConstant &&
+                                          !sl_has_decoration(m, inst->id, SpvDecorationBinding)))
+            continue;
+        const struct sl_variable named = {.id = inst->id, .type = sl_pointee(m, inst)->id};
+        const uint32_t binding = sl_decoration(m, inst->id, SL_WHOLE, SpvDecorationBinding);
+        const uint32_t set = sl_decoration(m, inst->id, SL_WHOLE, SpvDecorationDescriptorSet);
+        sl_push(arena, out->bindings,
+                (spvlink_binding){.name = sl_variable_name(arena, m, &named),
+                                  .set = set == SL_NONE && binding != SL_NONE ? 0 : set,
+                                  .binding = binding});
+        sl_push(arena, out->binding_ids, inst->id);
+    }
+}
+
+void sl_describe_before(struct sl_link *link, struct sl_stage *stage)
+{
+    const struct sl_module *m = stage->m;
+    struct sl_stage_result *out = &link->result->stages[stage->index];
+    out->info =
+        (spvlink_stage_info){.kind = m->stage,
+                             .entry = sl_format(&link->context->result, "%s", m->entry_name),
+                             .left_alone = m->left_alone,
+                             .before = &out->before,
+                             .after = &out->after};
+    out->before = measure(stage, m->input_count);
+    list_side(stage, SL_INPUTS, out);
+    list_side(stage, SL_OUTPUTS, out);
+    list_bindings(m, out);
+}
+
+/* An output that went because its consumer has a substitute shares that fate. */
+static struct sl_destiny output_destiny(const struct sl_stage *stage, const struct sl_slot *slot)
+{
+    for (uint32_t i = 0; i < stage->partners[SL_OUTPUTS].count; i++) {
+        const struct sl_stage *consumer = stage->partners[SL_OUTPUTS].items[i];
+        const uint32_t entry =
+            sl_slot_entry(consumer->originals[SL_INPUTS], slot->index, slot->qualifiers);
+        const struct sl_destiny *destiny =
+            entry ? &consumer->destinies[SL_INPUTS][entry - 1] : NULL;
+        if (destiny &&
+            (destiny->fate == SPVLINK_FATE_CONSTANT || destiny->fate == SPVLINK_FATE_DUPLICATE))
+            return *destiny;
+    }
+    return (struct sl_destiny){SPVLINK_FATE_REMOVED, SL_NONE, 0};
+}
+
+static spvlink_component describe_slot(const struct sl_stage *stage, enum sl_side side, uint32_t at)
+{
+    const struct sl_slot *slot = &stage->originals[side]->slots.items[at];
+    struct sl_destiny destiny = stage->destinies[side][at];
+    if (side == SL_OUTPUTS && destiny.fate == SPVLINK_FATE_REMOVED)
+        destiny = output_destiny(stage, slot);
+    /* Attributes and fragment outputs may share a slot, so an unmoved one speaks for itself. */
+    const struct sl_slot *now =
+        stage->sides[side] == stage->originals[side] && destiny.index == slot->index
+            ? slot
+            : sl_find_slot(stage->sides[side], destiny.index, slot->qualifiers);
+    if (destiny.fate == SPVLINK_FATE_KEPT && destiny.index != slot->index)
+        destiny.fate = SPVLINK_FATE_MOVED;
+    return (spvlink_component){
+        .location = slot->index / 4U,
+        .component = slot->index % 4U,
+        .live = now && sl_slot_is_live(stage->sides[side], now),
+        .fate = destiny.fate,
+        .new_location = destiny.index == SL_NONE ? SPVLINK_NONE : destiny.index / 4,
+        .new_component = destiny.index == SL_NONE ? SPVLINK_NONE : destiny.index % 4,
+        .constant = destiny.constant};
+}
+
+static spvlink_fate overall_fate(const spvlink_component *components, uint32_t count)
+{
+    uint32_t counts[SPVLINK_FATE_MOVED + 1] = {0};
+    bool changes_location = false;
+    for (uint32_t i = 0; i < count; i++) {
+        counts[components[i].fate]++;
+        changes_location |= components[i].fate == SPVLINK_FATE_MOVED &&
+                            components[i].new_location != components[i].location;
+    }
+    const uint32_t present = counts[SPVLINK_FATE_KEPT] + counts[SPVLINK_FATE_MOVED];
+    if (!present)
+        return counts[SPVLINK_FATE_DUPLICATE]  ? SPVLINK_FATE_DUPLICATE
+               : counts[SPVLINK_FATE_CONSTANT] ? SPVLINK_FATE_CONSTANT
+                                               : SPVLINK_FATE_REMOVED;
+    if (changes_location || (present == count && counts[SPVLINK_FATE_MOVED]))
+        return SPVLINK_FATE_MOVED;
+    return present == count ? SPVLINK_FATE_KEPT : SPVLINK_FATE_NARROWED;
+}
+
+static void finish_variable(const struct sl_stage *stage, enum sl_side side,
+                            const struct sl_variable *variable, spvlink_variable *listed)
+{
+    spvlink_component *components =
+        sl_array(&stage->m->context->result, spvlink_component, variable->slot_count);
+    for (uint32_t i = 0; i < variable->slot_count; i++) {
+        components[i] = describe_slot(stage, side, variable->first_slot + i);
+        listed->live |= components[i].live;
+        listed->location = SL_MIN(listed->location, components[i].location);
+    }
+    listed->components = components;
+    listed->component_count = variable->slot_count;
+    listed->fate = overall_fate(components, variable->slot_count);
+}
+
+static bool is_declared(const struct sl_module *m, const struct sl_variable *variable,
+                        const struct sl_builtin *builtin)
+{
+    if (variable->gone || builtin->member == SL_WHOLE)
+        return !variable->gone;
+    const struct sl_inst *block = sl_pointee(m, sl_def(m, variable->id));
+    if (variable->arrayed)
+        block = sl_part_type(m, block, 0);
+    for (uint32_t member = 0; member < block->count; member++)
+        if (sl_decoration(m, block->id, member, SpvDecorationBuiltIn) == builtin->builtin)
+            return true;
+    return false;
+}
+
+static void finish_builtin(const struct sl_stage *stage, enum sl_side side, uint32_t which,
+                           spvlink_variable *listed)
+{
+    const struct sl_interface *now = stage->sides[side];
+    listed->fate = SPVLINK_FATE_REMOVED;
+    for (uint32_t i = 0; i < now->builtins.count; i++) {
+        const struct sl_builtin *builtin = &now->builtins.items[i];
+        if (builtin->builtin == which &&
+            is_declared(stage->m, &now->variables.items[builtin->variable], builtin)) {
+            listed->fate = SPVLINK_FATE_KEPT;
+            listed->live |= sl_any(sl_builtin_lanes(now, builtin));
+        }
+    }
+}
+
+static spvlink_variable *finish_side(struct sl_stage *stage, enum sl_side side,
+                                     spvlink_variable *listed)
+{
+    const struct sl_interface *original = stage->originals[side];
+    for (uint32_t v = 0; v < original->variables.count; v++)
+        if (original->variables.items[v].slot_count)
+            finish_variable(stage, side, &original->variables.items[v], listed++);
+    for (uint32_t i = 0; i < original->builtins.count; i++)
+        finish_builtin(stage, side, original->builtins.items[i].builtin, listed++);
+    return listed;
+}
+
+static void find_used_bindings(const struct sl_module *m, const struct sl_stage_result *out)
+{
+    const struct sl_mark mark = sl_mark(&m->context->scratch);
+    bool *used = sl_zeroed(&m->context->scratch, bool, m->ids.count);
+    sl_for_each_inst (inst, m)
+        sl_for_each_id (at, inst)
+            if (!(inst->flags & SL_DEBUG) && inst->args[at] < m->ids.count)
+                used[inst->args[at]] = true;
+    for (uint32_t i = 0; i < out->bindings.count; i++)
+        out->bindings.items[i].used = m->left_alone || used[out->binding_ids.items[i]];
+    sl_rewind(&m->context->scratch, mark);
+}
+
+void sl_describe_after(struct sl_link *link, struct sl_stage *stage)
+{
+    struct sl_stage_result *out = &link->result->stages[stage->index];
+    out->after = measure(stage, out->words ? out->word_count : stage->m->input_count);
+    sl_record_moves(stage, SL_INPUTS, NULL);
+    sl_record_moves(stage, SL_OUTPUTS, NULL);
+    for (uint32_t i = 0; i < stage->partners[SL_OUTPUTS].count; i++)
+        sl_record_moves(stage->partners[SL_OUTPUTS].items[i], SL_INPUTS, NULL);
+    (void)finish_side(stage, SL_OUTPUTS, finish_side(stage, SL_INPUTS, out->variables.items));
+    find_used_bindings(stage->m, out);
+}

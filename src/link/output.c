@@ -1,0 +1,66 @@
+/* Writes modules out: at the end, and after each pass when that is asked for. */
+#include "link/link.h"
+
+#include "ir/binary.h"
+#include "ir/limits.h"
+
+static struct sl_module *read_back(const struct sl_module *m, const uint32_t *words, size_t count,
+                                   const char *name)
+{
+    const spvlink_stage written = {.words = words, .word_count = count};
+    return sl_read(m->context, &written, name, true);
+}
+
+void sl_after_pass(const struct sl_link *link, const struct sl_stage *stage, const char *pass)
+{
+    const spvlink_options *options = &link->request->options;
+    struct sl_context *context = link->context;
+    if (!options->pass_hook && !(options->flags & SPVLINK_CHECK_PASSES))
+        return;
+    const struct sl_mark scratch = sl_mark(&context->scratch);
+    const struct sl_mark lasting = sl_mark(&context->lasting);
+    size_t count = 0;
+    const uint32_t *words = sl_write(stage->m, &context->scratch, &count);
+    if (options->pass_hook)
+        options->pass_hook(options->pass_hook_user, stage->index, pass, words, count);
+    if (options->flags & SPVLINK_CHECK_PASSES) {
+        const char *name = sl_format(&context->scratch, "%s, after %s", stage->m->name, pass);
+        context->checks_own_work = true;
+        (void)sl_build_cfg(read_back(stage->m, words, count, name));
+        context->checks_own_work = false;
+    }
+    sl_rewind(&context->lasting, lasting);
+    sl_rewind(&context->scratch, scratch);
+}
+
+static void write_stage(const struct sl_link *link, struct sl_module *m,
+                        struct sl_stage_result *out)
+{
+    enum { BOUND = 3 };
+    struct sl_arena *arena = &link->context->result;
+    /* With every pass off the module is still written, which shows what that costs. */
+    if (!link->runs_passes && link->restraint != SL_NO_PASSES)
+        m->changed = true;
+    out->words = sl_write(m, arena, &out->word_count);
+
+    if (out->words == m->input) {
+        const size_t size = m->input_count * sizeof *m->input;
+        out->words = memcpy(sl_alloc(arena, size), m->input, size);
+    } else if (out->words[BOUND] > SL_MAX_ID_BOUND) {
+        out->words =
+            sl_write(read_back(m, out->words, out->word_count, m->name), arena, &out->word_count);
+    }
+}
+
+bool sl_write_stages(struct sl_link *link)
+{
+    for (uint32_t i = 0; i < link->stage_count; i++) {
+        struct sl_stage *stage = &link->stages[i];
+        struct sl_stage_result *out = &link->result->stages[i];
+        write_stage(link, stage->m, out);
+        if ((stage->flags & SPVLINK_OPTIMIZE_SIZE) && out->word_count > stage->m->input_count &&
+            link->restraint != SL_NO_PASSES)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,119 @@
+/* Reads the stages, and checks that each pipeline is one. */
+#include "link/link.h"
+
+#include "ir/binary.h"
+
+/* A stage gets these if all its pipelines ask; it gets the others if any does. */
+enum {
+    AGREED_FLAGS =
+        SPVLINK_OPTIMIZE | SPVLINK_PRUNE_ATTRIBUTES | SPVLINK_PRUNE_BINDINGS | SPVLINK_STRIP_DEBUG,
+    VETO_FLAGS = SPVLINK_OPTIMIZE_SIZE | SPVLINK_NO_PACK
+};
+
+static const char *long_name(spvlink_stage_kind kind)
+{
+    static const char *const names[SL_STAGE_KINDS] = {
+        "",     "vertex",  "tessellation control", "tessellation evaluation", "geometry", "task",
+        "mesh", "fragment"};
+    return names[kind];
+}
+
+static void read_stages(struct sl_link *link)
+{
+    static const char *const numbered[] = {"stage 0", "stage 1", "stage 2", "stage 3", "stage 4"};
+    struct sl_arena *arena = &link->context->lasting;
+    link->stage_count = (uint32_t)link->request->stage_count;
+    link->stages = sl_zeroed(arena, struct sl_stage, link->stage_count);
+
+    for (uint32_t i = 0; i < link->stage_count; i++) {
+        const spvlink_stage *given = &link->request->stages[i];
+        spvlink_stage_options options;
+        sl_copy_sized(&options, sizeof options, given->options);
+        if (!options.name)
+            options.name = i < SL_COUNT(numbered) ? numbered[i] : sl_format(arena, "stage %u", i);
+        link->stages[i].m = sl_read(link->context, given, options.name, false);
+        link->stages[i].index = i;
+        link->stages[i].flags = AGREED_FLAGS;
+    }
+}
+
+static void add_stage(const struct sl_link *link, struct sl_pipeline *pipeline, uint32_t index)
+{
+    if (index >= link->stage_count)
+        sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "a pipeline names stage %u, of %u", index,
+                     link->stage_count);
+    struct sl_stage *stage = &link->stages[index];
+    struct sl_stage **place = &pipeline->stages[stage->m->stage];
+    if (*place)
+        sl_fail_link(link, SPVLINK_ERROR_PIPELINE, "%s and %s are both %s stages",
+                     (*place)->m->name, stage->m->name, long_name(stage->m->stage));
+    *place = stage;
+    stage->is_used = true;
+    stage->flags &= pipeline->options.flags | VETO_FLAGS;
+    stage->flags |= pipeline->options.flags & VETO_FLAGS;
+}
+
+static const struct sl_stage *first_of(const struct sl_pipeline *pipeline, int from, int to)
+{
+    while (from < to && !pipeline->stages[from])
+        from++;
+    return pipeline->stages[from];
+}
+
+static void check_shape(const struct sl_link *link, const struct sl_pipeline *pipeline)
+{
+    const struct sl_stage *control = pipeline->stages[SPVLINK_STAGE_TESS_CONTROL];
+    const struct sl_stage *evaluation = pipeline->stages[SPVLINK_STAGE_TESS_EVALUATION];
+    const struct sl_stage *fragment = pipeline->stages[SPVLINK_STAGE_FRAGMENT];
+    const struct sl_stage *classic =
+        first_of(pipeline, SPVLINK_STAGE_VERTEX, SPVLINK_STAGE_GEOMETRY);
+    const struct sl_stage *meshing = first_of(pipeline, SPVLINK_STAGE_TASK, SPVLINK_STAGE_MESH);
+    const bool is_partial = (pipeline->options.flags & SPVLINK_PARTIAL) ||
+                            link->request->consumer || link->request->why_stage;
+
+    if (classic && meshing)
+        sl_fail_link(link, SPVLINK_ERROR_PIPELINE,
+                     "%s is a %s stage and %s a %s stage, which no pipeline has together",
+                     classic->m->name, long_name(classic->m->stage), meshing->m->name,
+                     long_name(meshing->m->stage));
+    if (!control != !evaluation && !is_partial)
+        sl_fail_link(
+            link, SPVLINK_ERROR_PIPELINE, "%s: a %s stage needs a %s stage beside it",
+            (control ? control : evaluation)->m->name,
+            long_name(control ? SPVLINK_STAGE_TESS_CONTROL : SPVLINK_STAGE_TESS_EVALUATION),
+            long_name(control ? SPVLINK_STAGE_TESS_EVALUATION : SPVLINK_STAGE_TESS_CONTROL));
+    if (fragment && (pipeline->options.flags & SPVLINK_NO_FRAGMENT))
+        sl_fail_link(link, SPVLINK_ERROR_OPTION,
+                     "%s is a fragment stage, but the pipeline is said to have none",
+                     fragment->m->name);
+}
+
+static void read_pipeline(const struct sl_link *link, struct sl_pipeline *pipeline,
+                          const spvlink_pipeline *given)
+{
+    pipeline->options = given && given->options ? sl_checked_options(link->context, given->options)
+                                                : link->request->options;
+    if (given && (!given->stages || !given->stage_count))
+        sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "a pipeline has no stages");
+    if (link->restraint >= SL_NO_PACKING)
+        pipeline->options.flags |= SPVLINK_NO_PACK;
+    if (link->restraint >= SL_NO_OPTIMIZING)
+        pipeline->options.flags &= ~(uint32_t)SPVLINK_OPTIMIZE;
+    for (uint32_t i = 0; i < (given ? given->stage_count : link->stage_count); i++)
+        add_stage(link, pipeline, given ? given->stages[i] : i);
+    check_shape(link, pipeline);
+}
+
+void sl_read_pipelines(struct sl_link *link)
+{
+    const spvlink_pipeline *given = link->request->pipelines;
+    read_stages(link);
+    link->pipeline_count = given ? (uint32_t)link->request->pipeline_count : 1;
+    link->pipelines = sl_zeroed(&link->context->lasting, struct sl_pipeline, link->pipeline_count);
+    for (uint32_t i = 0; i < link->pipeline_count; i++)
+        read_pipeline(link, &link->pipelines[i], given ? &given[i] : NULL);
+    for (uint32_t i = 0; i < link->stage_count; i++)
+        if (!link->stages[i].is_used)
+            sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "%s: no pipeline names it",
+                         link->stages[i].m->name);
+}

@@ -1,0 +1,202 @@
+/* Decides which specialization constants are fixed, and at what. A constant of a
+ * shared stage is fixed only if every pipeline gives it the same bits. */
+#include "link/link.h"
+
+#include "eliminate/eliminate.h"
+#include "ir/evaluate.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+
+enum agreement { UNASKED, AGREED, OPEN };
+
+struct constant {
+    struct sl_inst *inst;
+    uint32_t id;
+    enum agreement agreement;
+    uint64_t bits;
+};
+
+struct stage_specs {
+    SL_VECTOR(struct constant) constants;
+    spvlink_stage_options options;
+};
+
+static void find_constants(const struct sl_link *link, uint32_t index, struct stage_specs *specs)
+{
+    const struct sl_module *m = link->stages[index].m;
+    sl_copy_sized(&specs->options, sizeof specs->options, link->request->stages[index].options);
+    if (specs->options.spec_count && !specs->options.specs)
+        sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "%s: a count without its array", m->name);
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        struct sl_inst *inst = m->globals.items[i];
+        if (inst->op < SpvOpSpecConstantTrue || inst->op > SpvOpSpecConstant ||
+            !sl_is_scalar(sl_type_of(m, inst)) ||
+            !sl_has_decoration(m, inst->id, SpvDecorationSpecId))
+            continue;
+        sl_push(&link->context->scratch, specs->constants,
+                (struct constant){.inst = inst,
+                                  .id = sl_decoration(m, inst->id, SL_WHOLE, SpvDecorationSpecId)});
+    }
+}
+
+static bool integer_fits(const struct sl_inst *type, const spvlink_spec *spec)
+{
+    const uint32_t width = sl_width(type);
+    const bool is_negative = spec->kind == SPVLINK_VALUE_SIGNED && spec->as.integer < 0;
+    if (type->op == SpvOpTypeBool)
+        return spec->as.bits <= 1;
+    if (!type->args[1])
+        return !is_negative && sl_truncate(spec->as.bits, width) == spec->as.bits;
+    return sl_sign_extend(spec->as.bits, width) == spec->as.integer &&
+           is_negative == (spec->as.integer < 0);
+}
+
+static bool convert(const struct sl_inst *type, const spvlink_spec *spec, uint64_t *bits)
+{
+    const bool is_float = type->op == SpvOpTypeFloat;
+    *bits =
+        type->op == SpvOpTypeBool ? spec->as.bits != 0 : sl_truncate(spec->as.bits, sl_width(type));
+    switch (spec->kind) {
+    case SPVLINK_VALUE_BITS:
+        return true;
+    case SPVLINK_VALUE_BOOL:
+        return type->op == SpvOpTypeBool;
+    case SPVLINK_VALUE_SIGNED:
+        return is_float ? sl_encode_float((double)spec->as.integer, sl_width(type), bits)
+                        : integer_fits(type, spec);
+    case SPVLINK_VALUE_UNSIGNED:
+        return is_float ? sl_encode_float((double)spec->as.bits, sl_width(type), bits)
+                        : integer_fits(type, spec);
+    case SPVLINK_VALUE_FLOAT:
+        return is_float && sl_encode_float(spec->as.real, sl_width(type), bits);
+    default:
+        return false;
+    }
+}
+
+/* The last of them that names the stage; failing that, the last for every stage. */
+static const spvlink_spec *find_spec(const spvlink_spec *specs, size_t count,
+                                     spvlink_stage_kind stage, uint32_t id)
+{
+    const spvlink_spec *found = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (specs[i].id == id &&
+            (specs[i].stage == stage || (!specs[i].stage && !(found && found->stage))))
+            found = &specs[i];
+    return found;
+}
+
+static uint64_t default_bits(const struct sl_module *m, const struct sl_inst *inst)
+{
+    if (inst->op != SpvOpSpecConstant)
+        return inst->op == SpvOpSpecConstantTrue;
+    return sl_truncate(inst->args[0] | (uint64_t)sl_arg(inst, 1) << 32,
+                       sl_width(sl_type_of(m, inst)));
+}
+
+static void vote(const struct sl_link *link, const struct sl_module *m,
+                 const spvlink_options *options, const struct stage_specs *specs,
+                 struct constant *constant)
+{
+    const struct sl_inst *type = sl_type_of(m, constant->inst);
+    const spvlink_spec *spec =
+        find_spec(specs->options.specs, specs->options.spec_count, m->stage, constant->id);
+    if (!spec)
+        spec = find_spec(options->specs, options->spec_count, m->stage, constant->id);
+    uint64_t bits = default_bits(m, constant->inst);
+
+    if (spec && !convert(type, spec, &bits))
+        sl_fail_link(link, SPVLINK_ERROR_OPTION,
+                     "%s: specialization constant %u is of type %s, which cannot hold that value",
+                     m->name, constant->id, sl_type_name(&link->context->scratch, m, type));
+    if (spec && spec->kind != SPVLINK_VALUE_BITS && m->left_alone)
+        sl_fail_link(link, SPVLINK_ERROR_OPTION,
+                     "%s: specialization constant %u cannot be fixed: %s", m->name, constant->id,
+                     m->left_alone);
+    const bool is_given = spec || (options->flags & SPVLINK_FIX_SPEC_DEFAULTS);
+    const bool agrees =
+        constant->agreement == UNASKED || (constant->agreement == AGREED && constant->bits == bits);
+    constant->agreement = is_given && agrees ? AGREED : OPEN;
+    constant->bits = bits;
+}
+
+static bool has_id(const struct stage_specs *specs, uint32_t id)
+{
+    for (uint32_t i = 0; i < specs->constants.count; i++)
+        if (specs->constants.items[i].id == id)
+            return true;
+    return false;
+}
+
+static void check_ids(const struct sl_link *link, const struct sl_pipeline *pipeline,
+                      const struct stage_specs *specs)
+{
+    for (size_t i = 0; i < pipeline->options.spec_count; i++) {
+        const spvlink_spec *spec = &pipeline->options.specs[i];
+        bool is_found = spec->kind == SPVLINK_VALUE_BITS;
+        for (uint32_t kind = 1; kind < SL_STAGE_KINDS; kind++)
+            if (pipeline->stages[kind] && (!spec->stage || spec->stage == kind))
+                is_found |= has_id(&specs[pipeline->stages[kind]->index], spec->id);
+        if (!is_found)
+            sl_fail_link(link, SPVLINK_ERROR_OPTION, "no %s%sstage has specialization constant %u",
+                         spvlink_stage_name(spec->stage), spec->stage ? " " : "", spec->id);
+    }
+}
+
+static void fix_agreed(const struct sl_link *link, const struct sl_stage *stage,
+                       const struct stage_specs *specs)
+{
+    for (size_t i = 0; i < specs->options.spec_count; i++) {
+        const spvlink_spec *spec = &specs->options.specs[i];
+        if (spec->kind != SPVLINK_VALUE_BITS && !has_id(specs, spec->id))
+            sl_fail_link(link, SPVLINK_ERROR_OPTION, "%s has no specialization constant %u",
+                         stage->m->name, spec->id);
+    }
+    SL_VECTOR(struct sl_fixed_constant) fixed = {0};
+    for (uint32_t i = 0; i < specs->constants.count; i++) {
+        const struct constant *constant = &specs->constants.items[i];
+        if (constant->agreement == AGREED)
+            sl_push(&link->context->scratch, fixed,
+                    (struct sl_fixed_constant){constant->inst, constant->bits});
+    }
+    if (!stage->m->left_alone && sl_specialize(stage->m, fixed.items, fixed.count))
+        sl_after_pass(link, stage, "specialize");
+}
+
+static bool is_asked_for(const struct sl_link *link)
+{
+    for (uint32_t i = 0; i < link->pipeline_count; i++) {
+        const spvlink_options *options = &link->pipelines[i].options;
+        if (options->spec_count || (options->flags & SPVLINK_FIX_SPEC_DEFAULTS))
+            return true;
+    }
+    for (uint32_t i = 0; i < link->stage_count; i++)
+        if (link->request->stages[i].options)
+            return true;
+    return false;
+}
+
+void sl_fix_constants(struct sl_link *link)
+{
+    if (!is_asked_for(link))
+        return;
+    const struct sl_mark mark = sl_mark(&link->context->scratch);
+    struct stage_specs *specs =
+        sl_zeroed(&link->context->scratch, struct stage_specs, link->stage_count);
+    for (uint32_t i = 0; i < link->stage_count; i++)
+        find_constants(link, i, &specs[i]);
+
+    for (uint32_t p = 0; p < link->pipeline_count; p++) {
+        const struct sl_pipeline *pipeline = &link->pipelines[p];
+        check_ids(link, pipeline, specs);
+        for (uint32_t kind = 1; kind < SL_STAGE_KINDS; kind++) {
+            const struct sl_stage *stage = pipeline->stages[kind];
+            for (uint32_t i = 0; stage && i < specs[stage->index].constants.count; i++)
+                vote(link, stage->m, &pipeline->options, &specs[stage->index],
+                     &specs[stage->index].constants.items[i]);
+        }
+    }
+    for (uint32_t i = 0; i < link->stage_count; i++)
+        fix_agreed(link, &link->stages[i], &specs[i]);
+    sl_rewind(&link->context->scratch, mark);
+}
