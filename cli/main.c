@@ -25,22 +25,18 @@ static const struct command commands[] = {
      "  spvlink check --strict mesh.vert.spv pbr.frag.spv\n"},
     {"why", FOR_WHY, command_why, 2, SIZE_MAX, false, "why [OPTIONS] STAGE:LOCATION STAGE.spv...",
      "show what keeps an input alive", "  spvlink why frag:2 mesh.vert.spv pbr.frag.spv\n"},
-#ifdef SPVLINK_HAS_VERIFY
     {"verify", FOR_VERIFY, command_verify, 1, SIZE_MAX, false,
      "verify [OPTIONS] STAGE.spv... --against DIR", "draw with both pipelines and compare",
      "  spvlink verify mesh.vert.spv pbr.frag.spv --against linked\n"},
-#endif
     {"build", FOR_BUILD, command_build, 1, 1, true,
      "build [OPTIONS] MANIFEST.json | FOLDER -o DIR [-j N]",
      "link many pipelines that share stages",
      "  spvlink build pipelines.json -o linked -O --html report.html\n"},
     {"dis", FOR_DIS, command_dis, 1, 1, false, "dis FILE.spv [-o FILE]", "disassemble",
      "  spvlink dis linked/mesh.vert.spv\n"},
-#ifdef SPVLINK_HAS_RUN
     {"run", FOR_RUN, command_run, 1, SIZE_MAX, false, "run [OPTIONS] -- PROGRAM ARGS...",
      "run a Vulkan program, linking its pipelines as it creates them",
      "  spvlink run -O -- vkcube\n"},
-#endif
 };
 
 static const struct command *find_command(const char *name)

@@ -1,6 +1,6 @@
 /* First the Win32 half, then the POSIX half, then what is built on either. */
 #ifndef _WIN32
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+#define _GNU_SOURCE
 #endif
 #include "platform.h"
 
@@ -340,11 +340,6 @@ os_function *os_find_function(void *library, const char *name)
     return (os_function *)GetProcAddress(library, name);
 }
 
-void os_unload_library(void *library)
-{
-    FreeLibrary(library);
-}
-
 #else
 #include <dirent.h>
 #include <dlfcn.h>
@@ -595,11 +590,6 @@ os_function *os_find_function(void *library, const char *name)
         os_function *function;
     } symbol = {dlsym(library, name)};
     return symbol.function;
-}
-
-void os_unload_library(void *library)
-{
-    dlclose(library);
 }
 #endif
 

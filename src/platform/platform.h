@@ -95,6 +95,5 @@ int os_run_program(char *const *argv, int *status);
 typedef void os_function(void);
 void *os_load_library(const char *name);
 os_function *os_find_function(void *library, const char *name);
-void os_unload_library(void *library);
 
 #endif

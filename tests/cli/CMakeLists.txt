@@ -1,0 +1,23 @@
+# The command, run as a user runs it. The shaders keep their lines, for the diagnostics.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/shaders shaders/*)
+set(modules)
+foreach(source ${sources})
+  string(REGEX REPLACE "\\.spvasm$" "" name ${source})
+  if(name STREQUAL source)
+    set(compiler ${SPVLINK_GLSLANG} -V -g --quiet)
+  else()
+    set(compiler ${SPVLINK_SPIRV_AS})
+  endif()
+  set(module ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv)
+  add_custom_command(OUTPUT ${module}
+                     COMMAND ${compiler} --target-env vulkan1.1 ${source} -o ${module}
+                     DEPENDS shaders/${source}
+                     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/shaders VERBATIM)
+  list(APPEND modules ${module})
+endforeach()
+add_custom_target(spvlink_cli_shaders ALL DEPENDS ${modules})
+
+foreach(suite link bad_input report diagnose build manifest usage)
+  spvlink_add_project_test(cli_${suite} test_${suite}.py)
+endforeach()
+spvlink_add_project_test(cli_page test_page.py clients)

@@ -1,0 +1,103 @@
+"""The JSON report: its values, and its schema."""
+import json
+import os
+import unittest
+
+import jsonschema
+
+from command import COLOR, FOGGY, VERT, CommandTest, load, pipeline, rename
+from project import CORPUS, SOURCE, SPVLINK, attempt
+
+SCHEMA = load(SOURCE / "docs/report.schema.json")
+
+
+def closed(schema):
+    """Readers must allow new members, but each that we write has to be described."""
+    if isinstance(schema, list):
+        return [closed(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    extra = {"additionalProperties": False} if "properties" in schema else {}
+    return {**{key: closed(value) for key, value in schema.items()}, **extra}
+
+
+VALIDATOR = jsonschema.Draft7Validator(closed(SCHEMA))
+
+
+class Report(CommandTest):
+    def test_values(self):
+        report = self.report(COLOR, VERT)
+        vert, frag = report["stages"]
+        self.assertEqual((report["format"], frag["stage"], frag["entry"]), (1, "frag", "main"))
+        self.assertEqual(frag["live_locations"], [0])
+        self.assertEqual(frag["live_components"], {"0": "xy"})
+        self.assertEqual(frag["declared_components"], {"0": "xyzw", "1": "xy"})
+        self.assertEqual(frag["live_builtins"], ["FragCoord"])
+        self.assertEqual(vert["live_components"], {"0": "xyzw", "1": "xy"})
+        self.assertEqual({item["name"]: item["fate"] for item in vert["outputs"]
+                          if "location" in item},
+                         {"color": "narrowed", "uv": "removed", "normal": "removed",
+                          "fog": "removed"})
+        self.assertEqual(sorted(item["name"] for item in vert["unused_attributes"]),
+                         ["coordinate", "direction"])
+        self.assertEqual(vert["unused_bindings"], [{"name": "bend", "set": 1, "binding": 2}])
+        self.assertEqual((vert["before"]["bytes"], vert["after"]["bytes"]),
+                         (os.path.getsize(VERT), os.path.getsize("out/" + VERT)))
+
+    def components(self, *arguments):
+        return {(item["location"], item["component"]): item
+                for output in self.report("-O", *arguments)["stages"][0]["outputs"]
+                for item in output["components"] if "location" in output}
+
+    def test_where_components_went(self):
+        merged = self.components("packable.vert.spv", FOGGY)
+        self.assertEqual((merged[3, "x"]["fate"], merged[3, "x"]["bits"]),
+                         ("constant", "0x3f000000"))
+        self.assertEqual(merged[1, "y"]["fate"], "duplicate")
+        packed = self.components(VERT, FOGGY)
+        places = {tuple(packed[old].get("to", {"l": old[0], "c": old[1]}).values())
+                  for old in ((1, "x"), (1, "y"), (3, "x"))}
+        self.assertEqual((len(places), len({location for location, _ in places})), (3, 1))
+
+    def test_any_bytes_in_a_name(self):
+        rename(COLOR, b"color", b'"\\\n\xff\xed\xa0\x80\xc3\xa9')
+        stage, = json.loads(self.spvlink("analyze", COLOR).stdout)["stages"]
+        self.assertIn('"\\\n' + "\ufffd" * 4 + "é", [item["name"] for item in stage["inputs"]])
+
+    def test_the_schema_can_refuse(self):
+        jsonschema.Draft7Validator.check_schema(SCHEMA)
+        report = self.report(VERT, COLOR)
+        VALIDATOR.validate(report)
+        report["stages"][1]["live_components"]["1"] = ""
+        self.assertFalse(VALIDATOR.is_valid(report))
+
+    def test_the_corpus_fits_the_schema(self):
+        judged = 0
+        for folder in sorted(path for path in CORPUS.iterdir() if path.is_dir()):
+            result = attempt(SPVLINK, "analyze", "-O", "--no-validate", *folder.glob("*.spv"))
+            if result.returncode == 0:
+                VALIDATOR.validate(json.loads(result.stdout))
+                judged += 1
+        self.assertGreater(judged, 50)
+
+    def test_a_build_fits_the_schema(self):
+        manifest = self.manifest(pipeline("bent", VERT, "bent.frag.spv"),
+                                 pipeline("good", VERT, COLOR), pipeline("bad", VERT, "gone.spv"),
+                                 pipeline("depth", VERT, no_fragment=True))
+        for sharing in ("keep", "split"):
+            self.spvlink("build", manifest, "-o", sharing, "--sharing", sharing, "--report", "r",
+                         status=1)
+            report = load("r")
+            VALIDATOR.validate(report)
+            bent, good, bad, _ = report["pipelines"]
+            self.assertIn("gone.spv", bad["error"])
+            self.assertEqual([item["kind"] for item in bent["warnings"]], ["bent_match"])
+            self.assertEqual(good["warnings"], [])
+            self.assertEqual([f"{sharing}/{stage['output']}" for stage in good["stages"]],
+                             self.built(sharing)["good"])
+            self.assertEqual(report["after"]["bytes"], sum(map(os.path.getsize, {
+                path for paths in self.built(sharing).values() for path in paths})))
+
+
+if __name__ == "__main__":
+    unittest.main()
