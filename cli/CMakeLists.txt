@@ -22,6 +22,7 @@ file(CONFIGURE OUTPUT page.inc CONTENT "${page}\n")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
 target_include_directories(spvlink_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+target_compile_definitions(spvlink_cli PRIVATE SPVLINK_HAS_VERIFY)
 include(verify.cmake)
 include(run.cmake)
 

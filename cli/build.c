@@ -278,9 +278,13 @@ static void print_totals(const struct build *build, const struct totals *totals,
 static bool check_destination(const struct build *build, const char *target,
                               struct messages *messages)
 {
-    const char *folder = build->arguments->output;
-    if (!may_write(target, messages))
-        return false;
+    const struct arguments *arguments = build->arguments;
+    const char *folder = arguments->output;
+    const char *documents[] = {target, arguments->report, arguments->html, arguments->depfile};
+    for (size_t i = 0; i < COUNT_OF(documents); i++) {
+        if (documents[i] && !may_write(documents[i], messages))
+            return false;
+    }
     int error = os_make_folders(folder);
     char *probe = NULL;
     if (!error && !(error = os_write_beside(target, "", 0, &probe)))

@@ -25,9 +25,11 @@ static const struct command commands[] = {
      "  spvlink check --strict mesh.vert.spv pbr.frag.spv\n"},
     {"why", FOR_WHY, command_why, 2, SIZE_MAX, false, "why [OPTIONS] STAGE:LOCATION STAGE.spv...",
      "show what keeps an input alive", "  spvlink why frag:2 mesh.vert.spv pbr.frag.spv\n"},
+#ifdef SPVLINK_HAS_VERIFY
     {"verify", FOR_VERIFY, command_verify, 1, SIZE_MAX, false,
      "verify [OPTIONS] STAGE.spv... --against DIR", "draw with both pipelines and compare",
      "  spvlink verify mesh.vert.spv pbr.frag.spv --against linked\n"},
+#endif
     {"build", FOR_BUILD, command_build, 1, 1, true,
      "build [OPTIONS] MANIFEST.json | FOLDER -o DIR [-j N]",
      "link many pipelines that share stages",

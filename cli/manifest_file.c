@@ -184,7 +184,7 @@ static char *mend_path(const struct manifest *manifest, const char *path)
     char *mended = allocate(strlen(path) + 1, 2), *to = mended;
     for (; *path; path++) {
         const char *escape = strchr(escaped, *path);
-        *to++ = escape ? (char)'/' : *path;
+        *to++ = (char)(escape ? '/' : *path);
         if (escape && escape != escaped)
             *to++ = letters[escape - escaped];
     }

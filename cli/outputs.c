@@ -38,6 +38,8 @@ void protect_input(const char *path, struct os_file file)
 
 bool may_write(const char *path, struct messages *messages)
 {
+    if (is_standard_output(path))
+        return true;
     struct os_file file = os_inspect(path);
     const json_t *input = json_object_get(inputs, identity_of(file).key);
     if (file.kind == OS_FILE && input) {
@@ -85,7 +87,7 @@ static bool check_places(const struct outputs *outputs, struct messages *message
         char *place = path_normalize(path);
         if (!map_add(places, place))
             fail(messages, "%s: two outputs would be written to it", path);
-        else if (!is_standard_output(path))
+        else
             may_write(path, messages);
         free(place);
     }

@@ -16,7 +16,8 @@ class BadInput(CommandTest):
 
     def test_files_that_are_not_modules(self):
         module, shaders = Path(COLOR).read_bytes(), SOURCE / "tests/cli/shaders"
-        for content, cause in ((b"", "empty"), (module[:-1], "truncated"), (module[:8], "truncated"),
+        for content, cause in ((b"", "empty"), (module[:-1], "truncated"),
+                               (module[:8], "truncated"),
                                (module[:400], ""), (module[:20], ""), (module[:-8], ""),
                                (module[:20] + bytes(64), ""), (b"\x89PNG\0\0\0\0", "magic"),
                                ((shaders / "color.frag").read_bytes(), "glslangValidator -V"),

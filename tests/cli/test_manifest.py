@@ -66,7 +66,8 @@ class Mistakes(CommandTest):
     def test_each_gets_its_line_and_cause(self):
         for line, cause in (
                 ('"stage": ["a"]', 'did you mean "stages"'), ('"stages": "a"', "must be a list"),
-                ('"stages": []', "empty"), ('"stages": [7]', "a string"), ('"stages": [""]', "empty"),
+                ('"stages": []', "empty"), ('"stages": [7]', "a string"),
+                ('"stages": [""]', "empty"),
                 ('"stages": [{"entry": "a"}]', '"file" is missing'),
                 ('"stages": [{"path": "a"}]', '"file"'),
                 ('"stages": [{"file": "a", "stage": "pixel"}]', "frag"),

@@ -8,7 +8,7 @@ from pathlib import Path
 from command import COLOR, FOGGY, VERT, CommandTest, pipeline, rename
 from project import run
 
-HOSTILE = "</script><!--<script><img src=x onerror=\"document.title='hit'\">&amp;\u2028DATA_GOES_HERE"
+HOSTILE = '</script><!--<script><img src=x onerror="document.title=1">&amp;\u2028DATA_GOES_HERE'
 PRELUDE = """
 const all = selector => [...document.querySelectorAll(selector)];
 const texts = selector => all(selector).map(element => element.textContent);
