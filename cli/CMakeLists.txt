@@ -1,14 +1,7 @@
 # The spvlink command.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 
-# Until the core can link, only the objects are compiled.
-file(GLOB core_files ${PROJECT_SOURCE_DIR}/src/link/*.c)
-list(LENGTH core_files core_file_count)
-if(core_file_count LESS 2)
-  set(exclude EXCLUDE_FROM_ALL)
-endif()
-
-add_executable(spvlink_cli ${exclude} ${sources})
+add_executable(spvlink_cli ${sources})
 add_executable(spvlink::cli ALIAS spvlink_cli)
 set_target_properties(spvlink_cli PROPERTIES OUTPUT_NAME spvlink EXPORT_NAME cli
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -26,9 +19,7 @@ target_compile_definitions(spvlink_cli PRIVATE SPVLINK_HAS_VERIFY)
 include(verify.cmake)
 include(run.cmake)
 
-if(NOT exclude)
-  install(TARGETS spvlink_cli EXPORT spvlink-targets)
-endif()
+install(TARGETS spvlink_cli EXPORT spvlink-targets)
 install(FILES spvlink.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES spvlink.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME spvlink)

@@ -2,7 +2,6 @@
 #include "report.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 const char *report_letters(unsigned mask, const char *letters, char out[5])
 {
@@ -21,6 +20,13 @@ const char *report_topology_name(spvlink_topology topology)
     return topology <= SPVLINK_TOPOLOGY_TRIANGLES ? names[topology] : NULL;
 }
 
+/* JSON has no number for an infinity or a NaN. */
+static json_t *real_value(double real)
+{
+    json_t *number = json_real(real);
+    return number ? number : json_sprintf("%f", real);
+}
+
 static json_t *spec_value(const spvlink_spec *spec)
 {
     switch (spec->kind) {
@@ -32,8 +38,7 @@ static json_t *spec_value(const spvlink_spec *spec)
         return spec->as.bits <= INT64_MAX ? json_integer(spec->as.integer)
                                           : json_sprintf("%" PRIu64, spec->as.bits);
     case SPVLINK_VALUE_FLOAT:
-        return isfinite(spec->as.real) ? json_real(spec->as.real)
-                                       : json_sprintf("%f", spec->as.real);
+        return real_value(spec->as.real);
     default:
         return json_sprintf("bits:0x%" PRIx64, spec->as.bits);
     }
