@@ -1,7 +1,4 @@
 # The programs that run.py and scaling.py time. Only the peer is C++.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/ir/limits.h) # until the core lands
-  return()
-endif()
 enable_language(CXX)
 
 add_executable(spvlink_measure measure.c)
