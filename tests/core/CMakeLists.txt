@@ -1,7 +1,4 @@
 # A Check suite for each examples/<pass>.txt and each <topic>_test.c.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/ir/limits.h) # until the core lands
-  return()
-endif()
 pkg_check_modules(GLSLANG REQUIRED glslang spirv)
 find_program(SPVLINK_SPIRV_CROSS spirv-cross REQUIRED)
 

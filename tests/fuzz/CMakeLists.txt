@@ -1,7 +1,4 @@
 # libFuzzer targets. Without SPVLINK_FUZZ their sources are only compiled, so that they keep building.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/ir/limits.h) # until the core lands
-  return()
-endif()
 option(SPVLINK_FUZZ "Build the fuzzers; needs clang" OFF)
 set(fuzzers reader link query)
 

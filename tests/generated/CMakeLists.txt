@@ -1,7 +1,4 @@
 # A fixed batch of generated pipelines and sets; docs/testing.md says how to run more.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/ir/limits.h) # until the core lands
-  return()
-endif()
 find_program(SPVLINK_GLSLC glslc REQUIRED)
 cmake_path(GET SPVLINK_GLSLC PARENT_PATH glslc_folder)
 cmake_path(GET SPVLINK_SPIRV_VAL PARENT_PATH tools_folder)
@@ -17,7 +14,8 @@ endfunction()
 set(undrawn --properties valid matched deterministic stable)
 add_generated_test(pipelines --count 40 ${undrawn})
 add_generated_test(sets --kind set --count 8 ${undrawn})
-add_generated_test(drawn_pipelines --count 12 --variants plain --modes default O --properties drawn)
+set(drawn --properties drawn "--verify=--fix-spec-defaults --trials 8")
+add_generated_test(drawn_pipelines --count 12 --variants plain --modes default O ${drawn})
 add_generated_test(drawn_sets --kind set --count 3 --variants optimized --modes O --sharing keep
-                   --properties drawn)
+                   ${drawn})
 set_tests_properties(generated.drawn_pipelines generated.drawn_sets PROPERTIES LABELS slow)

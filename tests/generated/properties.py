@@ -49,6 +49,7 @@ class Trial:
     mode: str
     sharing: str
     scratch: Path
+    verify_options: list[str]
     counts: Counter[str] = field(default_factory=Counter)
 
     def command(self, *arguments: object) -> None:
@@ -96,7 +97,7 @@ class Trial:
         for before, after in zip(original, linked):
             shutil.copy(after, against / before.name)
         result = run(self.spvlink, "verify", *original, "--against", against, "--no-validate",
-                     *self.case.options, *pipeline_options(original))
+                     *self.case.options, *pipeline_options(original), *self.verify_options)
         if result.returncode not in (0, CANNOT_JUDGE):
             raise Broken("drawn", f"{[path.name for path in original]}: {explain(result)}")
         self.counts["cannot judge" if result.returncode else "drawn the same"] += 1

@@ -33,6 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=VARIANTS)
     parser.add_argument("--sharing", nargs="+", choices=SHARINGS, default=SHARINGS)
     parser.add_argument("--properties", nargs="+", choices=PROPERTIES, default=PROPERTIES)
+    parser.add_argument("--verify", default="", help="more options for spvlink verify")
     parser.add_argument("--judged", type=float, default=0.75,
                         help="fail if the driver judges less than this share of what is drawn")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -53,7 +54,8 @@ def check_case(options: argparse.Namespace, case: Case) -> Counter[str]:
     for variant, mode, sharing in itertools.product(options.variants, options.modes, sharings):
         with tempfile.TemporaryDirectory() as scratch:
             modules = folder_of(options.work, case) / variant
-            trial = Trial(options.spvlink, case, modules, mode, sharing, Path(scratch), counts)
+            trial = Trial(options.spvlink, case, modules, mode, sharing, Path(scratch),
+                          options.verify.split(), counts)
             counts["links"] += 1
             try:
                 trial.check(options.properties)
