@@ -233,7 +233,7 @@ START_TEST(locations)
 {
     expect(nested_input(0, "", SL_MAX_LOCATIONS - 1), SPVLINK_OK);
     expect(nested_input(0, "", SL_MAX_LOCATIONS), SPVLINK_ERROR_LIMIT);
-    expect(nested_input(1, "%t# = OpTypeStruct %t< %t<\n", UINT32_MAX), SPVLINK_ERROR_LIMIT);
+    expect(nested_input(1, "%t# = OpTypeStruct %t< %t<\n", UINT32_MAX - 1), SPVLINK_ERROR_LIMIT);
     expect(nested_input(4, "%t# = OpTypeArray %t< %many\n", 1), SPVLINK_ERROR_LIMIT);
     expect(nested_input(60, "%t# = OpTypeStruct %t< %t<\n", 1), SPVLINK_ERROR_LIMIT);
 }

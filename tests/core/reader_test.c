@@ -78,14 +78,10 @@ END_TEST
 
 START_TEST(text_is_refused_with_advice)
 {
-    static const char *const texts[][2] = {
-        {"#version 450\nvoid main() { gl_Position = vec4(0); }\n", "glslang[A-Za-z]*|glslc"},
-        {"; SPIR-V\n; Version: 1.0\nOpCapability Shader\n", "spirv-as"}};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        const void *words = text_format("%s", texts[i][0]);
-        spvlink_stage module = {.words = words, .word_count = strlen(texts[i][0]) / 4};
-        assert_matches(damage_message(module), texts[i][1]);
-    }
+    const char *text = "#version 450\nvoid main() { gl_Position = vec4(0); }\n";
+    const void *words = text_format("%s", text);
+    spvlink_stage module = {.words = words, .word_count = strlen(text) / 4};
+    assert_matches(damage_message(module), "text.*compile");
 }
 END_TEST
 

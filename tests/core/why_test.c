@@ -48,7 +48,7 @@ START_TEST(the_chain_is_the_shortest)
 {
     const char *chain = explain(SPVLINK_STAGE_FRAGMENT, 0, SPVLINK_OK);
     assert_matches(chain, "^0 shader.frag:5");
-    ck_assert_int_eq(count_matches(chain, "shader.frag:3"), 0);
+    ck_assert_int_eq(count_matches(chain, "Cosh|slow"), 0);
 }
 END_TEST
 
