@@ -46,7 +46,7 @@ uint32_t vf_type(struct vf_editor *e, SpvOp op, const uint32_t *operands, uint32
         const uint32_t *inst = &e->globals.data[at];
 
         if (vf_opcode(inst) == op && vf_length(inst) == 2 + count &&
-            memcmp(inst + 2, operands, count * sizeof *operands) == 0)
+            (!count || memcmp(inst + 2, operands, count * sizeof *operands) == 0))
             return inst[1];
     }
     return vf_define(e, &e->globals, op, 0, operands, count);

@@ -34,10 +34,13 @@ struct vf_probe {
  * and then draw the grid instead. */
 struct vf_module vf_add_probe(const struct vf_module *m, const struct vf_probe *probe);
 
-/* A shaken stage multiplies each float input by `factor`, then rounds it to the bits of `mask`. */
+/* A shaken stage multiplies a float input by `factor`, then rounds it to the bits of `mask`.
+ * It does so where (change from pixel to pixel / value) squared is at most `reach`. That ratio
+ * counts as 1 for an input that is not interpolated. */
 struct vf_nudge {
     float factor;
     uint32_t half_step, mask;
+    float reach;
 };
 
 /* shake.c: changes only what no driver promises, which is the values of unwritten

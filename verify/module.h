@@ -165,6 +165,8 @@ struct vf_builtin {
 };
 
 void vf_find_uses(struct vf_module *m);
+/* The variable or parameter that a pointer, image or sampler comes from. */
+uint32_t vf_origin_of(const struct vf_module *m, uint32_t id);
 struct vf_builtin vf_find_builtin(const struct vf_module *m, SpvStorageClass storage,
                                   SpvBuiltIn builtin);
 

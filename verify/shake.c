@@ -122,22 +122,46 @@ static uint32_t load_nudge(struct shaker *s, size_t offset, uint32_t type, uint3
     return lanes > 1 ? vf_define(e, &e->code, SpvOpCompositeConstruct, type, parts, lanes) : lane;
 }
 
+static uint32_t with_lanes(struct vf_editor *e, uint32_t scalar, uint32_t lanes)
+{
+    return lanes > 1 ? VF_TYPE(e, SpvOpTypeVector, scalar, lanes) : scalar;
+}
+
+static uint32_t is_within_reach(struct vf_editor *e, const uint32_t *load, uint32_t value,
+                                uint32_t reach)
+{
+    const struct vf_module *m = e->m;
+    uint32_t reals = load[1];
+    uint32_t boolean = vf_type(e, SpvOpTypeBool, NULL, 0);
+    bool is_interpolated = m->kind == SPVLINK_STAGE_FRAGMENT &&
+                           !vf_is_decorated(m, vf_origin_of(m, load[3]), SpvDecorationFlat);
+    uint32_t change = is_interpolated ? VF_COMPUTE(e, SpvOpFwidth, reals, value) : value;
+    uint32_t limit =
+        VF_COMPUTE(e, SpvOpFMul, reals, VF_COMPUTE(e, SpvOpFMul, reals, value, value), reach);
+
+    return VF_COMPUTE(e, SpvOpFOrdLessThanEqual, with_lanes(e, boolean, vf_lane_count(m, reals)),
+                      VF_COMPUTE(e, SpvOpFMul, reals, change, change), limit);
+}
+
 static void load_nudged(struct shaker *s, const uint32_t *inst)
 {
     struct vf_editor *e = &s->e;
     uint32_t reals = inst[1];
     uint32_t lanes = vf_lane_count(e->m, reals);
-    uint32_t words =
-        lanes > 1 ? VF_TYPE(e, SpvOpTypeVector, vf_uint_type(e), lanes) : vf_uint_type(e);
+    uint32_t words = with_lanes(e, vf_uint_type(e), lanes);
     uint32_t factor = load_nudge(s, offsetof(struct vf_nudge, factor), words, lanes);
     uint32_t half_step = load_nudge(s, offsetof(struct vf_nudge, half_step), words, lanes);
     uint32_t mask = load_nudge(s, offsetof(struct vf_nudge, mask), words, lanes);
+    uint32_t reach = load_nudge(s, offsetof(struct vf_nudge, reach), words, lanes);
     uint32_t value = VF_COMPUTE(e, SpvOpLoad, reals, inst[3]);
+    uint32_t applies = is_within_reach(e, inst, value, VF_COMPUTE(e, SpvOpBitcast, reals, reach));
+    uint32_t nudged =
+        VF_COMPUTE(e, SpvOpFMul, reals, value, VF_COMPUTE(e, SpvOpBitcast, reals, factor));
 
-    value = VF_COMPUTE(e, SpvOpFMul, reals, value, VF_COMPUTE(e, SpvOpBitcast, reals, factor));
-    value = VF_COMPUTE(e, SpvOpIAdd, words, VF_COMPUTE(e, SpvOpBitcast, words, value), half_step);
-    value = VF_COMPUTE(e, SpvOpBitwiseAnd, words, value, mask);
-    VF_EMIT(&e->code, SpvOpBitcast, reals, inst[2], value);
+    nudged = VF_COMPUTE(e, SpvOpIAdd, words, VF_COMPUTE(e, SpvOpBitcast, words, nudged), half_step);
+    nudged =
+        VF_COMPUTE(e, SpvOpBitcast, reals, VF_COMPUTE(e, SpvOpBitwiseAnd, words, nudged, mask));
+    VF_EMIT(&e->code, SpvOpSelect, reals, inst[2], applies, nudged, value);
 }
 
 struct vf_module vf_shake(const struct vf_module *m, uint32_t binding)

@@ -13,6 +13,7 @@ enum {
     ATTEMPTS_PER_TRIAL = 10,
     PATIENCE = 4,          /* multiplies the time while telling trials are scarce */
     PLAIN_DIFFERENCE = 64, /* pixels that later rounding will not excuse */
+    FEW_VALUES = 8,
     REPEATS = 3
 };
 
@@ -149,15 +150,32 @@ static void check_repeats(struct vf_match *match, const struct vf_recipe *recipe
     }
 }
 
-/* Takes from both pictures what the original does not define, and compares the rest. */
+static void excuse_rounding(struct vf_match *match, const struct vf_recipe *recipe, float reach,
+                            struct vf_tally *tally)
+{
+    const struct vf_nudge pairs[][2] = {
+        {{1, 1U << 3, ~0U << 4, reach}, {1, 1U << 7, ~0U << 8, reach}},
+        {{1 + 1e-6F, 0, ~0U, reach}, {1 + 3e-6F, 0, ~0U, reach}},
+        {{1 - 1e-6F, 0, ~0U, reach}, {1 - 3e-6F, 0, ~0U, reach}},
+        {{1 + 7e-6F, 0, ~0U, reach}, {1 + 1e-5F, 0, ~0U, reach}},
+        {{1 - 7e-6F, 0, ~0U, reach}, {1 - 1e-5F, 0, ~0U, reach}}};
+
+    for (uint32_t i = 0; i < VF_COUNT(pairs) && wrong_count(tally); i++) {
+        draw_shaken(match, recipe, pairs[i][0], &match->spares[0]);
+        draw_shaken(match, recipe, pairs[i][1], &match->spares[1]);
+        vf_excuse_rounding(&match->before, &match->after, &match->spares[0], &match->spares[1]);
+        *tally = vf_compare(&match->before, &match->after);
+    }
+}
+
+/* Takes from both pictures what the original does not define, and compares the rest. A constant
+ * varying may round anywhere. The others are meant to keep their bits, and excuse only a few
+ * values. */
 static struct vf_tally cross_examine(struct vf_match *match, const struct vf_recipe *recipe)
 {
-    static const struct vf_nudge none = {1, 0, ~0U};
-    static const struct vf_nudge pairs[][2] = {{{1, 1U << 3, ~0U << 4}, {1, 1U << 7, ~0U << 8}},
-                                               {{1 + 1e-6F, 0, ~0U}, {1 + 3e-6F, 0, ~0U}},
-                                               {{1 - 1e-6F, 0, ~0U}, {1 - 3e-6F, 0, ~0U}},
-                                               {{1 + 7e-6F, 0, ~0U}, {1 + 1e-5F, 0, ~0U}},
-                                               {{1 - 7e-6F, 0, ~0U}, {1 - 1e-5F, 0, ~0U}}};
+    static const struct vf_nudge none = {1, 0, ~0U, 0};
+    static const float constant_varyings = 1e-9F;
+    static const float all_varyings = 1e12F;
 
     check_repeats(match, recipe);
     vf_excuse_undefined(&match->before, &match->after,
@@ -165,12 +183,9 @@ static struct vf_tally cross_examine(struct vf_match *match, const struct vf_rec
 
     struct vf_tally tally = vf_compare(&match->before, &match->after);
 
-    for (uint32_t i = 0; i < VF_COUNT(pairs) && wrong_count(&tally); i++) {
-        draw_shaken(match, recipe, pairs[i][0], &match->spares[0]);
-        draw_shaken(match, recipe, pairs[i][1], &match->spares[1]);
-        vf_excuse_rounding(&match->before, &match->after, &match->spares[0], &match->spares[1]);
-        tally = vf_compare(&match->before, &match->after);
-    }
+    excuse_rounding(match, recipe, constant_varyings, &tally);
+    if (wrong_count(&tally) <= FEW_VALUES)
+        excuse_rounding(match, recipe, all_varyings, &tally);
     return tally;
 }
 
@@ -256,7 +271,7 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
 {
     const struct vf_evidence *evidence = &score->evidence;
     const struct vf_tally *tally = &score->tally;
-    char note[80] = "";
+    char outliers[40] = "";
 
     if (is_too_wrong(tally, evidence->pixels))
         report_difference(score);
@@ -269,10 +284,11 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
         vf_fail("draws next to nothing in %u trials", score->trials);
     if (!is_telling(evidence, shape))
         vf_fail("draws one flat colour in %u trials", score->trials);
-    if (score->unsteady_trials)
-        snprintf(note, sizeof note, "; values that the original leaves to chance were left out");
+    if (tally->wrong_pixels)
+        snprintf(outliers, sizeof outliers, "; %" PRIu64 " stray pixels", tally->wrong_pixels);
     vf_conclude(
-        VERIFY_SAME, "%s in %" PRIu64 " pixels and %" PRIu64 " words of data, over %u trial%s%s",
-        tally->rounded || tally->wrong_pixels ? "within rounding" : "exact", evidence->pixels,
-        evidence->stores, score->trials, score->trials == 1 ? "" : "s", note);
+        VERIFY_SAME, "%s in %" PRIu64 " pixels and %" PRIu64 " words of data, over %u trial%s%s%s",
+        tally->rounded ? "within rounding" : "exact", evidence->pixels, evidence->stores,
+        score->trials, score->trials == 1 ? "" : "s", outliers,
+        score->unsteady_trials ? "; values that the original leaves to chance were left out" : "");
 }

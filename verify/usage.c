@@ -30,8 +30,7 @@ static void use_through_chain(struct vf_module *m, const uint32_t *inst)
     vf_id(m, base)->used_members |= member_bit(vf_constant(m, vf_word(inst, at)));
 }
 
-/* The variable or parameter that a pointer, image or sampler comes from. */
-static uint32_t origin_of(const struct vf_module *m, uint32_t id)
+uint32_t vf_origin_of(const struct vf_module *m, uint32_t id)
 {
     for (uint32_t steps = 0; steps < MAX_CHAIN; steps++) {
         SpvOp op = vf_op(m, id);
@@ -48,14 +47,14 @@ static void mark_comparison(struct vf_module *m, uint32_t sampled_image)
 {
     if (vf_op(m, sampled_image) == SpvOpCopyObject)
         sampled_image = vf_operand(m, sampled_image, 3);
-    vf_mark(m, origin_of(m, sampled_image), VF_COMPARED);
+    vf_mark(m, vf_origin_of(m, sampled_image), VF_COMPARED);
     if (vf_op(m, sampled_image) == SpvOpSampledImage)
-        vf_mark(m, origin_of(m, vf_operand(m, sampled_image, 4)), VF_COMPARED);
+        vf_mark(m, vf_origin_of(m, vf_operand(m, sampled_image, 4)), VF_COMPARED);
 }
 
 static void note_store(struct vf_module *m, const uint32_t *inst)
 {
-    uint32_t target = origin_of(m, vf_word(inst, 1));
+    uint32_t target = vf_origin_of(m, vf_word(inst, 1));
     uint32_t block = vf_without_arrays(m, vf_pointee(m, target));
     SpvOp value = vf_op(m, vf_word(inst, 2));
 
@@ -93,7 +92,7 @@ static void read_instruction(struct vf_module *m, const uint32_t *inst)
             use_operands(m, inst, 5, VF_NONE);
         break;
     case SpvOpSampledImage:
-        vf_mark(m, origin_of(m, vf_word(inst, 3)), VF_SAMPLED);
+        vf_mark(m, vf_origin_of(m, vf_word(inst, 3)), VF_SAMPLED);
         break;
     case SpvOpImageSampleDrefImplicitLod:
     case SpvOpImageSampleDrefExplicitLod:
@@ -128,7 +127,7 @@ static bool mark_arguments(struct vf_module *m, const uint32_t *call)
             continue;
 
         uint32_t marks = vf_id(m, inst[2])->marks & (uint32_t)(VF_SAMPLED | VF_COMPARED);
-        uint32_t argument = origin_of(m, vf_word(call, at++));
+        uint32_t argument = vf_origin_of(m, vf_word(call, at++));
 
         progress |= (vf_id(m, argument)->marks & marks) != marks;
         vf_mark(m, argument, marks);

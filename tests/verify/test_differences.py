@@ -43,6 +43,11 @@ class Varyings(DrawingTest):
         self.differs(stages, "tint.xyz = data.xyz;", "tint = vec4(data.xy, 0, 7);",
                      says=r"colour 0\.b")
 
+    def test_a_varying_that_seeds_noise(self):
+        for qualifier in ("", "flat "):
+            stages = with_fragment(qualifier + TINT_IN, colour="vec4(fract(sin(tint.x) * 43758.5))")
+            self.differs(stages, "tint = data;", "tint = data.yyzw;")
+
     def test_beside_a_value_on_the_edge_of_a_step(self):
         stages = {"vert": vertex(TINT_OUT + "layout(location=1) out float k;",
                                  "tint = data; k = 3;"),
