@@ -2,9 +2,7 @@
 
 #include "chain.h"
 
-/* VkPipelineCreateFlags2CreateInfo. It is spelled out because most current
- * programs chain it, and a build with older headers has to serve them too. */
-#define STRUCTURE_TYPE_CREATE_FLAGS_2 ((VkStructureType)1000470005)
+/* VkPipelineCreateFlags2CreateInfo */
 struct create_flags_2 {
     VkStructureType type;
     const void *next;
@@ -13,7 +11,9 @@ struct create_flags_2 {
 
 /* Any other structure could bring stages or consumers of its own, as shader groups do. */
 static const VkStructureType understood_extensions[] = {
-    STRUCTURE_TYPE_CREATE_FLAGS_2,
+    SLVK_TYPE_ATTACHMENT_LOCATIONS,
+    SLVK_TYPE_CREATE_FLAGS_2,
+    SLVK_TYPE_INPUT_ATTACHMENT_INDICES,
     VK_STRUCTURE_TYPE_ATTACHMENT_SAMPLE_COUNT_INFO_AMD,
     VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
     VK_STRUCTURE_TYPE_PIPELINE_COMPILER_CONTROL_CREATE_INFO_AMD,
@@ -25,10 +25,6 @@ static const VkStructureType understood_extensions[] = {
     VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
     VK_STRUCTURE_TYPE_PIPELINE_REPRESENTATIVE_FRAGMENT_TEST_STATE_CREATE_INFO_NV,
     VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
-#ifdef VK_KHR_dynamic_rendering_local_read
-    VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO_KHR,
-    VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO_KHR,
-#endif
 };
 
 static bool cannot_affect_linking(VkDynamicState state)
@@ -137,7 +133,7 @@ static void read_subsets(struct slvk_state *state)
 spvlink_status slvk_read_state(spvlink_vk_result *result, const VkGraphicsPipelineCreateInfo *info,
                                struct slvk_state *state)
 {
-    const struct create_flags_2 *flags = chain_find(info->pNext, STRUCTURE_TYPE_CREATE_FLAGS_2);
+    const struct create_flags_2 *flags = chain_find(info->pNext, SLVK_TYPE_CREATE_FLAGS_2);
     const VkBaseInStructure *other =
         chain_find_other(info->pNext, understood_extensions, COUNT_OF(understood_extensions));
 

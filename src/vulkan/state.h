@@ -8,6 +8,11 @@
 
 #include "result.h"
 
+/* Current programs chain these as a rule, so a build with older headers knows them too. */
+#define SLVK_TYPE_CREATE_FLAGS_2 ((VkStructureType)1000470005)
+#define SLVK_TYPE_ATTACHMENT_LOCATIONS ((VkStructureType)1000232001)
+#define SLVK_TYPE_INPUT_ATTACHMENT_INDICES ((VkStructureType)1000232002)
+
 /* The dynamic states that bear on linking. */
 enum slvk_dynamic {
     SLVK_DYNAMIC_TOPOLOGY = 1 << 0,

@@ -29,10 +29,9 @@ static bool find_attachments(const spvlink_vk_options *given,
         return given->knows_subpass;
     }
 
-#ifdef VK_KHR_dynamic_rendering_local_read
-    if (chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO_KHR))
+    if (chain_find(info->pNext, SLVK_TYPE_ATTACHMENT_LOCATIONS))
         return false;
-#endif
+
     const VkPipelineRenderingCreateInfo *rendering =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
     uint32_t count = rendering ? rendering->colorAttachmentCount : 0;

@@ -179,6 +179,7 @@ END_TEST
 
 START_TEST(unusual_output_state_claims_nothing)
 {
+    const VkBaseInStructure remapping = {(VkStructureType)1000232001, NULL};
     const VkBaseInStructure to_color = {
         VK_STRUCTURE_TYPE_PIPELINE_COVERAGE_TO_COLOR_STATE_CREATE_INFO_NV, NULL};
 
@@ -195,14 +196,9 @@ START_TEST(unusual_output_state_claims_nothing)
     make_dynamic((VkDynamicState)1999999999);
     ck_assert_str_eq(targets(), "unknown");
     ck_assert_int_eq(linked()->options->topology, SPVLINK_TOPOLOGY_UNKNOWN);
-#ifdef VK_KHR_dynamic_rendering_local_read
-    const VkBaseInStructure remapping = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO_KHR,
-                                         NULL};
-
     set_up();
     state.rendering.pNext = &remapping;
     ck_assert_str_eq(targets(), "unknown");
-#endif
 }
 END_TEST
 
