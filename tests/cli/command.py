@@ -11,6 +11,7 @@ from pathlib import Path
 from project import BUILD, SPIRV_DIS, SPVLINK, ScratchTest, attempt, run
 
 VERT, COLOR, FOGGY = "mesh.vert.spv", "color.frag.spv", "foggy.frag.spv"
+OP_SOURCE, OP_NAME, OP_DECORATE, OP_RETURN = 3, 5, 71, 253
 
 
 def pipeline(name, *stages, **options):
@@ -42,9 +43,9 @@ def rename(path, old, new):
         if struct.pack(f"<{len(words) - 2}I", *words[2:]).rstrip(b"\0") != old:
             return words
         padded = new + bytes(4 - len(new) % 4)
-        return [(2 + len(padded) // 4) << 16 | 5, words[1],
+        return [(2 + len(padded) // 4) << 16 | OP_NAME, words[1],
                 *struct.unpack(f"<{len(padded) // 4}I", padded)]
-    edit(path, 5, change)
+    edit(path, OP_NAME, change)
 
 
 def files(folder):

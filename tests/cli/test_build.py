@@ -6,7 +6,7 @@ import time
 import unittest
 from pathlib import Path
 
-from command import COLOR, FOGGY, VERT, CommandTest, code, files, load, pipeline
+from command import COLOR, FOGGY, OP_SOURCE, VERT, CommandTest, code, edit, files, load, pipeline
 from project import CORPUS, SPVLINK, attempt, run
 
 BOTH = (pipeline("color", VERT, COLOR), pipeline("foggy", FOGGY, VERT))
@@ -127,6 +127,17 @@ class EitherWay(CommandTest):
         function_end = (1 << 16 | 56).to_bytes(4, "little")
         for name, content in files("out").items():
             self.assertTrue(content.endswith(function_end) or name == "pipelines.json", name)
+
+    def test_more_input_than_stays_in_memory(self):
+        op_source_extension, length = 4, 60000
+        padding = [length << 16 | op_source_extension, *[0x20202020] * (length - 2), 0]
+        edit(VERT, OP_SOURCE, lambda words: words + padding * 10)
+        count = (280 << 20) // os.path.getsize(VERT)
+        for i in range(count):
+            os.symlink(VERT, f"{i}.spv")
+        manifest = self.manifest(*(pipeline(str(i), f"{i}.spv", COLOR) for i in range(count)))
+        self.spvlink("build", manifest, "-o", "out", "--sharing", "split", "--no-validate")
+        self.assertEqual((len(self.built()), len(files("out"))), (count, 3))
 
     def test_progress_only_on_a_terminal(self):
         command = ("build", self.manifest(*BOTH), "-o", "out")

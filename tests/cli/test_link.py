@@ -5,10 +5,10 @@ import struct
 import unittest
 from pathlib import Path
 
-from command import COLOR, FOGGY, VERT, CommandTest, code, edit, files, load
+from command import (COLOR, FOGGY, OP_DECORATE, OP_RETURN, OP_SOURCE, VERT, CommandTest, code, edit,
+                     files, load)
 from project import SPIRV_VAL, run
 
-OP_SOURCE, OP_DECORATE, OP_RETURN = 3, 71, 253
 LINKED = "out/" + VERT
 
 
