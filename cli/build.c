@@ -12,16 +12,6 @@
 
 enum { BEFORE, AFTER };
 
-bool build_verify(struct build *build, const struct linkage *linkage, size_t pipeline)
-{
-    if (!(linkage->pipelines[pipeline]->settings.flags & SETTING_VERIFY))
-        return true;
-    os_lock(build->lock);
-    int verdict = linkage_verify(linkage, pipeline, build->arguments);
-    os_unlock(build->lock);
-    return verdict == EXIT_DONE;
-}
-
 /* Frees the tree. */
 static char *to_text(json_t *value)
 {
@@ -299,6 +289,11 @@ static int run_build(struct build *build, const char *target, struct messages *m
     size_t count = build->manifest.pipeline_count;
     build->records = allocate(count, sizeof *build->records);
     build->lock = checked(os_mutex_create());
+    for (size_t i = 0; i < count; i++) {
+        /* Drawing forks, which is not safe while other threads run. */
+        if (build->manifest.pipelines[i].pipeline.settings.flags & SETTING_VERIFY)
+            build->manifest.threads = 1;
+    }
     (build->manifest.splits ? build_split : build_keeping_shared)(build);
 
     for (size_t i = 0; i < count; i++) {

@@ -18,16 +18,13 @@ struct build {
     struct manifest manifest;
     struct record *records; /* by pipeline */
     struct progress progress;
-    struct os_mutex *lock;                          /* over the rest, and over drawing */
+    struct os_mutex *lock;                          /* over the counts */
     size_t module_count, byte_count, written_count; /* of the outputs */
 };
 
 /* Each links the pipelines that have not failed, and writes their modules. */
 void build_keeping_shared(struct build *build);
 void build_split(struct build *build);
-
-/* As linkage_verify, from any thread. */
-bool build_verify(struct build *build, const struct linkage *linkage, size_t pipeline);
 
 /* Records a pipeline of the linkage as built. `outputs` are its stages' paths under the folder. */
 void build_record(struct build *build, const struct linkage *linkage, size_t pipeline,

@@ -215,7 +215,7 @@ static void finish_group(struct build *build, const struct linkage *linkage,
                          struct messages *messages)
 {
     for (size_t i = 0; i < linkage->pipeline_count; i++)
-        build_verify(build, linkage, i);
+        linkage_verify(linkage, i, build->arguments);
     if (!write_group(build, linkage, messages))
         return;
     for (size_t i = 0; i < linkage->pipeline_count; i++) {

@@ -49,7 +49,7 @@ static void split_pipeline(void *user, size_t index)
     char *names[STAGE_KIND_COUNT] = {NULL};
 
     bool ok = !pipeline->messages.failed && linkage_run(&linkage, &pipeline->messages) &&
-              build_verify(build, &linkage, 0);
+              linkage_verify(&linkage, 0, build->arguments) == EXIT_DONE;
     for (size_t i = 0; ok && i < pipeline->stage_count; i++) {
         spvlink_stage linked = linkage_output(&linkage, i);
         char digest[DIGEST_SIZE];

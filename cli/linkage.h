@@ -33,7 +33,7 @@ spvlink_stage linkage_output(const struct linkage *linkage, size_t index);
 json_t *linkage_report(const struct linkage *linkage, size_t pipeline);
 
 /* Draws a pipeline before and after if its settings ask for that. Returns an exit_status; the
- * pipeline's messages say why. Call from one thread at a time. */
+ * pipeline's messages say why. Not while other threads run. */
 int linkage_verify(const struct linkage *linkage, size_t pipeline,
                    const struct arguments *arguments);
 
