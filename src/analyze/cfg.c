@@ -224,3 +224,16 @@ uint32_t sl_loop_of(const struct sl_cfg *cfg, uint32_t block)
         block = cfg->blocks[block].parent;
     return block;
 }
+
+struct sl_graph *sl_block_graph(const struct sl_cfg *cfg)
+{
+    struct sl_arena *scratch = &cfg->m->context->scratch;
+    struct sl_graph *graph = sl_array(scratch, struct sl_graph, 1);
+    uint32_t *roots = sl_array(scratch, uint32_t, cfg->function_count);
+    for (uint32_t f = 0; f < cfg->function_count; f++)
+        roots[f] = cfg->functions[f].first_block;
+    *graph = (struct sl_graph){
+        .count = cfg->block_count, .first_edge = cfg->first_edge, .targets = cfg->targets};
+    sl_analyze_graph(scratch, graph, roots, cfg->function_count);
+    return graph;
+}

@@ -2,6 +2,7 @@
 #ifndef SL_CFG_H
 #define SL_CFG_H
 
+#include "analyze/graph.h"
 #include "ir/module.h"
 
 /* Blocks are named by their index; SL_NONE stands for none. */
@@ -38,6 +39,8 @@ struct sl_cfg {
 
 /* Lives in scratch memory. Refuses a module whose branches or calls are damaged. */
 struct sl_cfg *sl_build_cfg(const struct sl_module *m);
+/* Order and dominance among its blocks, likewise in scratch memory. */
+struct sl_graph *sl_block_graph(const struct sl_cfg *cfg);
 
 static inline struct sl_inst *sl_terminator(const struct sl_cfg *cfg, uint32_t block)
 {

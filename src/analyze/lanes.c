@@ -158,7 +158,11 @@ sl_mask sl_guard_lanes(const struct sl_module *m, const struct sl_inst *inst, ui
                        const struct sl_inst *operand)
 {
     const sl_mask none = {0, 0};
-    if (!(operand->flags & SL_PLAIN))
+    /* A short number that can only be stored and converted is needed whenever its user is. */
+    const bool follows_user = sl_width(sl_lane_type(m, sl_type_of(m, operand))) &&
+                              (inst->op == SpvOpStore || inst->op == SpvOpCompositeExtract ||
+                               ((inst->flags & SL_LANEWISE) && inst->count == 1));
+    if (!(operand->flags & SL_PLAIN) && !follows_user)
         return all_of(operand); /* no undefined value can stand in for it */
     switch (inst->op) {
     case SpvOpFunctionCall:

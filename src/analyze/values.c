@@ -5,7 +5,7 @@
 #include "ir/evaluate.h"
 #include "ir/types.h"
 
-enum { STEPS = 400, DEEPEST_PHI = 32 };
+enum { STEPS = 400, DEEPEST_PHI = 32, ANSWERS = 32 };
 
 enum identity { OF_NODE, OF_GLOBAL, OF_ACCESS, OF_INPUT };
 
@@ -279,8 +279,17 @@ static struct sl_origin trace(struct tracer *t, uint32_t instance, uint32_t id, 
     const uint32_t node = sl_node_of(t->flow, instance, inst);
     if (node == SL_NONE)
         return unknown;
-    const struct sl_origin origin = trace_node(t, node, inst, leaf);
-    return origin.kind == SL_ORIGIN_UNKNOWN ? value(OF_NODE, node, leaf) : origin;
+    const struct sl_origin self = value(OF_NODE, node, leaf);
+    struct sl_answer *answer = &t->values->answers[(node + leaf * 7) % ANSWERS];
+    if (!t->undefined_agrees && answer->question == self.bits)
+        return answer->origin;
+    struct sl_origin origin = trace_node(t, node, inst, leaf);
+    if (origin.kind == SL_ORIGIN_UNKNOWN)
+        origin = self;
+    /* Inside a phi, a constant may rest on what the phi is assumed to be. */
+    if (!t->undefined_agrees && (!t->open_count || origin.kind == SL_ORIGIN_VALUE))
+        *answer = (struct sl_answer){self.bits, origin};
+    return origin;
 }
 
 static void start_tracer(struct tracer *t, const struct sl_values *values, bool undefined_agrees)
@@ -366,7 +375,8 @@ struct sl_values *sl_find_values(const struct sl_flow *flow)
     struct sl_values *values = sl_array(arena, struct sl_values, 1);
     *values = (struct sl_values){.flow = flow,
                                  .skipped = sl_array(arena, bool, graph->count),
-                                 .taken = sl_zeroed(arena, uint32_t, graph->count)};
+                                 .taken = sl_zeroed(arena, uint32_t, graph->count),
+                                 .answers = sl_zeroed(arena, struct sl_answer, ANSWERS)};
     for (uint32_t s = 0; s < graph->count; s++)
         values->skipped[s] = graph->vertices[s].rank == SL_NONE;
 

@@ -17,10 +17,17 @@ struct sl_origin {
     uint64_t bits;
 };
 
+/* A recent answer, which spares a run of nested conditions from tracing the same chain. */
+struct sl_answer {
+    uint64_t question; /* 0 for none */
+    struct sl_origin origin;
+};
+
 struct sl_values {
     const struct sl_flow *flow;
     bool *skipped;   /* by segment: it never runs */
     uint32_t *taken; /* by segment: the only segment that it goes on to, plus 1; 0 for any */
+    struct sl_answer *answers;
     bool has_constant_branch;
 };
 

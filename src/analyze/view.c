@@ -29,19 +29,11 @@ const struct sl_cfg *sl_cfg_of(struct sl_view *view)
 
 const struct sl_graph *sl_graph_of(struct sl_view *view)
 {
-    if (view->graph)
-        return view->graph;
-    struct sl_arena *scratch = &view->m->context->scratch;
-    const struct sl_cfg *cfg = sl_cfg_of(view);
-    struct sl_graph *graph = sl_array(scratch, struct sl_graph, 1);
-    uint32_t *roots = sl_array(scratch, uint32_t, cfg->function_count);
-    for (uint32_t f = 0; f < cfg->function_count; f++)
-        roots[f] = cfg->functions[f].first_block;
-    *graph = (struct sl_graph){
-        .count = cfg->block_count, .first_edge = cfg->first_edge, .targets = cfg->targets};
-    sl_analyze_graph(scratch, graph, roots, cfg->function_count);
-    keep_analyses(view);
-    return view->graph = graph;
+    if (!view->graph) {
+        view->graph = sl_block_graph(sl_cfg_of(view));
+        keep_analyses(view);
+    }
+    return view->graph;
 }
 
 const struct sl_flow *sl_flow_of(struct sl_view *view, bool expanded)

@@ -18,6 +18,8 @@ bool sl_lower_memory_copies(struct sl_view *view);
 bool sl_remove_stray_blocks(struct sl_view *view);
 /* For after a change to branches: also gives each phi one entry for each branch to its block. */
 bool sl_repair_control_flow(struct sl_module *m, const struct sl_cfg *cfg);
+bool sl_blocks_are_in_order(const struct sl_cfg *cfg);
+void sl_order_blocks(struct sl_module *m);
 bool sl_fold_branches(struct sl_view *view);
 /* Records the needed inputs too. The stage counts as analyzed, unless a construct
  * or a call went, which may let a new analysis see more. */

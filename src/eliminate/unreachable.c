@@ -98,7 +98,11 @@ bool sl_repair_control_flow(struct sl_module *m, const struct sl_cfg *cfg)
     for (uint32_t b = 0; cfg->has_stray_blocks && b < cfg->block_count; b++)
         if (!cfg->blocks[b].reachable)
             empty_block(m, cfg, b);
-    return sl_commit(m);
+    const bool is_ordered = sl_blocks_are_in_order(cfg);
+    const bool changed = sl_commit(m);
+    if (!is_ordered)
+        sl_order_blocks(m);
+    return changed || !is_ordered;
 }
 
 bool sl_remove_stray_blocks(struct sl_view *view)

@@ -10,18 +10,9 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
-static void unlist(struct sl_module *m, uint32_t variable)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < m->interface.count; i++)
-        if (m->interface.items[i] != variable)
-            m->interface.items[count++] = m->interface.items[i];
-    m->interface.count = count;
-}
-
 void sl_drop_variable(struct sl_module *m, struct sl_variable *variable)
 {
-    unlist(m, variable->id);
+    sl_unlist(m, variable->id);
     sl_kill(m, sl_def(m, variable->id));
     variable->gone = true;
 }
@@ -63,7 +54,7 @@ void sl_make_private(struct sl_module *m, struct sl_variable *output, const sl_u
         sl_decorate(m, output->id, SpvDecorationRelaxedPrecision, SL_NONE);
     sl_redeclare(m, output->id, SpvStorageClassPrivate, output->type);
     if (m->version < SL_VERSION_1_4)
-        unlist(m, output->id);
+        sl_unlist(m, output->id);
 
     for (uint32_t i = 0; i < uses->count; i++) {
         struct sl_inst *inst = uses->items[i].inst;

@@ -112,6 +112,25 @@ struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, u
     return inst;
 }
 
+void sl_unlist(struct sl_module *m, uint32_t variable)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < m->interface.count; i++)
+        if (m->interface.items[i] != variable)
+            m->interface.items[count++] = m->interface.items[i];
+    m->interface.count = count;
+}
+
+uint32_t sl_read_like(struct sl_module *m, const struct sl_inst *reader, uint32_t pointer,
+                      uint32_t type)
+{
+    if (reader->op == SpvOpLoad)
+        return sl_emit(m, reader, SpvOpLoad, type, SL_ARGS(pointer));
+    const uint32_t args[] = {reader->args[SL_EXT_SET], reader->args[SL_EXT_OP], pointer,
+                             sl_arg(reader, SL_EXT_FIRST + 1)};
+    return sl_emit(m, reader, SpvOpExtInst, type, args, reader->count);
+}
+
 void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee)
 {
     const struct sl_inst old = *sl_def(m, variable);

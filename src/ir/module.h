@@ -234,6 +234,11 @@ uint32_t sl_emit(struct sl_module *m, const struct sl_inst *before, uint32_t op,
                  const uint32_t *args, uint32_t count);
 struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, uint32_t id,
                               const uint32_t *args, uint32_t count);
+/* Before a load or InterpolateAt*, does the same with another pointer. */
+uint32_t sl_read_like(struct sl_module *m, const struct sl_inst *reader, uint32_t pointer,
+                      uint32_t type);
+/* Takes a variable off the entry point's list. */
+void sl_unlist(struct sl_module *m, uint32_t variable);
 /* Declares a global variable again, with the same id and notes. */
 void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee);
 /* Takes these instructions, copied, as the whole code. Replacements still apply. */

@@ -281,6 +281,8 @@ static void place_global(struct reader *r, struct sl_inst *inst, enum sl_section
     struct sl_module *m = r->m;
     r->records++;
     if (section == SL_PREAMBLE) {
+        if (inst->op == SpvOpExtension || inst->op == SpvOpExtInstImport || inst->op == SpvOpString)
+            check_string(r, inst, 0);
         sl_understand_preamble(m, inst);
         m->preamble.items[m->preamble.count++] = inst;
         return;

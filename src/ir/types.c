@@ -133,3 +133,18 @@ const char *sl_type_name(struct sl_arena *arena, const struct sl_module *m,
     const char *name = sl_name(arena, m, type->id, SL_WHOLE);
     return sl_format(arena, "%s%s", *name ? name : "struct", suffix);
 }
+
+uint32_t sl_leaf_path(const struct sl_module *m, const struct sl_inst **type, uint32_t leaf,
+                      uint32_t goal, uint32_t *path)
+{
+    uint32_t count = 0;
+    while ((*type)->id != goal && sl_part_count(m, *type) && !((*type)->flags & SL_OVERLAID)) {
+        uint32_t index = 0;
+        while (index + 1 < sl_part_count(m, *type) && sl_part_leaf(m, *type, index + 1) <= leaf)
+            index++;
+        leaf -= sl_part_leaf(m, *type, index);
+        *type = sl_part_type(m, *type, index);
+        path[count++] = index;
+    }
+    return count;
+}

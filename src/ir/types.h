@@ -69,6 +69,10 @@ uint32_t sl_part_leaf(const struct sl_module *m, const struct sl_inst *type, uin
 /* The same for a path of literal indices. */
 uint32_t sl_path_leaf(const struct sl_module *m, const struct sl_inst *type, const uint32_t *path,
                       uint32_t count);
+/* Descends from `*type` towards a leaf, to its scalar or to the type `goal`. Fills `path`,
+ * which has room for SL_MAX_TYPE_DEPTH indices, and returns their number. */
+uint32_t sl_leaf_path(const struct sl_module *m, const struct sl_inst **type, uint32_t leaf,
+                      uint32_t goal, uint32_t *path);
 /* As GLSL spells it. */
 const char *sl_type_name(struct sl_arena *arena, const struct sl_module *m,
                          const struct sl_inst *type);

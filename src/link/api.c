@@ -1,6 +1,8 @@
 /* The functions that start a link, and the one way out of it. */
 #include "link/link.h"
 
+#include "ir/limits.h"
+
 enum { KNOWN_FLAGS = SPVLINK_CHECK_PASSES * 2 - 1, MOST_STAGES = 1 << 24 };
 
 const char *spvlink_version(void)
@@ -69,7 +71,8 @@ static void size_arenas(struct sl_context *context, const struct sl_request *req
     size_t total = 0;
     size_t largest = 0;
     for (size_t i = 0; request->stages && i < SL_MIN(request->stage_count, MOST_STAGES); i++) {
-        const size_t words = SL_MIN(request->stages[i].word_count, MOST_WORDS);
+        const size_t words =
+            request->stages[i].word_count > SL_MAX_MODULE_WORDS ? 0 : request->stages[i].word_count;
         total = SL_MIN(total + words, MOST_WORDS);
         largest = SL_MAX(largest, words);
     }

@@ -5,15 +5,60 @@
 
 #include "analyze/view.h"
 
+bool sl_mark_volatile_builtins(struct sl_view *view);
+bool sl_inline(struct sl_view *view);
+bool sl_localize_privates(struct sl_view *view);
+bool sl_split_aggregates(struct sl_view *view);
+bool sl_promote_variables(struct sl_view *view);
+bool sl_forward_stores(struct sl_view *view);
+bool sl_merge_blocks(struct sl_view *view);
+bool sl_flatten_ifs(struct sl_view *view);
+bool sl_share_expressions(struct sl_view *view);
+bool sl_shrink_vectors(struct sl_view *view);
+bool sl_unroll_loops(struct sl_view *view);
+
 /* A rule looks at one instruction, and rewrites or replaces it. */
 typedef bool sl_rule(struct sl_module *m, struct sl_inst *inst);
 
 bool sl_fold_composite(struct sl_module *m, struct sl_inst *inst);
+bool sl_fold_constant(struct sl_module *m, struct sl_inst *inst);
+bool sl_fold_identity(struct sl_module *m, struct sl_inst *inst);
+bool sl_fold_phi(struct sl_module *m, struct sl_inst *inst);
+bool sl_fold_chain(struct sl_module *m, struct sl_inst *inst);
+bool sl_repair_interpolation(struct sl_module *m, struct sl_inst *inst);
 
 /* fold.c: applies the rules to every instruction, in one walk. */
 bool sl_apply_rules(struct sl_module *m, sl_rule *const *rules, uint32_t count);
 /* Replaces an instruction by a value that is known to equal it. False if that
  * has another type, or nothing would change. */
 bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value);
+
+/* returns.c: gives a function one return, outside every construct. False, with
+ * nothing changed, if it cannot. The caller commits, and repairs the phis. */
+bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t function);
+
+/* The first instruction after a function's label and variables. */
+static inline struct sl_inst *sl_after_variables(const struct sl_module *m, uint32_t label)
+{
+    struct sl_inst *after = &m->code.items[label + 1];
+    for (struct sl_inst *inst = after; !(inst->flags & SL_TERMINATOR); inst++) {
+        if (inst->op == SpvOpVariable)
+            after = inst + 1;
+        else if (!(inst->flags & SL_DEBUG) && inst->op != SpvOpUndef && inst->op != SpvOpNop)
+            break;
+    }
+    return after;
+}
+
+/* Whether any function has a variable. */
+static inline bool sl_has_locals(const struct sl_cfg *cfg)
+{
+    for (uint32_t f = 0; f < cfg->function_count; f++) {
+        const uint32_t label = cfg->blocks[cfg->functions[f].first_block].first;
+        if (sl_after_variables(cfg->m, label)[-1].op == SpvOpVariable)
+            return true;
+    }
+    return false;
+}
 
 #endif

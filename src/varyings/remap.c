@@ -71,14 +71,8 @@ static uint32_t point_into(const struct rewriter *r, uint32_t piece, uint32_t ty
 
 static uint32_t access(const struct rewriter *r, uint32_t pointer, uint32_t type, uint32_t value)
 {
-    const struct sl_inst *inst = r->inst;
-    if (is_store(r))
-        return sl_emit(r->m, inst, SpvOpStore, 0, SL_ARGS(pointer, value));
-    if (inst->op == SpvOpLoad)
-        return sl_emit(r->m, inst, SpvOpLoad, type, SL_ARGS(pointer));
-    const uint32_t args[] = {inst->args[SL_EXT_SET], inst->args[SL_EXT_OP], pointer,
-                             sl_arg(inst, SL_EXT_FIRST + 1)};
-    return sl_emit(r->m, inst, SpvOpExtInst, type, args, inst->count);
+    return is_store(r) ? sl_emit(r->m, r->inst, SpvOpStore, 0, SL_ARGS(pointer, value))
+                       : sl_read_like(r->m, r->inst, pointer, type);
 }
 
 static uint32_t extract(const struct rewriter *r, const struct sl_inst *type, uint32_t value,

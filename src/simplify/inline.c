@@ -1,0 +1,268 @@
+/* Replace calls by their callees' code.
+ *
+ * A function is inlined at every call or at none. It stays if it is marked
+ * DontInline, never returns, is called from a loop header, or may stop the
+ * invocation and is called from a continue construct, where that is not allowed.
+ * Where the code would grow too much, and under -Os, only functions that are tiny
+ * or called once are inlined.
+ */
+#include "simplify/simplify.h"
+
+#include "eliminate/eliminate.h"
+#include "ir/binary.h"
+#include "ir/limits.h"
+#include "ir/notes.h"
+#include "simplify/clone.h"
+
+/* In instructions: the code may grow to twice the input's words, plus SLACK. */
+enum { SLACK = 32768, TINY = 10 };
+
+/* With the callees that are inlined into it. */
+struct facts {
+    uint64_t size;
+    uint32_t depth;
+    uint32_t returns, return_block;
+    bool stops, in_header, in_continue, is_inlined;
+};
+
+struct label_change {
+    uint32_t first, last;
+};
+
+struct inliner {
+    struct sl_module *m;
+    const struct sl_cfg *cfg;
+    struct facts *facts;
+    struct sl_cloner cloner;
+    SL_VECTOR(struct sl_inst) variables;   /* for the function being built */
+    SL_VECTOR(struct label_change) splits; /* blocks that end under another label */
+};
+
+static const struct sl_inst *call_at(const struct inliner *n, uint32_t call)
+{
+    return &n->m->code.items[n->cfg->calls.items[call]];
+}
+
+static void survey(const struct inliner *n, uint32_t f)
+{
+    const struct sl_cfg *cfg = n->cfg;
+    const struct sl_function *function = &cfg->functions[f];
+    struct facts *facts = &n->facts[f];
+    facts->returns = 0;
+    for (uint32_t b = function->first_block; b < function->end_block; b++) {
+        const struct sl_inst *end = sl_terminator(cfg, b);
+        facts->depth = SL_MAX(facts->depth, cfg->blocks[b].depth + 1U);
+        if (sl_is_return(end)) {
+            facts->returns++;
+            facts->return_block = b;
+        } else {
+            facts->stops |= !sl_target_count(n->m, end);
+        }
+    }
+    for (uint32_t call = function->first_call; call < function->end_call; call++) {
+        const struct sl_block *site = &cfg->blocks[sl_block_at(cfg, call_at(n, call))];
+        struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
+        callee->in_header |= sl_is_loop(site);
+        callee->in_continue |= site->in_continue;
+    }
+}
+
+/* Returns the size of all that would be left. */
+static uint64_t choose(const struct inliner *n, bool sparingly)
+{
+    const struct sl_cfg *cfg = n->cfg;
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
+        const uint32_t f = cfg->callees_first.items[i];
+        const struct sl_function *function = &cfg->functions[f];
+        struct facts *facts = &n->facts[f];
+        facts->size = function->last - function->first;
+        for (uint32_t call = function->first_call; call < function->end_call; call++) {
+            const struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
+            const uint32_t depth = cfg->blocks[sl_block_at(cfg, call_at(n, call))].depth + 1U;
+            if (!callee->is_inlined)
+                continue;
+            facts->size = SL_MIN(facts->size + callee->size, UINT32_MAX);
+            facts->depth = SL_MAX(facts->depth, depth + callee->depth);
+            facts->stops |= callee->stops;
+        }
+        facts->is_inlined =
+            function->callers && facts->returns && !facts->in_header &&
+            !(facts->stops && facts->in_continue) && facts->depth < SL_MAX_CONSTRUCT_DEPTH / 4 &&
+            !(n->m->code.items[function->first].args[0] & SpvFunctionControlDontInlineMask) &&
+            (!sparingly || function->callers == 1 || facts->size <= TINY);
+        total += facts->is_inlined ? 0 : facts->size;
+    }
+    return total;
+}
+
+static void merge_returns(struct inliner *n)
+{
+    for (uint32_t f = 0; f < n->cfg->function_count; f++) {
+        struct facts *facts = &n->facts[f];
+        if (facts->is_inlined &&
+            (facts->returns > 1 || n->cfg->blocks[facts->return_block].parent != SL_NONE))
+            facts->is_inlined = sl_merge_returns(n->m, n->cfg, f);
+    }
+    if (!sl_commit(n->m))
+        return;
+    n->cfg = sl_build_cfg(n->m);
+    if (sl_repair_control_flow(n->m, n->cfg))
+        n->cfg = sl_build_cfg(n->m);
+    for (uint32_t f = 0; f < n->cfg->function_count; f++) {
+        survey(n, f);
+        n->facts[f].is_inlined &= n->facts[f].returns == 1;
+    }
+}
+
+static uint32_t expand(struct inliner *n, const struct sl_inst *call);
+
+static bool is_dropped_record(const struct sl_module *m, const struct sl_inst *inst)
+{
+    return (inst->flags & SL_DEBUG) &&
+           (inst->args[SL_EXT_OP] == SL_DEBUG_OP_FUNCTION_DEFINITION ||
+            (inst->args[SL_EXT_OP] == SL_DEBUG_OP_DECLARE &&
+             sl_arg_def(m, inst, SL_EXT_FIRST + 1)->op == SpvOpFunctionParameter));
+}
+
+/* An initializer applies at each call, so it becomes a store. */
+static void hoist_variable(struct inliner *n, const struct sl_inst *inst)
+{
+    struct sl_inst variable = *sl_append_clone(&n->cloner, inst);
+    n->cloner.code.count--;
+    if (variable.count > SL_INITIALIZER)
+        (void)sl_append_new(&n->cloner, inst, SpvOpStore, 0, 0,
+                            SL_ARGS(variable.id, variable.args[SL_INITIALIZER]));
+    variable.count = 1;
+    sl_push(&n->m->context->scratch, n->variables, variable);
+}
+
+/* Copies a block up to `end`, expanding its calls. */
+static void copy_block(struct inliner *n, uint32_t block, const struct sl_inst *end, bool is_clone)
+{
+    const struct sl_inst *inst = sl_label(n->cfg, block);
+    struct label_change split = {sl_mapped(&n->cloner, inst->id), 0};
+    for (; inst < end; inst++) {
+        if (inst->op == SpvOpFunctionCall && n->facts[sl_callee(n->cfg, inst)].is_inlined)
+            split.last = expand(n, inst);
+        else if (!is_clone)
+            (void)sl_append_same(&n->cloner, inst);
+        else if (inst->op == SpvOpVariable)
+            hoist_variable(n, inst);
+        else if (!is_dropped_record(n->m, inst))
+            (void)sl_append_clone(&n->cloner, inst);
+    }
+    if (split.last)
+        sl_push(&n->m->context->scratch, n->splits, split);
+}
+
+/* Leaves the callee's last block open for the rest of the caller's; returns its label. */
+static uint32_t expand(struct inliner *n, const struct sl_inst *call)
+{
+    struct sl_cloner *c = &n->cloner;
+    const struct sl_cfg *cfg = n->cfg;
+    const struct sl_function *callee = &cfg->functions[sl_callee(cfg, call)];
+    const uint32_t last = n->facts[sl_callee(cfg, call)].return_block;
+    const struct sl_inst *entry = sl_label(cfg, callee->first_block);
+    const struct sl_inst *end = sl_terminator(cfg, last);
+
+    sl_rename(c, entry, &n->m->code.items[callee->last]);
+    for (uint32_t at = 1; &n->m->code.items[callee->first + at] < entry; at++)
+        c->map[n->m->code.items[callee->first + at].id] = sl_mapped(c, sl_arg(call, at));
+    (void)sl_append_new(c, call, SpvOpBranch, 0, 0, SL_ARGS(sl_mapped(c, entry->id)));
+    for (uint32_t b = callee->first_block; b < callee->end_block; b++)
+        if (b != last)
+            copy_block(n, b, sl_terminator(cfg, b) + 1, true);
+
+    const uint32_t splits = n->splits.count;
+    const uint32_t label = sl_mapped(c, sl_label(cfg, last)->id);
+    copy_block(n, last, end, true);
+    if (end->count)
+        (void)sl_append_new(c, call, SpvOpCopyObject, call->type, sl_mapped(c, call->id),
+                            SL_ARGS(sl_mapped(c, end->args[0])));
+    return n->splits.count > splits ? n->splits.items[n->splits.count - 1].last : label;
+}
+
+static void copy_function(struct inliner *n, const struct sl_function *function)
+{
+    struct sl_cloner *c = &n->cloner;
+    const struct sl_inst *code = n->m->code.items;
+    for (uint32_t at = function->first; at < n->cfg->blocks[function->first_block].first; at++)
+        (void)sl_append_same(c, &code[at]);
+    const uint32_t body = c->code.count + 1;
+    n->variables.count = 0;
+    for (uint32_t b = function->first_block; b < function->end_block; b++)
+        copy_block(n, b, sl_terminator(n->cfg, b) + 1, false);
+    (void)sl_append_same(c, &code[function->last]);
+
+    const uint32_t count = n->variables.count;
+    if (!count)
+        return;
+    sl_reserve(&n->m->context->scratch, c->code, (size_t)c->code.count + count);
+    memmove(c->code.items + body + count, c->code.items + body,
+            (c->code.count - body) * sizeof *code);
+    memcpy(c->code.items + body, n->variables.items, count * sizeof *code);
+    c->code.count += count;
+}
+
+/* Phis name the block that a branch comes from, and a sampled image has to be
+ * made in the block that uses it. */
+static void mend_split_blocks(const struct inliner *n)
+{
+    struct sl_module *m = n->m;
+    uint32_t *ends = sl_zeroed(&m->context->scratch, uint32_t, m->ids.count);
+    const struct sl_inst *label = m->code.items;
+    for (uint32_t i = 0; i < n->splits.count; i++)
+        ends[n->splits.items[i].first] = n->splits.items[i].last;
+
+    sl_for_each_inst (inst, m) {
+        if (inst->op == SpvOpLabel)
+            label = inst;
+        for (uint32_t at = 1; inst->op == SpvOpPhi && at < inst->count; at += 2)
+            if (ends[inst->args[at]])
+                inst->args[at] = ends[inst->args[at]];
+        const struct sl_inst *image = sl_arg_def(m, inst, 0);
+        if (inst->count && sl_is_id(inst, 0) && inst->op != SpvOpPhi &&
+            image->op == SpvOpSampledImage && image < label) {
+            inst->args[0] = sl_emit(m, inst, image->op, image->type, image->args, image->count);
+            sl_copy_decorations(m, image->id, inst->args[0]);
+        }
+    }
+    (void)sl_commit(m);
+}
+
+static bool any_inlined(const struct inliner *n)
+{
+    for (uint32_t f = 0; f < n->cfg->function_count; f++)
+        if (n->facts[f].is_inlined)
+            return true;
+    return false;
+}
+
+bool sl_inline(struct sl_view *view)
+{
+    struct sl_module *m = view->m;
+    const struct sl_cfg *cfg = sl_cfg_of(view);
+    if (cfg->callees_first.count == 1 || cfg->has_stray_blocks)
+        return false;
+    struct inliner n = {.m = m,
+                        .cfg = cfg,
+                        .facts =
+                            sl_zeroed(&m->context->scratch, struct facts, cfg->function_count)};
+    for (uint32_t i = 0; i < cfg->callees_first.count; i++)
+        survey(&n, cfg->callees_first.items[i]);
+    if ((view->stage->flags & SPVLINK_OPTIMIZE_SIZE) ||
+        choose(&n, false) > m->input_count * 2 + SLACK)
+        (void)choose(&n, true);
+    merge_returns(&n);
+    if (!any_inlined(&n))
+        return n.cfg != cfg;
+
+    n.cloner = sl_start_cloner(m);
+    for (uint32_t f = 0; f < n.cfg->function_count; f++)
+        if (n.cfg->functions[f].height && !n.facts[f].is_inlined)
+            copy_function(&n, &n.cfg->functions[f]);
+    sl_set_code(m, n.cloner.code.items, n.cloner.code.count);
+    mend_split_blocks(&n);
+    return true;
+}

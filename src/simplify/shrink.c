@@ -1,0 +1,129 @@
+/* Compute only the lanes of a vector that its one user takes.
+ *
+ * Each lane gets the same operation, at the same place. The choice of lanes
+ * moves to the operands, so it is done only where at most one of them needs an
+ * instruction for that, and the code does not grow.
+ */
+#include "simplify/simplify.h"
+
+#include "ir/evaluate.h"
+#include "ir/notes.h"
+#include "ir/types.h"
+
+enum { DEEPEST = 16 };
+
+struct shrinker {
+    struct sl_module *m;
+    uint8_t *uses; /* by id, up to 2 */
+    uint32_t id_count;
+    uint32_t lanes[4], lane_count;
+};
+
+static bool is_single_use(const struct shrinker *s, const struct sl_inst *value)
+{
+    return value->id < s->id_count && s->uses[value->id] == 1 && (value->flags & SL_LOCAL);
+}
+
+static uint32_t first_operand(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpExtInst ? SL_EXT_FIRST : 0;
+}
+
+/* Whether taking lanes from it folds away. */
+static bool is_free(const struct shrinker *s, const struct sl_inst *value)
+{
+    const bool is_built = value->op == SpvOpCompositeConstruct && value->count == value->leaves;
+    return value->leaves == 1 || (value->flags & SL_CONSTANT) || (is_built && s->lane_count == 1) ||
+           ((is_built || value->op == SpvOpVectorShuffle) && is_single_use(s, value));
+}
+
+static bool can_shrink(const struct shrinker *s, const struct sl_inst *inst)
+{
+    const uint32_t wanted = SL_LANEWISE | SL_HARMLESS | SL_PLAIN;
+    uint32_t cost = 0;
+    if ((inst->flags & wanted) != wanted || !is_single_use(s, inst) ||
+        inst->op == SpvOpCopyObject || sl_type_of(s->m, inst)->op != SpvOpTypeVector ||
+        inst->leaves <= s->lane_count || inst->count > SL_EXT_FIRST + 4)
+        return false;
+    for (uint32_t at = first_operand(inst); at < inst->count; at++) {
+        const struct sl_inst *operand = sl_arg_def(s->m, inst, at);
+        if (!(operand->flags & SL_PLAIN) ||
+            (operand->leaves != 1 && operand->leaves != inst->leaves))
+            return false;
+        cost += !is_free(s, operand);
+    }
+    return cost <= 1;
+}
+
+static uint32_t narrow_type(const struct shrinker *s, const struct sl_inst *value)
+{
+    return sl_vector_type(s->m, sl_lane_type(s->m, sl_type_of(s->m, value))->id, s->lane_count);
+}
+
+static uint32_t take_lanes(const struct shrinker *s, const struct sl_inst *value,
+                           const struct sl_inst *before)
+{
+    uint32_t args[6] = {value->id, value->id};
+    if (s->lane_count == 1)
+        return sl_emit(s->m, before, SpvOpCompositeExtract, narrow_type(s, value),
+                       SL_ARGS(value->id, s->lanes[0]));
+    memcpy(args + SL_SHUFFLE_LANES, s->lanes, sizeof s->lanes);
+    return sl_emit(s->m, before, SpvOpVectorShuffle, narrow_type(s, value), args,
+                   2 + s->lane_count);
+}
+
+static uint32_t shrink(const struct shrinker *s, const struct sl_inst *inst, int depth)
+{
+    uint32_t args[SL_EXT_FIRST + 4];
+    memcpy(args, inst->args, inst->count * sizeof *args);
+    s->uses[inst->id] = 0;
+    for (uint32_t at = first_operand(inst); at < inst->count; at++) {
+        const struct sl_inst *operand = sl_arg_def(s->m, inst, at);
+        if (operand->leaves > 1)
+            args[at] = depth < DEEPEST && can_shrink(s, operand) ? shrink(s, operand, depth + 1)
+                                                                 : take_lanes(s, operand, inst);
+    }
+    const bool is_product = inst->op == SpvOpVectorTimesScalar && s->lane_count == 1;
+    const uint32_t id = sl_emit(s->m, inst, is_product ? SpvOpFMul : inst->op, narrow_type(s, inst),
+                                args, inst->count);
+    sl_copy_decorations(s->m, inst->id, id);
+    return id;
+}
+
+/* False unless it is an extract or a shuffle from one vector. */
+static bool find_lanes(struct shrinker *s, const struct sl_inst *user)
+{
+    const bool extracts = user->op == SpvOpCompositeExtract && user->count == 2;
+    if (!extracts && (user->op != SpvOpVectorShuffle || user->args[0] != user->args[1] ||
+                      user->count - (uint32_t)SL_SHUFFLE_LANES - 2 > 2))
+        return false;
+    const uint32_t first = extracts ? 1 : SL_SHUFFLE_LANES;
+    s->lane_count = user->count - first;
+    for (uint32_t i = 0; i < s->lane_count; i++) {
+        s->lanes[i] = user->args[first + i];
+        if (s->lanes[i] >= sl_arg_def(s->m, user, 0)->leaves)
+            return false;
+    }
+    return true;
+}
+
+bool sl_shrink_vectors(struct sl_view *view)
+{
+    struct sl_module *m = view->m;
+    struct shrinker s = {.m = m,
+                         .uses = sl_zeroed(&m->context->scratch, uint8_t, m->ids.count),
+                         .id_count = m->ids.count};
+    sl_for_each_inst (inst, m) {
+        const bool is_swizzle = inst->op == SpvOpVectorShuffle && inst->args[0] == inst->args[1];
+        sl_for_each_id (at, inst)
+            if (!(inst->flags & SL_DEBUG) && !(is_swizzle && at) && inst->args[at] < s.id_count)
+                s.uses[inst->args[at]] = s.uses[inst->args[at]] ? 2 : 1;
+    }
+    /* Last to first, so that no operand has been replaced when it is looked at. */
+    for (uint32_t at = m->code.count; at--;) {
+        struct sl_inst *user = &m->code.items[at];
+        if (find_lanes(&s, user) && s.uses[user->id] && can_shrink(&s, sl_arg_def(m, user, 0)))
+            sl_rewrite(m, user, SpvOpCopyObject, SL_ARGS(shrink(&s, sl_arg_def(m, user, 0), 0)));
+    }
+    return sl_commit(m);
+}

@@ -1,0 +1,147 @@
+/* Finds the outputs that are constant, and those that equal one another.
+ *
+ * An ordered output is traced from each emit or exit. One that invocations share
+ * has no order: it is constant if all its stores agree, and two are equal if each
+ * has one store, of one value, to one vertex, in one block.
+ */
+#include "varyings/substitute.h"
+
+#include "analyze/view.h"
+#include "ir/types.h"
+
+/* Past these, outputs are not compared with each other. */
+enum { MOST_READINGS = 32, MOST_SLOTS = 512 };
+
+/* What one leaf holds at each place where it counts. */
+struct history {
+    struct sl_origin merged;
+    struct sl_origin *readings; /* NULL if they are not needed */
+    uint32_t count;
+    uint32_t segment, vertex; /* of a shared output's last store */
+};
+
+static void add_reading(struct history *history, struct sl_origin origin)
+{
+    history->merged = history->count ? sl_either_origin(history->merged, origin) : origin;
+    if (history->readings && history->count < MOST_READINGS)
+        history->readings[history->count] = origin;
+    history->count++;
+}
+
+static void read_ordered(const struct sl_values *values, uint32_t root,
+                         const struct sl_variable *variable, struct history *histories)
+{
+    const struct sl_flow *flow = values->flow;
+    for (uint32_t i = 1; i < flow->accesses.count; i++) {
+        const struct sl_access *access = &flow->accesses.items[i];
+        if (access->kind != SL_ACCESS_OUTPUT || sl_place_of(flow, access)->root != root ||
+            values->skipped[access->segment])
+            continue;
+        sl_for_each_lane (leaf, variable->live)
+            add_reading(&histories[leaf], sl_reaching_origin(values, access, leaf));
+    }
+}
+
+static void read_shared(const struct sl_values *values, uint32_t root, struct sl_variable *variable,
+                        struct history *histories)
+{
+    const struct sl_flow *flow = values->flow;
+    for (uint32_t i = flow->roots.items[root].last_store; i; i = flow->accesses.items[i].next) {
+        const struct sl_access *store = &flow->accesses.items[i];
+        const struct sl_place *place = sl_place_of(flow, store);
+        const struct sl_use use = {sl_inst_of(flow, store->node), variable, SL_OUTPUTS};
+        struct sl_path path;
+        const bool has_path = sl_find_path(flow->m, &use, &path);
+        for (uint32_t lane = 0; lane < place->leaves; lane++) {
+            const sl_mask leaves = sl_overlay(sl_up(place->starts, lane), variable->leaves);
+            const bool is_certain =
+                has_path && !sl_any(sl_without(leaves, sl_leaf(sl_next_lane(leaves, 0))));
+            sl_for_each_lane (leaf, sl_and(leaves, variable->live)) {
+                add_reading(&histories[leaf], sl_stored_origin(values, store, lane));
+                histories[leaf].segment =
+                    is_certain && histories[leaf].count == 1 ? store->segment : SL_NONE;
+                histories[leaf].vertex = path.vertex;
+            }
+        }
+    }
+}
+
+/* By leaf. NULL if nothing can be said. */
+static struct history *find_histories(const struct sl_stage *stage, const struct sl_values *values,
+                                      struct sl_variable *variable, bool with_twins)
+{
+    struct sl_arena *scratch = &stage->m->context->scratch;
+    if (variable->gone || !variable->slot_count ||
+        (sl_def(stage->m, variable->type)->flags & SL_OVERLAID))
+        return NULL;
+    const uint32_t r = sl_global_root(values->flow, variable->id);
+    const struct sl_root *root = &values->flow->roots.items[r];
+    if (root->escapes ||
+        (!root->ordered && (root->variable->count > SL_INITIALIZER || !sl_shares_outputs(stage))))
+        return NULL;
+
+    struct history *histories = sl_zeroed(scratch, struct history, variable->leaves);
+    sl_for_each_lane (leaf, variable->live) {
+        histories[leaf].merged.kind = SL_ORIGIN_UNDEFINED;
+        if (with_twins && !(variable->qualifiers & SL_OTHER_STREAM))
+            histories[leaf].readings = sl_array(scratch, struct sl_origin, MOST_READINGS);
+    }
+    if (root->ordered)
+        read_ordered(values, r, variable, histories);
+    else
+        read_shared(values, r, variable, histories);
+    return histories;
+}
+
+static bool are_equal(const struct history *a, const struct history *b)
+{
+    if (!a || !b || !a->readings || !b->readings || a->count != b->count ||
+        a->count - 1 >= MOST_READINGS || a->segment != b->segment || a->segment == SL_NONE ||
+        a->vertex != b->vertex)
+        return false;
+    for (uint32_t i = 0; i < a->count; i++)
+        if (a->readings[i].kind == SL_ORIGIN_UNKNOWN ||
+            a->readings[i].kind != b->readings[i].kind ||
+            a->readings[i].bits != b->readings[i].bits)
+            return false;
+    return true;
+}
+
+static struct sl_content *find_contents(struct sl_stage *producer, bool with_twins)
+{
+    struct sl_arena *scratch = &producer->m->context->scratch;
+    const struct sl_interface *outputs = producer->sides[SL_OUTPUTS];
+    struct sl_content *contents = sl_zeroed(scratch, struct sl_content, outputs->slots.count);
+    struct sl_view view = sl_open_view(producer);
+    const struct sl_values *values = sl_values_of(&view);
+    const struct history **of_slot =
+        sl_zeroed(scratch, const struct history *, outputs->slots.count);
+    with_twins &= outputs->slots.count <= MOST_SLOTS;
+
+    for (uint32_t v = 0; v < outputs->variables.count; v++) {
+        struct sl_variable *variable = &outputs->variables.items[v];
+        const struct history *histories = find_histories(producer, values, variable, with_twins);
+        for (uint32_t i = variable->first_slot;
+             histories && i < variable->first_slot + variable->slot_count; i++)
+            of_slot[i] = &histories[outputs->slots.items[i].leaf];
+    }
+    for (uint32_t i = 0; i < outputs->slots.count; i++) {
+        if (of_slot[i] && of_slot[i]->merged.kind != SL_ORIGIN_VALUE)
+            contents[i].origin = of_slot[i]->merged;
+        contents[i].twin = with_twins ? 0 : i;
+        while (contents[i].twin < i && !are_equal(of_slot[contents[i].twin], of_slot[i]))
+            contents[i].twin++;
+    }
+    sl_end_pass(&view, true);
+    return contents;
+}
+
+struct sl_content **sl_find_contents(const struct sl_boundary *boundary, bool with_twins)
+{
+    const sl_stage_list *producers = &boundary->stages[SL_OUTPUTS];
+    struct sl_content **contents =
+        sl_array(&producers->items[0]->m->context->scratch, struct sl_content *, producers->count);
+    for (uint32_t seat = 0; seat < producers->count; seat++)
+        contents[seat] = find_contents(producers->items[seat], with_twins);
+    return contents;
+}

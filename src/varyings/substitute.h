@@ -1,0 +1,45 @@
+/* What producers write, and how a consumer takes the same value from elsewhere. */
+#ifndef SL_SUBSTITUTE_H
+#define SL_SUBSTITUTE_H
+
+#include "analyze/uses.h"
+
+/* What a producer leaves in an output slot. */
+struct sl_content {
+    struct sl_origin origin; /* constant, undefined or unknown */
+    uint32_t twin;           /* the first slot that always holds the same; perhaps itself */
+};
+
+/* contents.c: by the producer's seat, then by its slot; in scratch memory. */
+struct sl_content **sl_find_contents(const struct sl_boundary *boundary, bool with_twins);
+
+static inline const struct sl_content *sl_content_for(struct sl_content *const *contents,
+                                                      const struct sl_stage *producer,
+                                                      const struct sl_slot *input)
+{
+    const uint32_t entry =
+        sl_slot_entry(producer->sides[SL_OUTPUTS], input->index, input->qualifiers);
+    return entry ? &contents[producer->seat[SL_OUTPUTS]][entry - 1] : NULL;
+}
+
+/* For the first slot of a leaf: what to read in its place. */
+struct sl_substitute {
+    bool is_constant;
+    uint64_t bits;
+    const struct sl_slot *twin; /* or NULL */
+};
+
+typedef struct sl_substitute sl_substitute_finder(struct sl_content *const *contents,
+                                                  const struct sl_stage *consumer,
+                                                  const struct sl_slot *slot);
+
+/* substitute.c */
+
+/* Whether a slot is the first of a live leaf that every access reaches by constant indices. */
+bool sl_is_replaceable(const struct sl_stage *consumer, const struct sl_slot *slot);
+/* Asks about each such slot of each consumer, and rewrites the reads. The slot
+ * is then dead, and goes as any other does. */
+bool sl_substitute_inputs(const struct sl_boundary *boundary, bool with_twins,
+                          sl_substitute_finder *find);
+
+#endif
