@@ -171,7 +171,7 @@ static uint32_t position_location(const struct vf_interface *attributes, uint32_
         if (could_be_position(&attributes->leaves[i]))
             candidates |= 1ULL << attributes->leaves[i].location % 64;
     for (uint32_t location = 0; location < 64; location++)
-        count += candidates >> location & 1;
+        count += (uint32_t)(candidates >> location & 1);
     choice %= vf_max(count, 1);
     for (uint32_t location = 0; location < 64; location++)
         if (candidates >> location & 1 && choice-- == 0)

@@ -41,8 +41,8 @@ static VkPipelineVertexInputStateCreateInfo vertex_state(const struct vf_inputs 
     uint32_t count = 0;
 
     stream->stride = inputs->stride;
-    for (const struct vf_leaf *leaf = leaves->leaves; leaf != leaves->leaves + leaves->count;
-         leaf++) {
+    for (uint32_t i = 0; i < leaves->count; i++) {
+        const struct vf_leaf *leaf = &leaves->leaves[i];
         uint32_t at = 0;
 
         while (at < count && attributes[at].location != leaf->location)

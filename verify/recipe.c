@@ -113,8 +113,8 @@ void vf_fill_fields(const struct vf_recipe *recipe, uint64_t key, const struct v
 {
     bool vectors_as_matrix = vf_mix(recipe->seed, VECTORS_AS_MATRIX) % 4;
 
-    for (const struct vf_field *field = layout->fields; field < layout->fields + layout->count;
-         field++) {
+    for (uint32_t i = 0; i < layout->count; i++) {
+        const struct vf_field *field = &layout->fields[i];
         uint64_t group = vf_mix(key, ~(uint64_t)field->group);
         uint64_t own = vf_mix(key, field->offset);
         uint64_t bits = 0;

@@ -177,7 +177,6 @@ static struct vf_tally cross_examine(struct vf_match *match, const struct vf_rec
     static const float constant_varyings = 1e-9F;
     static const float all_varyings = 1e12F;
 
-    check_repeats(match, recipe);
     vf_excuse_undefined(&match->before, &match->after,
                         draw_shaken(match, recipe, none, &match->spares[0]));
 
@@ -213,7 +212,10 @@ static bool run_trial(struct vf_score *score, struct vf_match *match,
     struct vf_tally tally = vf_compare(before, draw(match, VF_AFTER, recipe, &match->after));
     uint64_t wrong = wrong_count(&tally);
 
-    if (wrong) {
+    /* Undefined values that agree by luck are no evidence either. */
+    if (wrong || score->unsteady_trials) {
+        if (wrong)
+            check_repeats(match, recipe);
         tally = cross_examine(match, recipe);
         score->unsteady_trials += wrong_count(&tally) < wrong;
     }
