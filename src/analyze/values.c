@@ -2,19 +2,19 @@
  * question has a fixed supply of steps, which bounds both time and recursion. */
 #include "analyze/values.h"
 
-#include "ir/evaluate.h"
+#include "analyze/numbering.h"
 #include "ir/types.h"
 
-enum { STEPS = 400, DEEPEST_PHI = 32, ANSWERS = 32 };
+enum { STEPS = 400, DEEPEST_PHI = 32, ANSWERS = 32, DEEPEST_EXPRESSION = 4 };
 
-enum identity { OF_NODE, OF_GLOBAL, OF_ACCESS, OF_INPUT };
+enum identity { OF_NODE, OF_GLOBAL, OF_ACCESS, OF_INPUT, OF_EXPRESSION };
 
 struct tracer {
     const struct sl_values *values;
     const struct sl_flow *flow;
     const struct sl_module *m;
-    bool undefined_agrees;
-    int steps;
+    const struct sl_inquiry *inquiry; /* NULL: the question is whether it is surely constant */
+    int steps, operations;
     uint32_t open_count;
     uint64_t open[DEEPEST_PHI]; /* the phis being traced */
 };
@@ -67,7 +67,7 @@ static bool open_phi(struct tracer *t, struct sl_origin self, struct sl_origin *
 static bool join(struct tracer *t, struct sl_origin *result, struct sl_origin entry)
 {
     *result = sl_either_origin(*result, entry);
-    if (result->kind == SL_ORIGIN_VALUE && !t->undefined_agrees)
+    if (result->kind == SL_ORIGIN_VALUE && !t->inquiry)
         *result = unknown; /* the question is about constants alone */
     return result->kind != SL_ORIGIN_UNKNOWN;
 }
@@ -160,7 +160,7 @@ static struct sl_origin trace_memory(struct tracer *t, const struct sl_root *roo
         return unknown;
     if (root->instance == SL_NONE && root->variable->count > SL_INITIALIZER)
         return trace(t, 0, root->variable->args[SL_INITIALIZER], leaf);
-    return t->undefined_agrees ? undefined : unknown;
+    return t->inquiry ? undefined : unknown;
 }
 
 static struct sl_origin trace_load(struct tracer *t, uint32_t node, uint32_t leaf)
@@ -213,29 +213,67 @@ static struct sl_origin trace_operand(struct tracer *t, uint32_t instance,
     return trace(t, instance, operand->id, operand->leaves == 1 ? 0 : leaf);
 }
 
+/* The operand that an addition or subtraction of zero leaves as it is, or SL_NONE. */
+static uint32_t beside_zero(struct tracer *t, uint32_t instance, const struct sl_inst *inst,
+                            uint32_t leaf)
+{
+    if (!t->inquiry || !t->inquiry->is_interpolated || t->operations || t->m->has_float_controls ||
+        (inst->op != SpvOpFAdd && inst->op != SpvOpFSub))
+        return SL_NONE;
+    for (uint32_t at = inst->op == SpvOpFSub; at < 2; at++) {
+        t->operations += DEEPEST_EXPRESSION; /* only a constant matters here */
+        const struct sl_origin operand = trace_operand(t, instance, inst, at, leaf);
+        t->operations -= DEEPEST_EXPRESSION;
+        if (operand.kind == SL_ORIGIN_CONSTANT && !operand.bits)
+            return !at;
+    }
+    return SL_NONE;
+}
+
+static struct sl_origin apply(struct tracer *t, uint32_t instance, const struct sl_inst *inst,
+                              const struct sl_operation *operation, uint32_t leaf)
+{
+    const bool short_circuits = inst->op == SpvOpLogicalAnd || inst->op == SpvOpLogicalOr;
+    bool numbers = t->inquiry && t->inquiry->numbering && t->operations <= DEEPEST_EXPRESSION;
+    struct sl_origin origins[SL_MOST_OPERANDS] = {0};
+    uint64_t operands[SL_MOST_OPERANDS] = {0};
+    bool all_known = true;
+
+    for (uint32_t i = 0; i < operation->count && (all_known || short_circuits || numbers); i++) {
+        origins[i] = trace_operand(t, instance, inst, operation->first + i, leaf);
+        operands[i] = origins[i].bits;
+        if (origins[i].kind != SL_ORIGIN_CONSTANT) {
+            all_known = false;
+            numbers &= origins[i].kind == SL_ORIGIN_VALUE;
+        } else if (inst->op == SpvOpSelect && !i) {
+            return trace_operand(t, instance, inst, operands[i] ? 1 : 2, leaf);
+        } else if (short_circuits && operands[i] == (inst->op == SpvOpLogicalOr)) {
+            return origins[i];
+        }
+    }
+    uint64_t result = 0;
+    if (all_known && sl_evaluate(operation, operands, &result))
+        return constant(result);
+    const bool keeps_lanes = sl_arg_def(t->m, inst, operation->first)->leaves == inst->leaves ||
+                             inst->op != SpvOpBitcast;
+    const uint32_t number =
+        numbers && keeps_lanes ? sl_number(t->inquiry->numbering, t->m, inst, origins) : SL_NONE;
+    return number == SL_NONE ? unknown : value(OF_EXPRESSION, number, 0);
+}
+
 static struct sl_origin trace_operation(struct tracer *t, uint32_t instance,
                                         const struct sl_inst *inst, uint32_t leaf)
 {
     struct sl_operation operation;
     if (!sl_as_operation(t->m, inst, &operation))
         return unknown;
-    const bool short_circuits = inst->op == SpvOpLogicalAnd || inst->op == SpvOpLogicalOr;
-    uint64_t operands[SL_MOST_OPERANDS] = {0};
-    bool all_known = true;
-
-    for (uint32_t i = 0; i < operation.count && (all_known || short_circuits); i++) {
-        const struct sl_origin operand =
-            trace_operand(t, instance, inst, operation.first + i, leaf);
-        operands[i] = operand.bits;
-        if (operand.kind != SL_ORIGIN_CONSTANT)
-            all_known = false;
-        else if (inst->op == SpvOpSelect)
-            return trace_operand(t, instance, inst, operand.bits ? 1 : 2, leaf);
-        else if (short_circuits && operand.bits == (inst->op == SpvOpLogicalOr))
-            return operand;
-    }
-    uint64_t result = 0;
-    return all_known && sl_evaluate(&operation, operands, &result) ? constant(result) : unknown;
+    const uint32_t same = beside_zero(t, instance, inst, leaf);
+    if (same != SL_NONE)
+        return trace_operand(t, instance, inst, same, leaf);
+    t->operations++;
+    const struct sl_origin origin = apply(t, instance, inst, &operation, leaf);
+    t->operations--;
+    return origin;
 }
 
 static struct sl_origin trace_node(struct tracer *t, uint32_t node, const struct sl_inst *inst,
@@ -272,7 +310,7 @@ static struct sl_origin trace(struct tracer *t, uint32_t instance, uint32_t id, 
     if (t->steps-- <= 0 || leaf >= inst->leaves || (inst->flags & SL_OVERLAID))
         return unknown;
     if (inst->op == SpvOpUndef)
-        return t->undefined_agrees ? undefined : unknown;
+        return t->inquiry ? undefined : unknown;
     if (!(inst->flags & SL_LOCAL))
         return sl_constant_leaf(t->m, inst, leaf, &bits) ? constant(bits)
                                                          : value(OF_GLOBAL, id, leaf);
@@ -281,23 +319,25 @@ static struct sl_origin trace(struct tracer *t, uint32_t instance, uint32_t id, 
         return unknown;
     const struct sl_origin self = value(OF_NODE, node, leaf);
     struct sl_answer *answer = &t->values->answers[(node + leaf * 7) % ANSWERS];
-    if (!t->undefined_agrees && answer->question == self.bits)
+    if (!t->inquiry && answer->question == self.bits)
         return answer->origin;
     struct sl_origin origin = trace_node(t, node, inst, leaf);
     if (origin.kind == SL_ORIGIN_UNKNOWN)
         origin = self;
     /* Inside a phi, a constant may rest on what the phi is assumed to be. */
-    if (!t->undefined_agrees && (!t->open_count || origin.kind == SL_ORIGIN_VALUE))
+    if (!t->inquiry && (!t->open_count || origin.kind == SL_ORIGIN_VALUE))
         *answer = (struct sl_answer){self.bits, origin};
     return origin;
 }
 
-static void start_tracer(struct tracer *t, const struct sl_values *values, bool undefined_agrees)
+static void start_tracer(struct tracer *t, const struct sl_values *values,
+                         const struct sl_inquiry *inquiry)
 {
     t->values = values;
     t->flow = values->flow;
     t->m = values->flow->m;
-    t->undefined_agrees = undefined_agrees;
+    t->inquiry = inquiry;
+    t->operations = 0;
     t->steps = STEPS;
     t->open_count = 0;
 }
@@ -310,26 +350,26 @@ static struct sl_origin settled(struct sl_origin origin)
 bool sl_is_constant(const struct sl_values *values, uint32_t instance, uint32_t id, uint64_t *bits)
 {
     struct tracer t;
-    start_tracer(&t, values, false);
+    start_tracer(&t, values, NULL);
     const struct sl_origin origin = trace(&t, instance, id, 0);
     *bits = origin.bits;
     return origin.kind == SL_ORIGIN_CONSTANT;
 }
 
-struct sl_origin sl_stored_origin(const struct sl_values *values, const struct sl_access *store,
+struct sl_origin sl_stored_origin(const struct sl_inquiry *inquiry, const struct sl_access *store,
                                   uint32_t lane)
 {
     struct tracer t;
-    start_tracer(&t, values, true);
+    start_tracer(&t, inquiry->values, inquiry);
     return settled(trace_store(&t, store, lane));
 }
 
-struct sl_origin sl_reaching_origin(const struct sl_values *values, const struct sl_access *access,
-                                    uint32_t leaf)
+struct sl_origin sl_reaching_origin(const struct sl_inquiry *inquiry,
+                                    const struct sl_access *access, uint32_t leaf)
 {
     struct tracer t;
-    start_tracer(&t, values, true);
-    return settled(trace_memory(&t, sl_root_of(values->flow, access), access->prior, leaf));
+    start_tracer(&t, inquiry->values, inquiry);
+    return settled(trace_memory(&t, sl_root_of(t.flow, access), access->prior, leaf));
 }
 
 /* The index of the target that a branch always takes, or SL_NONE. */

@@ -46,12 +46,19 @@ bool sl_phi_entry_runs(const struct sl_values *values, uint32_t instance, const 
 /* An undefined path is not assumed to agree with a constant one. */
 bool sl_is_constant(const struct sl_values *values, uint32_t instance, uint32_t id, uint64_t *bits);
 
+/* How outputs are traced. */
+struct sl_inquiry {
+    const struct sl_values *values;
+    struct sl_numbering *numbering; /* NULL: equal operations are not recognized */
+    bool is_interpolated;           /* which loses the sign of a zero, so x + 0 is as good as x */
+};
+
 /* What a store puts in a lane of its place, and what an access finds in a leaf of
  * its ordered root. Here an undefined path agrees with any constant. */
-struct sl_origin sl_stored_origin(const struct sl_values *values, const struct sl_access *store,
+struct sl_origin sl_stored_origin(const struct sl_inquiry *inquiry, const struct sl_access *store,
                                   uint32_t lane);
-struct sl_origin sl_reaching_origin(const struct sl_values *values, const struct sl_access *access,
-                                    uint32_t leaf);
+struct sl_origin sl_reaching_origin(const struct sl_inquiry *inquiry,
+                                    const struct sl_access *access, uint32_t leaf);
 /* The origin of a scalar that is one or the other. */
 struct sl_origin sl_either_origin(struct sl_origin a, struct sl_origin b);
 

@@ -1,9 +1,9 @@
 /* Replace a branch that always goes one way by a jump.
  *
  * It has to go the same way in every instance of its function. A selection that
- * something inside it breaks out of stays, with one way in. A loop never loses
- * its back edge, so nothing but a plain selection is folded in a continue
- * construct.
+ * something inside it breaks out of stays, with one way in. A loop loses its
+ * back edge only by ceasing to be a loop; nothing else but a selection is folded
+ * in a continue construct.
  */
 #include "eliminate/eliminate.h"
 
@@ -30,10 +30,10 @@ static uint32_t *agree(const struct sl_values *values)
     return choices;
 }
 
-/* By header: whether a branch to its merge block would be unstructured without it. */
-static bool *find_breaks(const struct sl_cfg *cfg)
+/* By header: the branches to its exits that would be unstructured without it. */
+static uint32_t *count_breaks(const struct sl_cfg *cfg)
 {
-    bool *has_break = sl_zeroed(&cfg->m->context->scratch, bool, cfg->block_count);
+    uint32_t *breaks = sl_zeroed(&cfg->m->context->scratch, uint32_t, cfg->block_count);
     for (uint32_t b = 0; b < cfg->block_count; b++) {
         const struct sl_block *block = &cfg->blocks[b];
         for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
@@ -41,10 +41,10 @@ static bool *find_breaks(const struct sl_cfg *cfg)
             if (left != SL_NONE && left != b &&
                 (block->parent != left || block->merge != SL_NONE ||
                  sl_terminator(cfg, b)->op != SpvOpBranch))
-                has_break[left] = true;
+                breaks[left]++;
         }
     }
-    return has_break;
+    return breaks;
 }
 
 static void leave_one_way_in(struct sl_module *m, struct sl_inst *branch, uint32_t target)
@@ -62,6 +62,22 @@ static void leave_one_way_in(struct sl_module *m, struct sl_inst *branch, uint32
     }
 }
 
+/* The header of the loop that this block ends, if it never goes round and has no other exit. */
+static uint32_t loop_run_once(const struct sl_cfg *cfg, const uint32_t *breaks, uint32_t b,
+                              uint32_t choice)
+{
+    const uint32_t header = cfg->blocks[choice].heads;
+    const uint32_t *targets = &cfg->targets[cfg->first_edge[b]];
+    if (header == SL_NONE || cfg->blocks[header].merge != choice ||
+        !sl_is_loop(&cfg->blocks[header]) || sl_terminator(cfg, b)->op != SpvOpBranchConditional ||
+        (targets[0] != header && targets[1] != header))
+        return SL_NONE;
+    const bool is_plain =
+        header == b ? !breaks[header]
+                    : breaks[header] == 1 && sl_terminator(cfg, header)->op == SpvOpBranch;
+    return is_plain ? header : SL_NONE;
+}
+
 bool sl_fold_branches(struct sl_view *view)
 {
     struct sl_module *m = view->m;
@@ -72,7 +88,7 @@ bool sl_fold_branches(struct sl_view *view)
         return false;
     const struct sl_cfg *cfg = values->flow->cfg;
     const uint32_t *choices = agree(values);
-    const bool *has_break = find_breaks(cfg);
+    const uint32_t *breaks = count_breaks(cfg);
 
     for (uint32_t b = 0; b < cfg->block_count; b++) {
         const struct sl_block *block = &cfg->blocks[b];
@@ -81,9 +97,13 @@ bool sl_fold_branches(struct sl_view *view)
         struct sl_inst *branch = sl_terminator(cfg, b);
         const uint32_t target = sl_label(cfg, choices[b] - 1)->id;
         const bool is_selection = branch[-1].op == SpvOpSelectionMerge;
-        if (!is_selection && (block->in_continue || block->again == b))
+        const uint32_t loop =
+            is_selection ? SL_NONE : loop_run_once(cfg, breaks, b, choices[b] - 1);
+        if (loop != SL_NONE)
+            sl_kill(m, sl_terminator(cfg, loop) - 1);
+        else if (!is_selection && (block->in_continue || block->again == b))
             continue;
-        if (is_selection && has_break[b] && choices[b] - 1 != block->merge) {
+        if (is_selection && breaks[b] && choices[b] - 1 != block->merge) {
             leave_one_way_in(m, branch, target);
             continue;
         }

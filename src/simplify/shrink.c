@@ -1,8 +1,9 @@
 /* Compute only the lanes of a vector that its one user takes.
  *
  * Each lane gets the same operation, at the same place. The choice of lanes
- * moves to the operands, so it is done only where at most one of them needs an
- * instruction for that, and the code does not grow.
+ * moves to the operands, which costs an instruction for each vector that the
+ * operations start from. So it is done only where there is one, or where more
+ * operations shrink than that; never the latter under -Os.
  */
 #include "simplify/simplify.h"
 
@@ -10,7 +11,7 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
-enum { DEEPEST = 16 };
+enum { DEEPEST = 16, MOST_SOURCES = 4 };
 
 struct shrinker {
     struct sl_module *m;
@@ -40,7 +41,6 @@ static bool is_free(const struct shrinker *s, const struct sl_inst *value)
 static bool can_shrink(const struct shrinker *s, const struct sl_inst *inst)
 {
     const uint32_t wanted = SL_LANEWISE | SL_HARMLESS | SL_PLAIN;
-    uint32_t cost = 0;
     if ((inst->flags & wanted) != wanted || !is_single_use(s, inst) ||
         inst->op == SpvOpCopyObject || sl_type_of(s->m, inst)->op != SpvOpTypeVector ||
         inst->leaves <= s->lane_count || inst->count > SL_EXT_FIRST + 4)
@@ -50,9 +50,40 @@ static bool can_shrink(const struct shrinker *s, const struct sl_inst *inst)
         if (!(operand->flags & SL_PLAIN) ||
             (operand->leaves != 1 && operand->leaves != inst->leaves))
             return false;
-        cost += !is_free(s, operand);
     }
-    return cost <= 1;
+    return true;
+}
+
+/* The operations that would shrink together, and the vectors that they start from. */
+struct tree {
+    uint32_t operations, source_count;
+    uint32_t sources[MOST_SOURCES];
+};
+
+static void measure(const struct shrinker *s, const struct sl_inst *inst, int depth,
+                    struct tree *tree)
+{
+    tree->operations++;
+    for (uint32_t at = first_operand(inst); at < inst->count; at++) {
+        const struct sl_inst *operand = sl_arg_def(s->m, inst, at);
+        uint32_t known = 0;
+        while (known < tree->source_count && tree->sources[known] != operand->id)
+            known++;
+        if (depth < DEEPEST && can_shrink(s, operand))
+            measure(s, operand, depth + 1, tree);
+        else if (!is_free(s, operand) && known == tree->source_count && known < MOST_SOURCES)
+            tree->sources[tree->source_count++] = operand->id;
+    }
+}
+
+static bool is_worthwhile(const struct shrinker *s, const struct sl_inst *inst, bool may_grow)
+{
+    struct tree tree = {0};
+    if (!can_shrink(s, inst))
+        return false;
+    measure(s, inst, 0, &tree);
+    return tree.source_count <= 1 ||
+           (may_grow && tree.source_count < MOST_SOURCES && tree.source_count < tree.operations);
 }
 
 static uint32_t narrow_type(const struct shrinker *s, const struct sl_inst *value)
@@ -122,7 +153,9 @@ bool sl_shrink_vectors(struct sl_view *view)
     /* Last to first, so that no operand has been replaced when it is looked at. */
     for (uint32_t at = m->code.count; at--;) {
         struct sl_inst *user = &m->code.items[at];
-        if (find_lanes(&s, user) && s.uses[user->id] && can_shrink(&s, sl_arg_def(m, user, 0)))
+        if (find_lanes(&s, user) && s.uses[user->id] &&
+            is_worthwhile(&s, sl_arg_def(m, user, 0),
+                          !(view->stage->flags & SPVLINK_OPTIMIZE_SIZE)))
             sl_rewrite(m, user, SpvOpCopyObject, SL_ARGS(shrink(&s, sl_arg_def(m, user, 0), 0)));
     }
     return sl_commit(m);

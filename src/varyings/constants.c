@@ -14,9 +14,7 @@ static bool survives_interpolation(const struct sl_stage *consumer, const struct
                                    uint64_t bits)
 {
     double value = 0;
-    return consumer->m->stage != SPVLINK_STAGE_FRAGMENT ||
-           slot->scalar == sl_scalar_width(slot->scalar) ||
-           (slot->qualifiers & (SL_FLAT | SL_PER_VERTEX | SL_PER_PRIMITIVE)) ||
+    return !sl_is_interpolated(consumer, slot) ||
            sl_decode_float(bits, sl_scalar_width(slot->scalar), &value);
 }
 

@@ -6,6 +6,7 @@
  */
 #include "varyings/substitute.h"
 
+#include "analyze/numbering.h"
 #include "analyze/view.h"
 #include "ir/types.h"
 
@@ -28,24 +29,24 @@ static void add_reading(struct history *history, struct sl_origin origin)
     history->count++;
 }
 
-static void read_ordered(const struct sl_values *values, uint32_t root,
+static void read_ordered(const struct sl_inquiry *inquiry, uint32_t root,
                          const struct sl_variable *variable, struct history *histories)
 {
-    const struct sl_flow *flow = values->flow;
+    const struct sl_flow *flow = inquiry->values->flow;
     for (uint32_t i = 1; i < flow->accesses.count; i++) {
         const struct sl_access *access = &flow->accesses.items[i];
         if (access->kind != SL_ACCESS_OUTPUT || sl_place_of(flow, access)->root != root ||
-            values->skipped[access->segment])
+            inquiry->values->skipped[access->segment])
             continue;
         sl_for_each_lane (leaf, variable->live)
-            add_reading(&histories[leaf], sl_reaching_origin(values, access, leaf));
+            add_reading(&histories[leaf], sl_reaching_origin(inquiry, access, leaf));
     }
 }
 
-static void read_shared(const struct sl_values *values, uint32_t root, struct sl_variable *variable,
-                        struct history *histories)
+static void read_shared(const struct sl_inquiry *inquiry, uint32_t root,
+                        struct sl_variable *variable, struct history *histories)
 {
-    const struct sl_flow *flow = values->flow;
+    const struct sl_flow *flow = inquiry->values->flow;
     for (uint32_t i = flow->roots.items[root].last_store; i; i = flow->accesses.items[i].next) {
         const struct sl_access *store = &flow->accesses.items[i];
         const struct sl_place *place = sl_place_of(flow, store);
@@ -57,7 +58,7 @@ static void read_shared(const struct sl_values *values, uint32_t root, struct sl
             const bool is_certain =
                 has_path && !sl_any(sl_without(leaves, sl_leaf(sl_next_lane(leaves, 0))));
             sl_for_each_lane (leaf, sl_and(leaves, variable->live)) {
-                add_reading(&histories[leaf], sl_stored_origin(values, store, lane));
+                add_reading(&histories[leaf], sl_stored_origin(inquiry, store, lane));
                 histories[leaf].segment =
                     is_certain && histories[leaf].count == 1 ? store->segment : SL_NONE;
                 histories[leaf].vertex = path.vertex;
@@ -66,9 +67,24 @@ static void read_shared(const struct sl_values *values, uint32_t root, struct sl
     }
 }
 
+static bool is_always_interpolated(const struct sl_stage *producer,
+                                   const struct sl_variable *output)
+{
+    const struct sl_slot *slots = sl_slots_of(producer->sides[SL_OUTPUTS], output);
+    for (uint32_t c = 0; c < producer->partners[SL_OUTPUTS].count; c++) {
+        const struct sl_stage *consumer = producer->partners[SL_OUTPUTS].items[c];
+        for (uint32_t i = 0; i < output->slot_count; i++) {
+            const struct sl_slot *input = sl_facing_slot(consumer->sides[SL_INPUTS], &slots[i]);
+            if (input && !sl_is_interpolated(consumer, input))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* By leaf. NULL if nothing can be said. */
 static struct history *find_histories(const struct sl_stage *stage, const struct sl_values *values,
-                                      struct sl_variable *variable, bool with_twins)
+                                      struct sl_variable *variable, struct sl_numbering *numbering)
 {
     struct sl_arena *scratch = &stage->m->context->scratch;
     if (variable->gone || !variable->slot_count ||
@@ -83,13 +99,15 @@ static struct history *find_histories(const struct sl_stage *stage, const struct
     struct history *histories = sl_zeroed(scratch, struct history, variable->leaves);
     sl_for_each_lane (leaf, variable->live) {
         histories[leaf].merged.kind = SL_ORIGIN_UNDEFINED;
-        if (with_twins && !(variable->qualifiers & SL_OTHER_STREAM))
+        if (numbering && !(variable->qualifiers & SL_OTHER_STREAM))
             histories[leaf].readings = sl_array(scratch, struct sl_origin, MOST_READINGS);
     }
+    const struct sl_inquiry inquiry = {values, numbering,
+                                       numbering && is_always_interpolated(stage, variable)};
     if (root->ordered)
-        read_ordered(values, r, variable, histories);
+        read_ordered(&inquiry, r, variable, histories);
     else
-        read_shared(values, r, variable, histories);
+        read_shared(&inquiry, r, variable, histories);
     return histories;
 }
 
@@ -116,11 +134,15 @@ static struct sl_content *find_contents(struct sl_stage *producer, bool with_twi
     const struct sl_values *values = sl_values_of(&view);
     const struct history **of_slot =
         sl_zeroed(scratch, const struct history *, outputs->slots.count);
-    with_twins &= outputs->slots.count <= MOST_SLOTS;
+    struct sl_numbering *numbering = NULL;
+    if (with_twins && outputs->slots.count <= MOST_SLOTS) {
+        numbering = sl_zeroed(scratch, struct sl_numbering, 1);
+        numbering->arena = scratch;
+    }
 
     for (uint32_t v = 0; v < outputs->variables.count; v++) {
         struct sl_variable *variable = &outputs->variables.items[v];
-        const struct history *histories = find_histories(producer, values, variable, with_twins);
+        const struct history *histories = find_histories(producer, values, variable, numbering);
         for (uint32_t i = variable->first_slot;
              histories && i < variable->first_slot + variable->slot_count; i++)
             of_slot[i] = &histories[outputs->slots.items[i].leaf];
@@ -128,7 +150,7 @@ static struct sl_content *find_contents(struct sl_stage *producer, bool with_twi
     for (uint32_t i = 0; i < outputs->slots.count; i++) {
         if (of_slot[i] && of_slot[i]->merged.kind != SL_ORIGIN_VALUE)
             contents[i].origin = of_slot[i]->merged;
-        contents[i].twin = with_twins ? 0 : i;
+        contents[i].twin = numbering ? 0 : i;
         while (contents[i].twin < i && !are_equal(of_slot[contents[i].twin], of_slot[i]))
             contents[i].twin++;
     }

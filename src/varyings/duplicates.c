@@ -2,7 +2,8 @@
  *
  * Every producer has to write the same value to both, and the consumer has to
  * take them alike: same scalar type, interpolation and rate. The survivor is the
- * first that is at least as precise and as invariant, on both sides.
+ * first that is at least as precise and as invariant, on both sides. An
+ * interpolated x + 0 counts as x, since interpolation loses the sign of a zero.
  */
 #include "varyings/substitute.h"
 #include "varyings/varyings.h"

@@ -22,6 +22,13 @@ static inline const struct sl_content *sl_content_for(struct sl_content *const *
     return entry ? &contents[producer->seat[SL_OUTPUTS]][entry - 1] : NULL;
 }
 
+static inline bool sl_is_interpolated(const struct sl_stage *consumer, const struct sl_slot *input)
+{
+    return consumer->m->stage == SPVLINK_STAGE_FRAGMENT &&
+           input->scalar != sl_scalar_width(input->scalar) &&
+           !(input->qualifiers & (SL_FLAT | SL_PER_VERTEX | SL_PER_PRIMITIVE));
+}
+
 /* For the first slot of a leaf: what to read in its place. */
 struct sl_substitute {
     bool is_constant;
