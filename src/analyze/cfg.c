@@ -31,7 +31,7 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
     for (uint32_t at = 0; at < m->code.count; at++) {
         const struct sl_inst *inst = &m->code.items[at];
         cfg->block_of[at] = block;
-        if (inst->flags & SL_PURE)
+        if ((inst->flags & (SL_PURE | SL_FORWARD)) == SL_PURE)
             continue;
         if (inst->flags & SL_TERMINATOR) {
             cfg->blocks[block++].last = at;
@@ -43,6 +43,8 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
                                                    .merge = SL_NONE,
                                                    .again = SL_NONE,
                                                    .heads = SL_NONE};
+        } else if (inst->op == SpvOpPhi) {
+            cfg->blocks[block].last_phi = at;
         } else if (inst->op == SpvOpFunctionCall) {
             if (sl_arg_def(m, inst, 0)->op != SpvOpFunction)
                 damaged(m, inst, "names no function");
@@ -65,7 +67,8 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
     return edges;
 }
 
-static uint32_t checked_block(const struct sl_cfg *cfg, const struct sl_inst *user, uint32_t label)
+static inline uint32_t checked_block(const struct sl_cfg *cfg, const struct sl_inst *user,
+                                     uint32_t label)
 {
     const struct sl_inst *def = sl_def(cfg->m, label);
     if (def->op != SpvOpLabel ||
@@ -109,9 +112,9 @@ static void find_edges(struct sl_cfg *cfg, uint32_t edge_count)
             block->merge = checked_target(cfg, merge, merge->args[SL_MERGE_BLOCK]);
         if (merge->op == SpvOpLoopMerge)
             block->again = checked_target(cfg, merge, merge->args[SL_CONTINUE_BLOCK]);
-        for (const struct sl_inst *inst = sl_label(cfg, b); inst < branch; inst++)
-            if (inst->op == SpvOpPhi)
-                check_phi(cfg, inst);
+        for (uint32_t at = block->first; at <= block->last_phi; at++)
+            if (m->code.items[at].op == SpvOpPhi)
+                check_phi(cfg, &m->code.items[at]);
     }
     cfg->first_edge[cfg->block_count] = edge;
 }

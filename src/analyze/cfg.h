@@ -8,6 +8,7 @@
 /* Blocks are named by their index; SL_NONE stands for none. */
 struct sl_block {
     uint32_t first, last; /* its label and its terminator, in `code` */
+    uint32_t last_phi;    /* 0 if it has none */
     uint32_t function;
     uint32_t parent;       /* the header of the innermost construct around it */
     uint32_t merge, again; /* if it is a header: its merge block and continue target */

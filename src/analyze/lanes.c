@@ -133,6 +133,9 @@ static sl_mask unclipped_lanes(const struct sl_module *m, const struct sl_inst *
 sl_mask sl_operand_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
                          const struct sl_inst *operand, sl_mask lanes, uint32_t *offset)
 {
+    if (inst->op == SpvOpCompositeExtract && inst->count == 2 && inst->leaves == 1 &&
+        sl_type_of(m, operand)->op == SpvOpTypeVector)
+        return sl_mask_of(lanes.low << inst->args[1] % 4);
     return sl_and(unclipped_lanes(m, inst, at, operand, lanes, offset), all_of(operand));
 }
 

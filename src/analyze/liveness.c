@@ -59,9 +59,9 @@ static void guard(struct sl_liveness *live, uint32_t instance, const struct sl_i
     if (live->state[node] & SKIPPED)
         return;
     live->guard = sl_index(m, inst);
-    for (uint32_t at = inst->op == SpvOpFunctionCall; at < sl_id_span(inst); at++) {
+    sl_for_each_id (at, inst) {
         const struct sl_inst *operand = sl_def(m, inst->args[at]);
-        if (sl_is_id(inst, at) && (operand->flags & SL_LOCAL) && operand->leaves)
+        if ((operand->flags & SL_LOCAL) && operand->leaves && operand->op != SpvOpFunction)
             need_value(live, instance, operand, sl_guard_lanes(m, inst, at, operand));
     }
     live->guard = SL_NONE;
@@ -268,6 +268,53 @@ static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
     }
 }
 
+static bool is_arithmetic(const struct sl_inst *inst)
+{
+    const uint32_t wanted = SL_HARMLESS | SL_PLAIN | SL_STABLE;
+    return (inst->flags & wanted) == wanted && inst->op != SpvOpSelect;
+}
+
+/* Does what `follow` would for the run of arithmetic below the cursor, as long as
+ * that needs no new block, instance or guard. This is most of any shader. */
+static void sweep_arithmetic(struct sl_liveness *live)
+{
+    const struct sl_module *m = live->m;
+    const uint32_t instance = live->flow->nodes[live->cursor - 1].instance;
+    const struct sl_instance *in = &live->flow->instances.items[instance];
+    const struct sl_inst *first = &m->code.items[in->first];
+    const struct sl_inst *inst = sl_inst_of(live->flow, live->cursor - 1);
+    if (!live->is_active[instance] ||
+        !live->control.block_is_live[sl_block_at(live->flow->cfg, inst)])
+        return;
+    uint8_t *state = live->state + in->first_node;
+    sl_mask *lanes = live->lanes + in->first_node;
+    size_t at = (size_t)(inst - first);
+
+    for (; is_arithmetic(inst); inst--, at--) {
+        if (state[at] != DIRTY)
+            continue;
+        const sl_mask needed = lanes[at];
+        uint32_t offset = 0;
+        state[at] = 0;
+        live->kept[in->first + at] = true;
+        sl_for_each_id (i, inst) {
+            const struct sl_inst *operand = sl_def(m, inst->args[i]);
+            const size_t from = ((uintptr_t)operand - (uintptr_t)first) / sizeof *first;
+            if (from >= at) {
+                offset += operand->leaves;
+                continue;
+            }
+            const sl_mask wanted = (inst->flags & SL_LANEWISE) && operand->leaves == inst->leaves
+                                       ? needed
+                                       : sl_operand_lanes(m, inst, i, operand, needed, &offset);
+            if (!state[from] && sl_any(sl_without(wanted, lanes[from])))
+                state[from] = DIRTY;
+            lanes[from] = sl_or(lanes[from], wanted);
+        }
+    }
+    live->cursor = in->first_node + (uint32_t)at + 1;
+}
+
 /* Sweeping the nodes from last to first meets most values after all their uses. */
 void sl_solve_liveness(struct sl_liveness *live)
 {
@@ -278,6 +325,8 @@ void sl_solve_liveness(struct sl_liveness *live)
     }
     live->cause = SL_NONE;
     while (live->pending.count || live->cursor) {
+        if (!live->pending.count && live->state[live->cursor - 1] == DIRTY)
+            sweep_arithmetic(live);
         const uint32_t item =
             live->pending.count ? live->pending.items[--live->pending.count] : --live->cursor;
         if (live->state[item] == DIRTY)

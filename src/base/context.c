@@ -7,7 +7,9 @@ enum { SMALLEST_CHUNK = 4096 };
 
 struct sl_chunk {
     struct sl_chunk *previous;
-    size_t size; /* of the memory after this header */
+    size_t size;    /* of the memory after this header */
+    size_t is_part; /* of the working memory, and freed with that */
+    size_t unused;  /* keeps what follows aligned */
 };
 
 static void *default_allocate(void *user, size_t size)
@@ -28,6 +30,7 @@ void sl_context_init(struct sl_context *context, const spvlink_allocator *alloca
     context->allocator =
         allocator ? *allocator : (spvlink_allocator){default_allocate, default_release, NULL};
     context->lasting = context->scratch = context->edits = context->result = empty;
+    context->working_memory = NULL;
     context->message = "";
     context->status = SPVLINK_OK;
     context->checks_own_work = false;
@@ -73,7 +76,8 @@ static void release_chunks(struct sl_chunk *chunk, spvlink_allocator allocator)
     while (chunk) {
         struct sl_chunk *previous = chunk->previous;
         sl_open_memory(chunk_start(chunk), chunk->size);
-        allocator.release(allocator.user, chunk);
+        if (!chunk->is_part)
+            allocator.release(allocator.user, chunk);
         chunk = previous;
     }
 }
@@ -102,16 +106,47 @@ void sl_arena_grow(struct sl_arena *arena, size_t size)
             chunk = allocator->allocate(allocator->user, sizeof *chunk + chunk_size);
         if (!chunk)
             sl_fail(arena->context, SPVLINK_ERROR_MEMORY, "out of memory");
-        chunk->size = chunk_size;
+        *chunk = (struct sl_chunk){.size = chunk_size};
         sl_close_memory(chunk_start(chunk), chunk_size);
-        /* Later chunks are modest, but grow enough to stay few. */
-        arena->chunk_size =
-            arena->chunk ? arena->chunk_size / 2 * 3 : arena->chunk_size / 4 + SMALLEST_CHUNK;
+        arena->chunk_size = arena->chunk_size / 2 * 3;
     }
     chunk->previous = arena->chunk;
     arena->chunk = chunk;
     arena->next = chunk_start(chunk);
     arena->end = arena->next + chunk->size;
+}
+
+static char *give_chunk(struct sl_arena *arena, char *memory)
+{
+    struct sl_chunk *chunk = arena->spare = (void *)memory;
+    *chunk = (struct sl_chunk){.size = arena->chunk_size, .is_part = true};
+    sl_close_memory(chunk_start(chunk), chunk->size);
+    sl_arena_grow(arena, 0);
+    /* Later chunks are modest, but grow enough to stay few. */
+    arena->chunk_size = arena->chunk_size / 4 + SMALLEST_CHUNK;
+    return arena->end;
+}
+
+/* One allocation, because a large one that is freed and asked for again is kept by
+ * common allocators, where several would be given back and faulted in anew. */
+void sl_reserve_working_memory(struct sl_context *context)
+{
+    context->lasting.chunk_size &= ~(size_t)15;
+    const size_t size =
+        context->lasting.chunk_size + context->scratch.chunk_size + 2 * sizeof(struct sl_chunk);
+    context->working_memory = context->allocator.allocate(context->allocator.user, size);
+    if (!context->working_memory)
+        sl_fail(context, SPVLINK_ERROR_MEMORY, "out of memory");
+    (void)give_chunk(&context->scratch, give_chunk(&context->lasting, context->working_memory));
+}
+
+void sl_free_working_memory(struct sl_context *context)
+{
+    sl_arena_free(context->lasting, context->allocator);
+    sl_arena_free(context->scratch, context->allocator);
+    sl_arena_free(context->edits, context->allocator);
+    if (context->working_memory)
+        context->allocator.release(context->allocator.user, context->working_memory);
 }
 
 void sl_rewind(struct sl_arena *arena, struct sl_mark mark)

@@ -45,6 +45,7 @@ struct sl_context {
     struct sl_arena scratch; /* until whoever marked it rewinds */
     struct sl_arena edits;   /* inserted instructions, until they are committed */
     struct sl_arena result;  /* handed to the caller */
+    void *working_memory;
     const char *message;
     spvlink_status status;
     bool checks_own_work; /* so a damaged module is our fault */
@@ -59,6 +60,10 @@ const char *sl_format(struct sl_arena *arena, const char *format, ...) SL_PRINTF
 const char *sl_vformat(struct sl_arena *arena, const char *format, va_list arguments)
     SL_PRINTF(2, 0);
 
+/* Takes the first chunks of `lasting` and `scratch`, of their chunk sizes, in one allocation. */
+void sl_reserve_working_memory(struct sl_context *context);
+/* Frees all but `result`. */
+void sl_free_working_memory(struct sl_context *context);
 void sl_arena_grow(struct sl_arena *arena, size_t size);
 void sl_arena_free(struct sl_arena arena, spvlink_allocator allocator);
 void sl_rewind(struct sl_arena *arena, struct sl_mark mark);

@@ -72,13 +72,14 @@ static uint64_t global_needs(const struct sl_module *m)
     return needs;
 }
 
-static uint64_t note_needs(const struct sl_module *m)
+static uint64_t note_needs(const struct sl_module *m, uint64_t in_question)
 {
     uint64_t needs = 0;
-    for (const struct sl_inst *note = m->notes.items; note < m->notes.items + m->notes.count;
-         note++) {
+    for (const struct sl_inst *note = m->notes.items;
+         note < m->notes.items + m->notes.count && (in_question & ~needs); note++) {
         const uint32_t kind = sl_note_kind(note);
-        if (kind == SL_NAME || (kind >= SpvDecorationLocation && kind <= SpvDecorationOffset) ||
+        if (kind == SL_NAME || kind < SpvDecorationBuiltIn ||
+            (kind >= SpvDecorationLocation && kind <= SpvDecorationOffset) ||
             !sl_arg_def(m, note, 0)->id)
             continue;
         if (kind != SpvDecorationBuiltIn) {
@@ -101,14 +102,19 @@ static bool takes_image_operands(uint32_t op)
            op == SpvOpImageSparseRead;
 }
 
-static uint64_t code_needs(const struct sl_module *m)
+static uint64_t code_needs(const struct sl_module *m, uint64_t in_question)
 {
     uint64_t needs = 0;
     uint32_t image_operands = 0;
     bool interpolates = false;
     bool synchronizes = false;
     sl_for_each_inst (inst, m) {
-        needs |= sl_capability_sets[sl_op_info(inst->op)->needs];
+        const uint32_t set = sl_op_info(inst->op)->needs;
+        if (set) {
+            needs |= sl_capability_sets[set];
+            if (!(in_question & ~needs))
+                return needs;
+        }
         if (inst->flags & SL_HARMLESS)
             continue;
         if (takes_image_operands(inst->op))
@@ -157,9 +163,9 @@ static uint64_t find_unneeded(const struct sl_stage *stage, uint64_t declared)
     const struct sl_module *m = stage->m;
     uint64_t needs = stage_needs(stage) | global_needs(m);
     if (declared & ~needs)
-        needs |= code_needs(m);
+        needs |= note_needs(m, declared & ~needs);
     if (declared & ~needs)
-        needs |= note_needs(m);
+        needs |= code_needs(m, declared & ~needs);
     uint64_t unneeded = declared & ~needs;
     const uint64_t provided = (declared & needs) | implied_by(declared & needs);
     sl_for_each_lane (bit, sl_mask_of(declared & ~needs))

@@ -26,7 +26,7 @@ static inline void mark(struct marker *k, uint32_t id)
     k->stack[k->top++] = id;
 }
 
-static void mark_operands(struct marker *k, const struct sl_inst *inst)
+static inline void mark_operands(struct marker *k, const struct sl_inst *inst)
 {
     mark(k, inst->type);
     sl_for_each_id (at, inst)
@@ -47,27 +47,44 @@ static void mark_line(struct marker *k, uint32_t line)
     }
 }
 
+static void mark_definition(struct marker *k, const struct sl_inst *inst)
+{
+    if (inst->op == SpvOpNop || (inst->flags & SL_LOCAL))
+        return;
+    mark_operands(k, inst);
+    if (inst->op == SpvOpVariable && inst->line)
+        mark_line(k, inst->line);
+}
+
 static void propagate(struct marker *k)
 {
-    while (k->top) {
-        const struct sl_inst *inst = sl_def(k->m, k->stack[--k->top]);
-        if (inst->flags & SL_LOCAL)
+    while (k->top)
+        mark_definition(k, sl_def(k->m, k->stack[--k->top]));
+}
+
+/* Sets marks without stacking anything; mark_roots picks the globals up. */
+static void mark_code(struct marker *k)
+{
+    bool *marked = k->marked;
+    const uint32_t count = k->m->ids.count;
+    sl_for_each_inst (inst, k->m) {
+        marked[inst->id] = marked[inst->type] = true;
+        if (inst->flags & SL_DEBUG) {
+            mark_operands(k, inst);
             continue;
-        mark_operands(k, inst);
-        if (inst->op == SpvOpVariable && inst->line)
-            mark_line(k, inst->line);
+        }
+        const uint32_t *args = inst->args;
+        sl_for_each_id (at, inst)
+            marked[args[at] < count ? args[at] : 0] = true;
     }
 }
 
-static void mark_code(struct marker *k)
+static void mark_lines(struct marker *k)
 {
     uint32_t line = 0;
-    sl_for_each_inst (inst, k->m) {
-        k->marked[inst->id] = true;
-        mark_operands(k, inst);
+    sl_for_each_inst (inst, k->m)
         if (inst->line != line && inst->op != SpvOpLabel && inst->op != SpvOpFunctionEnd)
             mark_line(k, line = inst->line);
-    }
 }
 
 static bool is_resource(const struct sl_inst *variable)
@@ -120,9 +137,13 @@ static void mark_roots(struct marker *k, bool prune_bindings)
             storage == SpvStorageClassTaskPayloadWorkgroupEXT)
             mark(k, variable->id);
     }
-    for (uint32_t i = 0; i < m->globals.count; i++)
-        if (!k->marked[m->globals.items[i]->id] && is_root(m, m->globals.items[i], prune_bindings))
-            mark(k, m->globals.items[i]->id);
+    for (uint32_t i = m->globals.count; i--;) {
+        const struct sl_inst *inst = m->globals.items[i];
+        if (!inst->id || (!k->marked[inst->id] && !is_root(m, inst, prune_bindings)))
+            continue;
+        k->marked[inst->id] = true;
+        mark_definition(k, inst);
+    }
     propagate(k);
 
     for (uint32_t i = 0; m->has_id_decorations && i < m->notes.count; i++) {
@@ -177,6 +198,8 @@ static bool collect(struct sl_module *m, bool prune_bindings)
                        sl_array(&m->context->scratch, uint32_t, m->ids.count), 0};
     k.marked[0] = true;
     mark_code(&k);
+    if (m->lines.count > 1)
+        mark_lines(&k);
     mark_roots(&k, prune_bindings);
     if (m->debug_set)
         mark_variable_records(&k);

@@ -88,7 +88,8 @@ bool sl_sweep(struct sl_view *view)
         if (block->merge == SL_NONE || !stays[block->last] || stays[block->last - 1])
             continue;
         sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(sl_label(cfg, block->merge)->id));
-        view->stage->analyzed = false;
+        /* Whether a return is needed depends on the order of the blocks that are left. */
+        view->stage->analyzed &= !live->control.returns.count;
     }
     for (uint32_t at = 0; at < m->code.count; at++)
         if (stays[at])

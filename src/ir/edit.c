@@ -55,6 +55,7 @@ static void set_operation(struct sl_module *m, struct sl_inst *inst, uint32_t op
         inst->args = sl_array(&m->context->lasting, uint32_t, count);
     if (count)
         memmove(inst->args, args, count * sizeof *args);
+    m->added_words += count + 4;
     inst->op = (uint16_t)op;
     inst->count = (uint16_t)count;
     sl_classify(m, inst);
@@ -149,6 +150,7 @@ void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count
     sl_reserve(&m->context->lasting, m->code, count);
     memcpy(m->code.items, code, count * sizeof *code);
     m->code.count = count;
+    m->added_words += m->input_count;
     m->changed = m->has_kills = true;
     (void)sl_commit(m);
 }

@@ -98,6 +98,7 @@ struct sl_module {
 
     const char *left_alone; /* what is not understood, or NULL */
     bool changed;           /* since it was read */
+    size_t added_words;     /* at most, whatever has gone since */
     bool has_volatile;      /* decorations */
     bool has_memory_copies, has_id_decorations;
     bool has_float_controls;
@@ -123,19 +124,14 @@ struct sl_module {
 
 /* Gives each operand position that holds an id. The cases of a switch are left out. */
 #define sl_for_each_id(at, inst)                                                                   \
-    for (uint32_t at = 0, at##_end = sl_id_span(inst); at < at##_end; at++)                        \
-        if (sl_is_id(inst, at))
+    for (uint32_t at = 0, at##_end = (inst)->count, at##_ids = ~(inst)->literals;                  \
+         at##_ids && at < at##_end; at++, at##_ids = at##_ids >> 1 | (at##_ids & 0x80000000U))     \
+        if (at##_ids & 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool sl_is_id(const struct sl_inst *inst, uint32_t at)
 {
     return !(inst->literals >> SL_MIN(at, 31) & 1);
-}
-
-/* No operand from this position on is an id. */
-static inline uint32_t sl_id_span(const struct sl_inst *inst)
-{
-    return inst->literals == UINT32_MAX ? 0 : inst->count;
 }
 
 static inline struct sl_inst *sl_def(const struct sl_module *m, uint32_t id)

@@ -51,6 +51,7 @@ static uint32_t *new_note(struct sl_module *m, uint32_t op, uint32_t target, uin
 {
     uint32_t *args = sl_zeroed(&m->context->lasting, uint32_t, count);
     args[0] = target;
+    m->added_words += count + 1;
     sl_push(&m->context->lasting, m->notes,
             (struct sl_inst){.args = args,
                              .literals = sl_op_info(op)->literals,

@@ -37,6 +37,16 @@ static _Noreturn void damaged(const struct reader *r, const char *cause)
               sl_op_name(r->words[r->at] & 0xFFFF), r->at, cause);
 }
 
+static inline size_t step(const struct reader *r, size_t at)
+{
+    const size_t length = r->words[at] >> 16;
+    if (length - 1 >= r->m->input_count - at)
+        sl_refuse(r->m, SPVLINK_ERROR_MODULE, "%s: the instruction at word %zu %s",
+                  length ? "truncated or damaged" : "damaged", at,
+                  length ? "runs past the end" : "has no length");
+    return at + length;
+}
+
 /* Checks that the instructions fill the module, and makes room for them. */
 static void survey(struct reader *r)
 {
@@ -45,20 +55,11 @@ static void survey(struct reader *r)
     uint32_t counts[SL_GLOBAL_OR_CODE + 1] = {0};
     uint32_t code = 0;
 
-    for (size_t at = SL_HEADER_WORDS, length = 0; at < m->input_count; at += length) {
-        const uint32_t op = r->words[at] & 0xFFFF;
-        length = r->words[at] >> 16;
-        if (!length)
-            sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: the instruction at word %zu has no length",
-                      at);
-        if (length > m->input_count - at)
-            sl_refuse(m, SPVLINK_ERROR_MODULE,
-                      "truncated or damaged: the instruction at word %zu runs past the end", at);
-        if (code || op == SpvOpFunction)
-            code++;
-        else
-            counts[sl_op_info(op)->section]++;
-    }
+    size_t at = SL_HEADER_WORDS;
+    for (; at < m->input_count && (r->words[at] & 0xFFFF) != SpvOpFunction; at = step(r, at))
+        counts[sl_op_info(r->words[at] & 0xFFFF)->section]++;
+    for (; at < m->input_count; at = step(r, at))
+        code++;
     const uint32_t globals = counts[SL_GLOBAL] + counts[SL_GLOBAL_OR_CODE];
     r->records = sl_array(arena, struct sl_inst, counts[SL_PREAMBLE] + globals + 1);
     sl_reserve(arena, m->preamble, counts[SL_PREAMBLE]);
@@ -397,6 +398,108 @@ static void read_instruction(struct reader *r)
         place_global(r, inst, info->section);
 }
 
+/* Nearly all of a module is runs of plain notes and of values inside blocks. The
+ * next two functions read those quickly, and stop at anything else, faults
+ * included, which is left to read_instruction. */
+
+static void read_plain_notes(struct reader *r)
+{
+    struct sl_module *m = r->m;
+    struct sl_id *ids = m->ids.items;
+    uint32_t *word = r->words + r->at;
+    const uint32_t *end = r->words + m->input_count;
+    uint32_t count = m->notes.count;
+
+    for (; word < end; word += *word >> 16) {
+        const uint32_t op = *word & 0xFFFF;
+        const uint32_t args = (*word >> 16) - 1;
+        const bool is_name = op == SpvOpName || op == SpvOpMemberName;
+        const uint32_t on_member = op == SpvOpMemberName || op == SpvOpMemberDecorate;
+        if ((!is_name && !on_member && op != SpvOpDecorate) || args < 2 + on_member ||
+            word[1] - 1 >= r->bound - 1 ||
+            (!is_name && word[2 + on_member] == SpvDecorationVolatile))
+            break;
+        m->notes.items[count] = (struct sl_inst){.args = word + 1,
+                                                 .literals = ~1U,
+                                                 .next = ids[word[1]].notes,
+                                                 .op = (uint16_t)op,
+                                                 .count = (uint16_t)args};
+        ids[word[1]].notes = ++count;
+    }
+    m->notes.count = count;
+    r->at = (size_t)(word - r->words);
+}
+
+static inline bool are_usable(const struct reader *r, const struct sl_id *ids,
+                              const struct sl_inst *inst)
+{
+    sl_for_each_id (at, inst) {
+        const struct sl_inst *def = inst->args[at] < r->bound ? ids[inst->args[at]].def : NULL;
+        if (!def || ((def->flags & SL_LOCAL) && def < r->function))
+            return false;
+    }
+    return true;
+}
+
+static void read_plain_values(struct reader *r)
+{
+    enum { TYPE = 1, ID, ARGS };
+    struct sl_module *m = r->m;
+    struct sl_id *ids = m->ids.items;
+    uint32_t *word = r->words + r->at;
+    const uint32_t *end = r->words + m->input_count;
+    struct sl_inst *inst = m->code.items + m->code.count;
+
+    for (; word < end && (*word & 0xFFFF) < SL_DENSE_OPS; word += *word >> 16) {
+        const struct sl_op_info *info = &sl_ops[*word & 0xFFFF];
+        const uint32_t count = (*word >> 16) - ARGS;
+        uint32_t flags = info->flags;
+        if (*word >> 16 < ARGS + (uint32_t)info->least_args || !(info->layout & SL_HAS_TYPE))
+            break;
+        if (info->op == SpvOpExtInst && word[ARGS + SL_EXT_SET] == m->glsl_set &&
+            word[ARGS + SL_EXT_OP] - 1 < GLSLstd450Count - 1) {
+            const struct sl_glsl_info *glsl = &sl_glsl_ops[word[ARGS + SL_EXT_OP]];
+            flags = count == SL_EXT_FIRST + (uint32_t)glsl->operands ? glsl->flags : 0;
+        }
+        if (!(flags & (SL_STABLE | SL_DERIVATIVE)) && (info->op != SpvOpLoad || count != 1))
+            break;
+        const struct sl_inst *type = word[TYPE] < r->bound ? ids[word[TYPE]].def : NULL;
+        if (!type || !(type->flags & SL_TYPE) || word[ID] - 1 >= r->bound - 1 || ids[word[ID]].def)
+            break;
+        *inst = (struct sl_inst){
+            .args = word + ARGS,
+            .type = word[TYPE],
+            .id = word[ID],
+            .literals = info->literals,
+            .line = r->line_index,
+            .op = info->op,
+            .count = (uint16_t)count,
+            .flags = (uint16_t)(flags | SL_LOCAL | (type->flags & (SL_PLAIN | SL_OVERLAID))),
+            .leaves = type->leaves};
+        if (!are_usable(r, ids, inst))
+            break;
+        ids[inst->id].def = inst;
+        inst++;
+    }
+    m->code.count = sl_index(m, inst);
+    r->at = (size_t)(word - r->words);
+}
+
+static void read_all(struct reader *r)
+{
+    for (r->at = SL_HEADER_WORDS; r->at < r->m->input_count;) {
+        const uint32_t notes = r->m->notes.count;
+        read_instruction(r);
+        r->at += r->words[r->at] >> 16;
+        if (r->renumbering)
+            continue;
+        if (r->position == IN_BLOCK && r->m->code.count)
+            read_plain_values(r);
+        else if (r->m->notes.count != notes)
+            read_plain_notes(r);
+    }
+}
+
 static void apply_group(struct sl_module *m, struct sl_inst use)
 {
     enum { MOST_NOTES_PER_WORD = 4 };
@@ -460,8 +563,7 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
     make_id_table(&r, renumber);
     r.function = m->code.items;
 
-    for (r.at = SL_HEADER_WORDS; r.at < m->input_count; r.at += r.words[r.at] >> 16)
-        read_instruction(&r);
+    read_all(&r);
     if (r.position != OUTSIDE && !m->left_alone)
         sl_refuse(m, SPVLINK_ERROR_MODULE, "truncated: the last function has no end");
     if (r.has_groups)

@@ -141,6 +141,8 @@ static size_t list_words(const struct sl_module *m, const sl_inst_list *list)
 
 static size_t most_words(const struct sl_module *m)
 {
+    if (m->added_words < m->input_count / 4 && m->lines.count == 1)
+        return m->input_count + m->added_words;
     size_t words = SL_HEADER_WORDS + m->interface.count + list_words(m, &m->preamble) +
                    list_words(m, &m->globals);
     for (uint32_t i = 0; i < m->notes.count; i++)

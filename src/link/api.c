@@ -117,14 +117,17 @@ static void serve(struct sl_context *context, struct sl_request *request, const 
     *result = sl_zeroed(&context->result, spvlink_result, 1);
     require(context, !bad_argument, bad_argument);
     check_request(context, request);
+    sl_reserve_working_memory(context);
+    context->result.chunk_size /= 8;
 
+    const struct sl_mark unused = sl_mark(&context->lasting);
     const struct sl_mark fresh = sl_mark(&context->result);
     for (enum sl_restraint restraint = SL_UNRESTRAINED;; restraint++) {
         struct sl_link link = {
             .context = context, .request = request, .result = *result, .restraint = restraint};
         if (attempt(&link))
             break;
-        sl_rewind(&context->lasting, (struct sl_mark){0});
+        sl_rewind(&context->lasting, unused);
         sl_rewind(&context->result, fresh);
         **result = (spvlink_result){0};
     }
@@ -155,9 +158,7 @@ static spvlink_status run(struct sl_request *request, const spvlink_options *opt
     sl_context_init(&context, allocator);
     serve_or_fail(&context, request, bad_argument, result);
 
-    sl_arena_free(context.lasting, context.allocator);
-    sl_arena_free(context.scratch, context.allocator);
-    sl_arena_free(context.edits, context.allocator);
+    sl_free_working_memory(&context);
     if (context.status == SPVLINK_ERROR_MEMORY || !*result) {
         sl_arena_free(context.result, context.allocator);
         *result = NULL;
