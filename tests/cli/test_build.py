@@ -2,12 +2,13 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 import unittest
 from pathlib import Path
 
 from command import COLOR, FOGGY, OP_SOURCE, VERT, CommandTest, code, edit, files, load, pipeline
-from project import CORPUS, SPVLINK, attempt, run
+from project import BUILD, CORPUS, SOURCE, SPVLINK, attempt, run
 
 BOTH = (pipeline("color", VERT, COLOR), pipeline("foggy", FOGGY, VERT))
 
@@ -138,6 +139,11 @@ class EitherWay(CommandTest):
         manifest = self.manifest(*(pipeline(str(i), f"{i}.spv", COLOR) for i in range(count)))
         self.spvlink("build", manifest, "-o", "out", "--sharing", "split", "--no-validate")
         self.assertEqual((len(self.built()), len(files("out"))), (count, 3))
+
+    def test_the_benchmark_builds_its_manifest(self):
+        table = run(sys.executable, "-B", SOURCE / "bench/manifest_scale.py", "--build", BUILD,
+                    "--no-build", "--repeats", 1, "--pipelines", 40)
+        self.assertRegex(table, r"40 on 1 thread.*\n.*\n\| keep .* MB \|\n\| split ")
 
     def test_progress_only_on_a_terminal(self):
         command = ("build", self.manifest(*BOTH), "-o", "out")
