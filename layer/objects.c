@@ -162,6 +162,20 @@ static struct subpass *subpasses_of(struct object *object)
     return (struct subpass *)(object + 1);
 }
 
+/* One of the two versions of the create info is given. */
+static void remember_pass(struct device *device, const VkRenderPassCreateInfo *first,
+                          const VkRenderPassCreateInfo2 *second,
+                          const VkAllocationCallbacks *allocator, VkRenderPass pass)
+{
+    uint32_t count = first ? first->subpassCount : second->subpassCount;
+    struct object *object = allocate_object(device, allocator, count, sizeof(struct subpass));
+
+    for (uint32_t i = 0; object && i < count; i++)
+        subpasses_of(object)[i] = first ? DESCRIBE_SUBPASS(first->pSubpasses[i])
+                                        : DESCRIBE_SUBPASS(second->pSubpasses[i]);
+    remember(device->render_passes, (uint64_t)pass, object);
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass(VkDevice handle,
                                                       const VkRenderPassCreateInfo *info,
                                                       const VkAllocationCallbacks *allocator,
@@ -170,35 +184,9 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass(VkDevice handle,
     struct device *device = device_of(handle);
     VkResult result = device->next.CreateRenderPass(handle, info, allocator, pass);
 
-    if (result != VK_SUCCESS)
-        return result;
-
-    struct object *object =
-        allocate_object(device, allocator, info->subpassCount, sizeof(struct subpass));
-    for (uint32_t i = 0; object && i < info->subpassCount; i++)
-        subpasses_of(object)[i] = DESCRIBE_SUBPASS(info->pSubpasses[i]);
-    remember(device->render_passes, (uint64_t)*pass, object);
-    return VK_SUCCESS;
-}
-
-static VkResult create_render_pass_2(VkDevice handle, bool by_extension,
-                                     const VkRenderPassCreateInfo2 *info,
-                                     const VkAllocationCallbacks *allocator, VkRenderPass *pass)
-{
-    struct device *device = device_of(handle);
-    PFN_vkCreateRenderPass2 create =
-        by_extension ? device->next.CreateRenderPass2KHR : device->next.CreateRenderPass2;
-    VkResult result = create(handle, info, allocator, pass);
-
-    if (result != VK_SUCCESS)
-        return result;
-
-    struct object *object =
-        allocate_object(device, allocator, info->subpassCount, sizeof(struct subpass));
-    for (uint32_t i = 0; object && i < info->subpassCount; i++)
-        subpasses_of(object)[i] = DESCRIBE_SUBPASS(info->pSubpasses[i]);
-    remember(device->render_passes, (uint64_t)*pass, object);
-    return VK_SUCCESS;
+    if (result == VK_SUCCESS)
+        remember_pass(device, info, NULL, allocator, *pass);
+    return result;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2(VkDevice handle,
@@ -206,7 +194,12 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2(VkDevice handle,
                                                        const VkAllocationCallbacks *allocator,
                                                        VkRenderPass *pass)
 {
-    return create_render_pass_2(handle, false, info, allocator, pass);
+    struct device *device = device_of(handle);
+    VkResult result = device->next.CreateRenderPass2(handle, info, allocator, pass);
+
+    if (result == VK_SUCCESS)
+        remember_pass(device, NULL, info, allocator, *pass);
+    return result;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2KHR(VkDevice handle,
@@ -214,7 +207,12 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2KHR(VkDevice handle,
                                                           const VkAllocationCallbacks *allocator,
                                                           VkRenderPass *pass)
 {
-    return create_render_pass_2(handle, true, info, allocator, pass);
+    struct device *device = device_of(handle);
+    VkResult result = device->next.CreateRenderPass2KHR(handle, info, allocator, pass);
+
+    if (result == VK_SUCCESS)
+        remember_pass(device, NULL, info, allocator, *pass);
+    return result;
 }
 
 VKAPI_ATTR void VKAPI_CALL layer_DestroyRenderPass(VkDevice handle, VkRenderPass pass,
