@@ -37,7 +37,7 @@ static uint32_t qualifier_of(struct sl_module *m, uint32_t decoration, uint32_t 
             return 1U << bit;
     switch (decoration) {
     case SpvDecorationOffset:
-        return SL_CAPTURED;
+        return sl_has_mode(m, SpvExecutionModeXfb) ? SL_CAPTURED : 0;
     case SpvDecorationVolatile:
         return SL_VOLATILE;
     case SpvDecorationStream:

@@ -90,14 +90,14 @@ static void mark_lines(struct marker *k)
 static bool is_resource(const struct sl_inst *variable)
 {
     switch (variable->args[SL_STORAGE]) {
-    case SpvStorageClassInput:
-    case SpvStorageClassOutput:
-    case SpvStorageClassPrivate:
-    case SpvStorageClassWorkgroup:
-    case SpvStorageClassTaskPayloadWorkgroupEXT:
-        return false;
-    default:
+    case SpvStorageClassUniformConstant:
+    case SpvStorageClassUniform:
+    case SpvStorageClassStorageBuffer:
+    case SpvStorageClassPushConstant:
+    case SpvStorageClassAtomicCounter:
         return true;
+    default:
+        return false;
     }
 }
 
@@ -169,13 +169,10 @@ static void mark_variable_records(struct marker *k)
 
 static bool kill_if_dangling(struct sl_module *m, struct sl_inst *record)
 {
-    for (uint32_t at = SL_EXT_FIRST; (record->flags & SL_DEBUG) && at < record->count; at++) {
-        if (!sl_arg_def(m, record, at)->id) {
-            sl_kill(m, record);
-            return true;
-        }
-    }
-    return false;
+    if (!sl_dangles(m, record))
+        return false;
+    sl_kill(m, record);
+    return true;
 }
 
 static bool kill_unmarked(const struct marker *k, const sl_inst_list *list)

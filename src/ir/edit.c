@@ -117,7 +117,7 @@ void sl_unlist(struct sl_module *m, uint32_t variable)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < m->interface.count; i++)
-        if (m->interface.items[i] != variable)
+        if (m->interface.items[i] != variable && sl_def(m, m->interface.items[i])->id)
             m->interface.items[count++] = m->interface.items[i];
     m->interface.count = count;
 }

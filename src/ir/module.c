@@ -114,6 +114,14 @@ bool sl_has_mode(const struct sl_module *m, uint32_t mode)
     return preamble_has(m, SpvOpExecutionMode, 1, mode);
 }
 
+bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst)
+{
+    for (uint32_t at = SL_EXT_FIRST; (inst->flags & SL_DEBUG) && at < inst->count; at++)
+        if (!sl_arg_def(m, inst, at)->id)
+            return true;
+    return false;
+}
+
 static uint32_t words_per_case(const struct sl_module *m, const struct sl_inst *inst)
 {
     return sl_width(sl_type_of(m, sl_arg_def(m, inst, 0))) == 64 ? 3 : 2;

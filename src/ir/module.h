@@ -197,6 +197,9 @@ bool sl_string_starts(const struct sl_inst *inst, const char *prefix);
 bool sl_has_capability(const struct sl_module *m, uint32_t capability);
 bool sl_has_mode(const struct sl_module *m, uint32_t mode);
 
+/* Whether it is a debug record that names something that has gone. */
+bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst);
+
 /* A terminator's branch targets. A switch has its default first. */
 uint32_t sl_target_count(const struct sl_module *m, const struct sl_inst *inst);
 uint32_t *sl_target(const struct sl_module *m, const struct sl_inst *inst, uint32_t index);
@@ -233,7 +236,7 @@ struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, u
 /* Before a load or InterpolateAt*, does the same with another pointer. */
 uint32_t sl_read_like(struct sl_module *m, const struct sl_inst *reader, uint32_t pointer,
                       uint32_t type);
-/* Takes a variable off the entry point's list. */
+/* Takes a variable off the entry point's list, and with it any that has been killed. */
 void sl_unlist(struct sl_module *m, uint32_t variable);
 /* Declares a global variable again, with the same id and notes. */
 void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee);

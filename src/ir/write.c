@@ -109,7 +109,8 @@ static void put_globals(struct writer *w, bool debug_records)
 {
     for (uint32_t i = 0; i < w->m->globals.count; i++) {
         const struct sl_inst *inst = w->m->globals.items[i];
-        if (inst->op == SpvOpNop || debug_records != !!(inst->flags & SL_DEBUG))
+        if (inst->op == SpvOpNop || debug_records != !!(inst->flags & SL_DEBUG) ||
+            (debug_records && sl_dangles(w->m, inst)))
             continue;
         if (inst->op == SpvOpVariable && inst->line)
             put_line(w, inst);

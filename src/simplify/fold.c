@@ -7,7 +7,9 @@ enum { MOST_REWRITES = 8 };
 bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value)
 {
     const uint32_t op = inst->op;
-    if (sl_def(m, sl_resolve(m, value))->type != inst->type)
+    const struct sl_inst *def = sl_def(m, sl_resolve(m, value));
+    /* A sampled image may be used only in the block that makes it. */
+    if (def->type != inst->type || def->op == SpvOpSampledImage)
         return false;
     sl_forward(m, inst, value);
     return inst->op != op;

@@ -52,7 +52,6 @@ static void move(struct sl_module *m, struct sl_inst *variable, const struct sl_
     if (name)
         sl_copy_note(m, *name, local, SL_WHOLE);
     sl_copy_decorations(m, variable->id, local);
-    sl_unlist(m, variable->id);
     sl_replace(m, variable, local);
 }
 
@@ -78,5 +77,6 @@ bool sl_localize_privates(struct sl_view *view)
             verdicts[variable->id] == MOVES)
             move(m, variable, first);
     }
+    sl_unlist(m, 0);
     return sl_commit(m);
 }
