@@ -115,6 +115,8 @@ void vf_judge(const verify_request *request, verify_report *report)
     read_sides(judge, request);
     vf_open_device(request->settings.device);
     snprintf(report->device, sizeof report->device, "%s", vf_gpu.properties.deviceName);
+    if (vf_gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        vf_count_processor_time();
     vf_find_resources(&judge->resources, original);
     confine_side(judge, VF_ORIGINAL);
     judge->shape = vf_shape_of(original, &judge->given[VF_LINKED], request->options);

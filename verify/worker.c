@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,13 +17,15 @@
 enum {
     MAX_FATAL_DRAWS = 2,
     /* The linked side hangs if it outlasts the original's slowest step this many times. */
-    HANG_RATIO = 8
+    HANG_RATIO = 8,
+    /* Where processor time counts, the clock still ends a step that sleeps. */
+    LOAD_ALLOWANCE = 20
 };
 
 /* Mapped into both processes, so that the parent can tell where a child died. */
 struct progress {
     verify_report report;
-    bool concluded;
+    bool concluded, counts_processor_time;
     enum vf_side side;
     uint32_t draw, timeout;
     uint32_t fatal_draws[MAX_FATAL_DRAWS], fatal_draw_count;
@@ -36,7 +39,7 @@ static const char *side_name(enum vf_side side)
     return side == VF_LINKED ? "the linked pipeline" : "the original pipeline";
 }
 
-double vf_seconds(void)
+static double seconds(void)
 {
     struct timespec now;
 
@@ -46,14 +49,20 @@ double vf_seconds(void)
 
 void vf_begin_step(enum vf_side side)
 {
-    double now = vf_seconds();
+    double now = seconds();
 
     if (progress->side == VF_ORIGINAL && now - progress->step_start > progress->slowest_original)
         progress->slowest_original = now - progress->step_start;
     progress->step_start = now;
     progress->side = side;
     progress->draw = VF_NONE;
-    alarm(progress->timeout);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = progress->timeout}, NULL);
+    alarm(progress->timeout * (progress->counts_processor_time ? LOAD_ALLOWANCE : 1));
+}
+
+void vf_count_processor_time(void)
+{
+    progress->counts_processor_time = true;
 }
 
 bool vf_begin_draw(uint32_t draw)
@@ -119,6 +128,7 @@ static void prepare_child(struct progress *shared, bool verbose)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGALRM, SIG_DFL);
+    signal(SIGPROF, SIG_DFL);
     /* Without rasterizer threads, lavapipe keeps stores and atomics in one order. */
     setenv("LP_NUM_THREADS", "0", 1);
     if (!verbose) {
@@ -129,7 +139,7 @@ static void prepare_child(struct progress *shared, bool verbose)
     }
     dup2(STDERR_FILENO, STDOUT_FILENO);
     shared->side = VF_ORIGINAL;
-    shared->step_start = vf_seconds();
+    shared->step_start = seconds();
     vf_begin_step(VF_ORIGINAL);
 }
 
@@ -139,7 +149,7 @@ static void explain_death(struct progress *shared, int signal_number)
     const char *who = side_name(shared->side);
     bool is_different = shared->side == VF_LINKED;
 
-    if (signal_number == SIGALRM) {
+    if (signal_number == SIGALRM || signal_number == SIGPROF) {
         is_different &= shared->slowest_original * HANG_RATIO < shared->timeout;
         snprintf(report->reason, sizeof report->reason, "%s keeps the driver busy for over %u s",
                  who, shared->timeout);

@@ -37,7 +37,8 @@ _Noreturn void vf_conclude(verify_verdict verdict, const char *format, ...) VF_P
  * is a difference. The text continues "the original pipeline ...". */
 _Noreturn void vf_fail(const char *format, ...) VF_PRINTF(1);
 
-double vf_seconds(void);
+/* For a software driver: a busy machine does not use up the time limit. */
+void vf_count_processor_time(void);
 
 /* Zero-filled. */
 void *vf_allocate(size_t count, size_t size);
