@@ -12,7 +12,9 @@
 #include <stdarg.h>
 #include <string.h>
 
-#ifdef __GNUC__
+#if defined(__MINGW32__) && !defined(__clang__)
+#define SL_PRINTF(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#elif defined(__GNUC__)
 #define SL_PRINTF(format_at, first_at) __attribute__((format(__printf__, format_at, first_at)))
 #else
 #define SL_PRINTF(format_at, first_at)

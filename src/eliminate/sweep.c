@@ -1,7 +1,7 @@
 /* Remove every instruction, construct and function that liveness did not keep.
  *
  * A kept instruction may still name a removed value, where none of the lanes it
- * takes from it are live; an undefined value stands in. A dead construct holds
+ * takes from it are live; a zero or undefined value stands in. A dead construct holds
  * nothing live and no needed way out, so its header jumps to its merge block.
  * Function signatures stay. A debug record goes with what it describes.
  */
@@ -68,8 +68,20 @@ static void patch_operands(struct sl_module *m, const bool *stays, struct sl_ins
 {
     sl_for_each_id (at, inst) {
         const struct sl_inst *operand = sl_def(m, inst->args[at]);
-        if (operand->type && goes(m, stays, operand))
-            inst->args[at] = sl_undef(m, operand->type);
+        if (!operand->type || !goes(m, stays, operand))
+            continue;
+        if (inst->op == SpvOpCompositeInsert && at == SL_INSERT_OBJECT) {
+            sl_rewrite(m, inst, SpvOpCopyObject, SL_ARGS(inst->args[SL_INSERT_INTO]));
+            patch_operands(m, stays, inst);
+            sl_forward(m, inst, inst->args[0]);
+            return;
+        }
+        /* Some drivers misplace an output array's later elements if one is undefined. */
+        const bool in_aggregate =
+            sl_type_of(m, inst)->op != SpvOpTypeVector &&
+            (inst->op == SpvOpCompositeConstruct || inst->op == SpvOpCompositeInsert);
+        inst->args[at] =
+            sl_intern(m, in_aggregate ? SpvOpConstantNull : SpvOpUndef, operand->type, NULL, 0);
     }
 }
 

@@ -357,7 +357,7 @@ static void read_instruction(struct reader *r)
         sl_leave_alone(m, "opcode %u is not understood", op);
         return;
     }
-    if (end - word < (ptrdiff_t)(head + info->least_args))
+    if (end - word < (ptrdiff_t)head + info->least_args)
         damaged(r, "is too short");
     if (info->section != SL_GLOBAL_OR_CODE && in_code != (info->section == SL_CODE))
         damaged(r, "is out of place");

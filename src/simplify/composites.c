@@ -133,7 +133,8 @@ static bool as_shuffle(struct sl_module *m, const struct sl_inst *inst,
             return false;
         *operand = vector;
     }
-    if (has_constants && args[1])
+    /* Constants read better, and translate better, as scalars. */
+    if (has_constants && (args[1] || inst->op != SpvOpVectorShuffle))
         return false;
     if (!args[1])
         args[1] = has_constants ? constant_lanes(m, inst, sources) : args[0];

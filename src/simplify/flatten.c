@@ -2,6 +2,7 @@
  *
  * Both arms then run, so they may hold only a few instructions that are safe on
  * any operands: no loads, divisions or derivatives. DontFlatten is respected.
+ * An undefined value stays in its phi, for the reason given in phis.c.
  * The blocks are left in a row, for sl_merge_blocks to join.
  */
 #include "simplify/simplify.h"
@@ -32,15 +33,20 @@ static uint32_t arm_cost(const struct sl_cfg *cfg, uint32_t header, uint32_t arm
     return cost;
 }
 
+static bool is_selectable(const struct sl_module *m, const struct sl_inst *phi)
+{
+    return phi->count == 4 && (phi->flags & SL_PLAIN) &&
+           sl_is_scalar(sl_lane_type(m, sl_type_of(m, phi))) &&
+           sl_arg_def(m, phi, 0)->op != SpvOpUndef && sl_arg_def(m, phi, 2)->op != SpvOpUndef;
+}
+
 static bool can_select(const struct sl_cfg *cfg, uint32_t merge)
 {
     const struct sl_module *m = cfg->m;
     uint32_t count = 0;
     for (const struct sl_inst *inst = sl_label(cfg, merge) + 1;
          inst->op == SpvOpPhi || (inst->flags & SL_DEBUG); inst++)
-        if (inst->op == SpvOpPhi &&
-            (inst->count != 4 || !(inst->flags & SL_PLAIN) ||
-             !sl_is_scalar(sl_lane_type(m, sl_type_of(m, inst))) || ++count > MOST_SELECTS))
+        if (inst->op == SpvOpPhi && (!is_selectable(m, inst) || ++count > MOST_SELECTS))
             return false;
     return count > 0 && !sl_is_loop(&cfg->blocks[merge]);
 }
