@@ -16,6 +16,4 @@ set_target_properties(spvlink_measure spvlink_peer PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 add_custom_target(spvlink_bench DEPENDS spvlink_measure spvlink_peer spvlink_corpus)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/layer/CMakeLists.txt)
-  add_subdirectory(layer)
-endif()
+add_subdirectory(layer)

@@ -15,7 +15,5 @@ function(spvlink_add_project_test name file)
 endfunction()
 
 foreach(folder core corpus cli verify generated fuzz layer install docs bench)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
