@@ -160,7 +160,7 @@ typedef struct spvlink_options {
     size_t keep_count;
     const spvlink_color_target *color_targets; /* by location; see SPVLINK_KNOWN_TARGETS */
     size_t color_target_count;
-    const char *disabled_passes; /* names from spvlink_pass_name, joined by commas */
+    const char *disabled_passes; /* from spvlink_pass_name, joined by commas; or "all" */
     spvlink_pass_hook *pass_hook;
     void *pass_hook_user;
 } spvlink_options;

@@ -91,9 +91,9 @@ bool sl_match(struct sl_link *link, struct sl_stage *producer, struct sl_stage *
 void sl_report_unwritten(struct sl_link *link, struct sl_stage *consumer);
 void sl_add_diagnostic(struct sl_link *link, spvlink_diagnostic diagnostic);
 
-/* schedule.c */
-
+/* passes.c: notes which are disabled. */
 void sl_choose_passes(struct sl_link *link);
+/* schedule.c */
 void sl_run_schedule(struct sl_link *link);
 
 /* output.c */

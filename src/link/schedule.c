@@ -1,115 +1,25 @@
-/* Which passes there are, and the order that they run in. */
+/* Runs the passes over the stages and boundaries until nothing changes. */
 #include "link/link.h"
 
 #include "eliminate/eliminate.h"
-#include "simplify/simplify.h"
-#include "varyings/varyings.h"
+#include "link/passes.h"
 
 /* Real shaders settle in a few rounds; these only make sure of an end. */
 enum { MOST_STAGE_ROUNDS = 64, MOST_LINK_ROUNDS = 32 };
 
-enum phase {
-    PREPARE,    /* once */
-    CLEAN,      /* over and over, until none of them changes anything */
-    RULE,       /* on each instruction, as part of "fold" */
-    SETTLE,     /* after those */
-    CROSS,      /* on each boundary, while the stages still change */
-    RESHAPE,    /* on each boundary, once they do not */
-    LAST_CROSS, /* on each boundary, once */
-    FINISH      /* once */
-};
-
-enum tier { ALWAYS, OPTIMIZING };
-
-struct pass {
-    const char *name;
-    enum phase phase;
-    enum tier tier;
-    bool (*on_stage)(struct sl_view *view);
-    sl_rule *on_inst;
-    bool (*on_boundary)(const struct sl_boundary *boundary);
-};
-
-/* clang-format off */
-static const struct pass passes[] = {
-    {"memory-copies",      PREPARE,    ALWAYS,     .on_stage = sl_lower_memory_copies},
-    {"unreachable",        PREPARE,    ALWAYS,     .on_stage = sl_remove_stray_blocks},
-    {"volatile-builtins",  PREPARE,    OPTIMIZING, .on_stage = sl_mark_volatile_builtins},
-    {"inline",             CLEAN,      OPTIMIZING, .on_stage = sl_inline},
-    {"private-to-local",   CLEAN,      OPTIMIZING, .on_stage = sl_localize_privates},
-    {"split-aggregates",   CLEAN,      OPTIMIZING, .on_stage = sl_split_aggregates},
-    {"promote",            CLEAN,      OPTIMIZING, .on_stage = sl_promote_variables},
-    {"fold",               CLEAN,      OPTIMIZING, .on_stage = NULL},
-    {"fold-composites",    RULE,       ALWAYS,     .on_inst = sl_fold_composite},
-    {"fold-constants",     RULE,       OPTIMIZING, .on_inst = sl_fold_constant},
-    {"fold-identities",    RULE,       OPTIMIZING, .on_inst = sl_fold_identity},
-    {"fold-phis",          RULE,       OPTIMIZING, .on_inst = sl_fold_phi},
-    {"access-chains",      RULE,       OPTIMIZING, .on_inst = sl_fold_chain},
-    {"repair-interpolate", RULE,       OPTIMIZING, .on_inst = sl_repair_interpolation},
-    {"cse",                CLEAN,      OPTIMIZING, .on_stage = sl_share_expressions},
-    {"forward-stores",     CLEAN,      OPTIMIZING, .on_stage = sl_forward_stores},
-    {"dead-branches",      CLEAN,      ALWAYS,     .on_stage = sl_fold_branches},
-    {"dead-code",          CLEAN,      ALWAYS,     .on_stage = sl_sweep},
-    {"if-to-select",       CLEAN,      OPTIMIZING, .on_stage = sl_flatten_ifs},
-    {"merge-blocks",       CLEAN,      OPTIMIZING, .on_stage = sl_merge_blocks},
-    {"unroll",             CLEAN,      OPTIMIZING, .on_stage = sl_unroll_loops},
-    {"shrink-vectors",     CLEAN,      OPTIMIZING, .on_stage = sl_shrink_vectors},
-    {"dead-variables",     SETTLE,     ALWAYS,     .on_stage = sl_drop_variables},
-    {"constants",          CROSS,      OPTIMIZING, .on_boundary = sl_propagate_constants},
-    {"duplicates",         CROSS,      OPTIMIZING, .on_boundary = sl_merge_duplicates},
-    {"pack",               RESHAPE,    OPTIMIZING, .on_boundary = sl_pack_varyings},
-    {"narrow",             RESHAPE,    ALWAYS,     .on_boundary = sl_narrow_varyings},
-    {"builtin-blocks",     LAST_CROSS, ALWAYS,     .on_boundary = sl_trim_builtin_blocks},
-    {"strip-debug",        FINISH,     ALWAYS,     .on_stage = sl_strip_debug},
-    {"dead-globals",       FINISH,     ALWAYS,     .on_stage = sl_remove_unused_globals},
-    {"capabilities",       FINISH,     ALWAYS,     .on_stage = sl_drop_capabilities},
-};
-/* clang-format on */
-
-_Static_assert(SL_COUNT(passes) <= 64, "sl_link.disabled has a bit for each pass");
-
-const char *spvlink_pass_name(size_t index)
-{
-    return index < SL_COUNT(passes) ? passes[index].name : NULL;
-}
-
-static void disable(struct sl_link *link, const char *name, size_t length)
-{
-    for (size_t i = 0; i < SL_COUNT(passes); i++) {
-        if (strlen(passes[i].name) == length && !memcmp(passes[i].name, name, length)) {
-            link->disabled |= UINT64_C(1) << i;
-            return;
-        }
-    }
-    if (length != strlen("all") || memcmp(name, "all", length) != 0)
-        sl_fail_link(link, SPVLINK_ERROR_OPTION, "there is no pass named \"%.*s\"", (int)length,
-                     name);
-    link->runs_passes = false;
-}
-
-void sl_choose_passes(struct sl_link *link)
-{
-    link->runs_passes = link->restraint != SL_NO_PASSES;
-    for (const char *name = link->request->options.disabled_passes; name && *name;) {
-        const size_t length = strcspn(name, ",");
-        disable(link, name, length);
-        name += length + (name[length] == ',');
-    }
-}
-
-static bool is_on(const struct sl_link *link, const struct pass *pass, enum phase phase,
+static bool is_on(const struct sl_link *link, const struct sl_pass *pass, enum sl_phase phase,
                   uint32_t flags)
 {
-    return pass->phase == phase && !(link->disabled >> (pass - passes) & 1) &&
-           (pass->tier == ALWAYS || (flags & SPVLINK_OPTIMIZE));
+    return pass->phase == phase && !(link->disabled >> (pass - sl_passes) & 1) &&
+           (!(pass->traits & SL_ONLY_O) || (flags & SPVLINK_OPTIMIZE));
 }
 
 static bool fold(const struct sl_link *link, struct sl_view *view)
 {
-    sl_rule *rules[SL_COUNT(passes)];
+    sl_rule *rules[SL_MOST_PASSES];
     uint32_t count = 0;
-    for (const struct pass *pass = passes; pass < passes + SL_COUNT(passes); pass++)
-        if (is_on(link, pass, RULE, view->stage->flags))
+    for (const struct sl_pass *pass = sl_passes; pass < sl_passes + sl_pass_count; pass++)
+        if (is_on(link, pass, SL_RULE, view->stage->flags))
             rules[count++] = pass->on_inst;
     return sl_apply_rules(view->m, rules, count);
 }
@@ -125,46 +35,46 @@ static bool conclude(const struct sl_link *link, struct sl_view *view, const cha
     return changed;
 }
 
-static bool run_pass(const struct sl_link *link, struct sl_view *view, const struct pass *pass)
+static bool run_pass(const struct sl_link *link, struct sl_view *view, const struct sl_pass *pass)
 {
     return conclude(link, view, pass->name,
                     pass->on_stage ? pass->on_stage(view) : fold(link, view));
 }
 
-static bool run_phase(const struct sl_link *link, struct sl_view *view, enum phase phase)
+static bool run_phase(const struct sl_link *link, struct sl_view *view, enum sl_phase phase)
 {
     bool changed = false;
-    for (const struct pass *pass = passes; pass < passes + SL_COUNT(passes); pass++)
+    for (const struct sl_pass *pass = sl_passes; pass < sl_passes + sl_pass_count; pass++)
         if (is_on(link, pass, phase, view->stage->flags))
             changed |= run_pass(link, view, pass);
     return changed;
 }
 
-/* Goes round until every pass in turn has found nothing to do. Without -O only
- * the sweep matters, and it says itself when it is done. */
+static bool run_cleaning_pass(const struct sl_link *link, struct sl_view *view,
+                              const struct sl_pass *pass)
+{
+    struct sl_stage *stage = view->stage;
+    if (!is_on(link, pass, SL_CLEAN, stage->flags) ||
+        ((pass->traits & SL_ANALYZES) && stage->analyzed))
+        return false;
+    const int most = pass->traits & SL_REPEATS ? MOST_STAGE_ROUNDS : 1;
+    int changes = 0;
+    while (changes < most && run_pass(link, view, pass))
+        changes++;
+    /* The sweep says itself whether its analysis still holds. */
+    if (changes && pass->on_stage != sl_sweep)
+        stage->analyzed = false;
+    return changes > 0;
+}
+
+/* Goes round until every pass in turn has found nothing to do. */
 static void clean(const struct sl_link *link, struct sl_view *view)
 {
     struct sl_stage *stage = view->stage;
-    const bool optimizes = stage->flags & SPVLINK_OPTIMIZE;
     size_t quiet = 0;
-    int repeats = 0;
-    for (size_t step = 0; quiet < SL_COUNT(passes) && step < MOST_STAGE_ROUNDS * SL_COUNT(passes);
-         step++) {
-        const struct pass *pass = &passes[step % SL_COUNT(passes)];
-        quiet++;
-        if (!is_on(link, pass, CLEAN, stage->flags))
-            continue;
-        const bool sweeps = pass->on_stage == sl_sweep;
-        if (sweeps && stage->analyzed)
-            continue;
-        if (run_pass(link, view, pass)) {
-            stage->analyzed &= sweeps;
-            quiet = 0;
-            step -= !optimizes && !sweeps && ++repeats < MOST_STAGE_ROUNDS;
-        }
-        if (!optimizes && stage->analyzed)
-            break;
-    }
+    for (int round = 0; round < MOST_STAGE_ROUNDS && quiet < sl_pass_count; round++)
+        for (size_t i = 0; i < sl_pass_count && quiet < sl_pass_count; i++)
+            quiet = run_cleaning_pass(link, view, &sl_passes[i]) ? 0 : quiet + 1;
     if (!stage->analyzed) {
         (void)sl_find_needs(stage, sl_values_of(view), false);
         stage->analyzed = true;
@@ -180,11 +90,11 @@ static bool work_on_stage(const struct sl_link *link, struct sl_stage *stage)
         (void)conclude(link, &view, "fold", fold(link, &view));
     stage->is_remapped = false;
     if (!stage->is_prepared)
-        (void)run_phase(link, &view, PREPARE);
+        (void)run_phase(link, &view, SL_PREPARE);
     stage->is_prepared = true;
     if (!stage->analyzed)
         clean(link, &view);
-    (void)run_phase(link, &view, SETTLE);
+    (void)run_phase(link, &view, SL_SETTLE);
     sl_end_pass(&view, true);
     return !stage->analyzed;
 }
@@ -207,11 +117,12 @@ static uint32_t any_flags(const struct sl_boundary *boundary)
     return flags;
 }
 
-/* Unless it is the last phase, the first pass to change a boundary ends the round there. */
-static bool cross(const struct sl_link *link, const struct sl_boundary *boundary, enum phase phase)
+/* The first pass to change a boundary ends the round there: the next needs fresh liveness. */
+static bool cross(const struct sl_link *link, const struct sl_boundary *boundary,
+                  enum sl_phase phase)
 {
     const uint32_t flags = any_flags(boundary);
-    for (const struct pass *pass = passes; pass < passes + SL_COUNT(passes); pass++) {
+    for (const struct sl_pass *pass = sl_passes; pass < sl_passes + sl_pass_count; pass++) {
         const struct sl_mark mark = sl_mark(&link->context->scratch);
         const bool changed = is_on(link, pass, phase, flags) && pass->on_boundary(boundary);
         sl_rewind(&link->context->scratch, mark);
@@ -225,7 +136,7 @@ static bool cross(const struct sl_link *link, const struct sl_boundary *boundary
     return false;
 }
 
-static bool cross_all(const struct sl_link *link, enum phase phase)
+static bool cross_all(const struct sl_link *link, enum sl_phase phase)
 {
     bool changed = false;
     for (uint32_t i = 0; i < link->boundaries.count; i++)
@@ -235,10 +146,10 @@ static bool cross_all(const struct sl_link *link, enum phase phase)
 
 static bool sweeps(const struct sl_link *link)
 {
-    const struct pass *pass = passes;
+    const struct sl_pass *pass = sl_passes;
     while (pass->on_stage != sl_sweep)
         pass++;
-    return is_on(link, pass, CLEAN, 0);
+    return is_on(link, pass, SL_CLEAN, 0);
 }
 
 static void check_stages(const struct sl_link *link)
@@ -263,13 +174,13 @@ void sl_run_schedule(struct sl_link *link)
     /* Code that is dead but still there could not do without the lanes that it reads. */
     const bool reshapes = link->restraint < SL_NO_RESHAPING && sweeps(link);
     for (int round = 0; reshapes && round < MOST_LINK_ROUNDS; round++) {
-        if (!cross_all(link, CROSS) && !cross_all(link, RESHAPE))
+        if (!cross_all(link, SL_CROSS) && !cross_all(link, SL_RESHAPE))
             break;
         work_on_stages(link);
     }
-    (void)cross_all(link, LAST_CROSS);
+    (void)cross_all(link, SL_LAST_CROSS);
     for (uint32_t i = 0; i < link->in_order.count; i++) {
         struct sl_view view = sl_open_view(link->in_order.items[i]);
-        (void)run_phase(link, &view, FINISH);
+        (void)run_phase(link, &view, SL_FINISH);
     }
 }

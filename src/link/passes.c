@@ -1,0 +1,74 @@
+/* Every pass, in the order that they run, and the switching off of them by name. */
+#include "link/passes.h"
+
+#include "eliminate/eliminate.h"
+#include "link/link.h"
+#include "varyings/varyings.h"
+
+/* clang-format off */
+const struct sl_pass sl_passes[] = {
+    {"memory-copies",      SL_PREPARE,    SL_ALWAYS,                .on_stage = sl_lower_memory_copies},
+    {"unreachable",        SL_PREPARE,    SL_ALWAYS,                .on_stage = sl_remove_stray_blocks},
+    {"volatile-builtins",  SL_PREPARE,    SL_ONLY_O,                .on_stage = sl_mark_volatile_builtins},
+    {"inline",             SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_inline},
+    {"private-to-local",   SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_localize_privates},
+    {"split-aggregates",   SL_CLEAN,      SL_ONLY_O | SL_REPEATS,   .on_stage = sl_split_aggregates},
+    {"promote",            SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_promote_variables},
+    {"fold",               SL_CLEAN,      SL_ONLY_O,                .on_stage = NULL},
+    {"fold-composites",    SL_RULE,       SL_ALWAYS,                .on_inst = sl_fold_composite},
+    {"fold-constants",     SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_constant},
+    {"fold-identities",    SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_identity},
+    {"fold-phis",          SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_phi},
+    {"access-chains",      SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_chain},
+    {"repair-interpolate", SL_RULE,       SL_ONLY_O,                .on_inst = sl_repair_interpolation},
+    {"cse",                SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_share_expressions},
+    {"forward-stores",     SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_forward_stores},
+    {"dead-branches",      SL_CLEAN,      SL_ANALYZES | SL_REPEATS, .on_stage = sl_fold_branches},
+    {"dead-code",          SL_CLEAN,      SL_ANALYZES,              .on_stage = sl_sweep},
+    {"if-to-select",       SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_flatten_ifs},
+    {"merge-blocks",       SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_merge_blocks},
+    {"unroll",             SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_unroll_loops},
+    {"shrink-vectors",     SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_shrink_vectors},
+    {"dead-variables",     SL_SETTLE,     SL_ALWAYS,                .on_stage = sl_drop_variables},
+    {"constants",          SL_CROSS,      SL_ONLY_O,                .on_boundary = sl_propagate_constants},
+    {"duplicates",         SL_CROSS,      SL_ONLY_O,                .on_boundary = sl_merge_duplicates},
+    {"pack",               SL_RESHAPE,    SL_ONLY_O,                .on_boundary = sl_pack_varyings},
+    {"narrow",             SL_RESHAPE,    SL_ALWAYS,                .on_boundary = sl_narrow_varyings},
+    {"builtin-blocks",     SL_LAST_CROSS, SL_ALWAYS,                .on_boundary = sl_trim_builtin_blocks},
+    {"strip-debug",        SL_FINISH,     SL_ALWAYS,                .on_stage = sl_strip_debug},
+    {"dead-globals",       SL_FINISH,     SL_ALWAYS,                .on_stage = sl_remove_unused_globals},
+    {"capabilities",       SL_FINISH,     SL_ALWAYS,                .on_stage = sl_drop_capabilities},
+};
+/* clang-format on */
+
+const size_t sl_pass_count = SL_COUNT(sl_passes);
+_Static_assert(SL_COUNT(sl_passes) <= SL_MOST_PASSES, "too many passes");
+
+const char *spvlink_pass_name(size_t index)
+{
+    return index < sl_pass_count ? sl_passes[index].name : NULL;
+}
+
+static void disable(struct sl_link *link, const char *name, size_t length)
+{
+    for (size_t i = 0; i < sl_pass_count; i++) {
+        if (strlen(sl_passes[i].name) == length && !memcmp(sl_passes[i].name, name, length)) {
+            link->disabled |= UINT64_C(1) << i;
+            return;
+        }
+    }
+    if (length != strlen("all") || memcmp(name, "all", length) != 0)
+        sl_fail_link(link, SPVLINK_ERROR_OPTION, "there is no pass named \"%.*s\"", (int)length,
+                     name);
+    link->runs_passes = false;
+}
+
+void sl_choose_passes(struct sl_link *link)
+{
+    link->runs_passes = link->restraint != SL_NO_PASSES;
+    for (const char *name = link->request->options.disabled_passes; name && *name;) {
+        const size_t length = strcspn(name, ",");
+        disable(link, name, length);
+        name += length + (name[length] == ',');
+    }
+}
