@@ -58,6 +58,16 @@ void prepare_compiler(void)
     free(glsl_compile(SPVLINK_STAGE_VERTEX, "", PRELUDE "void main() {}", 0, &word_count));
 }
 
+/* glslang 12 puts some code on line 0, which current validators reject. */
+static spvlink_stage without_line_zero(spvlink_stage module, unsigned flags)
+{
+    const char *record = "^.* DebugLine %[0-9]+ %uint_0 .*$";
+    const char *text = disassemble(module);
+    while (count_matches(text, record) > 0)
+        text = replace_match(text, record, "");
+    return assemble(text, flags);
+}
+
 spvlink_stage compile_with(spvlink_stage_kind kind, const char *source, unsigned flags)
 {
     size_t word_count = 0;
@@ -66,7 +76,7 @@ spvlink_stage compile_with(spvlink_stage_kind kind, const char *source, unsigned
     ck_assert_msg(words != NULL, "the shader does not compile");
     spvlink_stage module = module_of(words, word_count * sizeof *words);
     free(words);
-    return module;
+    return flags & COMPILE_DEBUG_RECORDS ? without_line_zero(module, flags) : module;
 }
 
 spvlink_stage vertex_stage(const char *source)
