@@ -394,7 +394,7 @@ static void scan_instance(struct builder *b)
     for (uint32_t i = 0; i < instance->size; i++)
         nodes[i] = (struct sl_node){b->instance, 0};
     for (uint32_t i = 0; i < instance->size; i++, inst++)
-        if ((inst->flags & (SL_HARMLESS | SL_PLAIN)) != (SL_HARMLESS | SL_PLAIN))
+        if (!sl_is_arithmetic(inst))
             nodes[i].link = scan(b, inst, instance->first_node + i);
 
     begin_segment(b, instance->exit_segment, SL_NONE);

@@ -83,7 +83,7 @@ static void add_vector(struct mapper *p, const struct sl_inst *type, uint32_t le
     struct sl_module *m = p->m;
     struct sl_interface *interface = p->interface;
     const struct sl_inst *lane = sl_lane_type(m, type);
-    const uint32_t step = sl_width(lane) == 64 ? 2 : 1;
+    const uint32_t step = sl_lane_step(sl_width(lane));
     const uint32_t count = type->leaves * step;
     if (!sl_width(lane) || sl_width(lane) > 64 || p->location == SL_NONE || marks.component > 3) {
         sl_leave_alone(m, "the type or location of an input or output is not understood");
@@ -176,8 +176,7 @@ static bool has_vertex_level(const struct sl_module *m, enum sl_side side, struc
     if (type->op != SpvOpTypeArray || (marks.qualifiers & SL_PATCH) ||
         marks.builtin == SpvBuiltInTessLevelOuter || marks.builtin == SpvBuiltInTessLevelInner)
         return false;
-    while (type->op == SpvOpTypeArray)
-        type = sl_part_type(m, type, 0);
+    type = sl_without_arrays(m, type);
     const bool is_block = type->op == SpvOpTypeStruct;
     if (is_block && sl_any_member_has(m, type->id, SpvDecorationPatch))
         return false;

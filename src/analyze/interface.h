@@ -34,6 +34,12 @@ static inline uint32_t sl_scalar_width(uint32_t scalar)
     return scalar & ~1U;
 }
 
+/* The components that one lane takes. */
+static inline uint32_t sl_lane_step(uint32_t scalar)
+{
+    return sl_scalar_width(scalar) == 64 ? 2 : 1;
+}
+
 /* One 32-bit component of a location. A 64-bit leaf has two in a row. */
 struct sl_slot {
     uint16_t index; /* location * 4 + component */
@@ -127,6 +133,14 @@ static inline struct sl_slot *sl_facing_slot(const struct sl_interface *other,
                                              const struct sl_slot *slot)
 {
     return sl_find_slot(other, slot->index, slot->qualifiers);
+}
+
+/* Whether it is the second slot of a 64-bit leaf. */
+static inline bool sl_is_upper_half(const struct sl_interface *interface,
+                                    const struct sl_slot *slot)
+{
+    return slot > sl_slots_of(interface, sl_variable_of(interface, slot)) &&
+           slot[-1].leaf == slot->leaf;
 }
 
 static inline bool sl_slot_is_live(const struct sl_interface *interface, const struct sl_slot *slot)

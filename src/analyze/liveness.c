@@ -45,11 +45,6 @@ static void want(struct sl_liveness *live, uint32_t at)
         sl_push(arena_of(live), live->wanted, at);
 }
 
-static bool needs_guards(const struct sl_inst *inst)
-{
-    return (inst->flags & (SL_HARMLESS | SL_PLAIN)) != (SL_HARMLESS | SL_PLAIN);
-}
-
 static void activate(struct sl_liveness *live, uint32_t instance);
 
 static void guard(struct sl_liveness *live, uint32_t instance, const struct sl_inst *inst)
@@ -82,7 +77,7 @@ static void activate(struct sl_liveness *live, uint32_t instance)
 
     want(live, in->first);
     for (uint32_t at = in->first; !is_first && at < in->first + in->size; at++)
-        if (live->kept[at] && needs_guards(&live->m->code.items[at]))
+        if (live->kept[at] && !sl_is_arithmetic(&live->m->code.items[at]))
             guard(live, instance, &live->m->code.items[at]);
     if (in->call != SL_NONE) {
         want(live, in->call);
@@ -106,7 +101,7 @@ static void keep(struct sl_liveness *live, uint32_t at)
                ((inst->flags & SL_TERMINATOR) && cfg->blocks[block].merge != SL_NONE)) {
         sl_need_construct(&live->control, inst);
     }
-    if (needs_guards(inst))
+    if (!sl_is_arithmetic(inst))
         for (uint32_t i = live->active[cfg->blocks[block].function]; i; i = live->earlier[i - 1])
             guard(live, i - 1, inst);
 }
@@ -268,10 +263,9 @@ static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
     }
 }
 
-static bool is_arithmetic(const struct sl_inst *inst)
+static bool needs_only_operands(const struct sl_inst *inst)
 {
-    const uint32_t wanted = SL_HARMLESS | SL_PLAIN | SL_STABLE;
-    return (inst->flags & wanted) == wanted && inst->op != SpvOpSelect;
+    return sl_is_arithmetic(inst) && (inst->flags & SL_STABLE) && inst->op != SpvOpSelect;
 }
 
 /* Does what `follow` would for the run of arithmetic below the cursor, as long as
@@ -290,7 +284,7 @@ static void sweep_arithmetic(struct sl_liveness *live)
     sl_mask *lanes = live->lanes + in->first_node;
     size_t at = (size_t)(inst - first);
 
-    for (; is_arithmetic(inst); inst--, at--) {
+    for (; needs_only_operands(inst); inst--, at--) {
         if (state[at] != DIRTY)
             continue;
         const sl_mask needed = lanes[at];

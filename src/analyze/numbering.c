@@ -25,7 +25,7 @@ uint32_t sl_number(struct sl_numbering *numbering, const struct sl_module *m,
     const uint32_t is_precise = sl_has_decoration(m, inst->id, SpvDecorationNoContraction);
     const bool swaps = ((inst->flags & SL_COMMUTES) || op == SpvOpFAdd || op == SpvOpFMul) &&
                        comes_before(operands[1], operands[0]);
-    const struct sl_inst *first = sl_arg_def(m, inst, op == SpvOpExtInst ? SL_EXT_FIRST : 0);
+    const struct sl_inst *first = sl_arg_def(m, inst, sl_first_operand(inst));
     const struct sl_expression expression = {
         op | sl_glsl_op(m, inst) << 16 | sl_width(sl_lane_type(m, sl_type_of(m, first))) / 8 << 24 |
             is_relaxed << 30 | is_precise << 31,

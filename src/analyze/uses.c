@@ -8,9 +8,8 @@ enum { LONGEST_UNROLLED_ARRAY = 64 };
 bool sl_find_path(const struct sl_module *m, const struct sl_use *use, struct sl_path *path)
 {
     uint32_t *first = path->storage + SL_COUNT(path->storage);
-    const struct sl_inst *chain = sl_is_chain(use->inst)
-                                      ? use->inst
-                                      : sl_arg_def(m, use->inst, sl_pointer_operand(use->inst));
+    const struct sl_inst *chain =
+        sl_is_chain(use->inst) ? use->inst : sl_arg_def(m, use->inst, sl_first_operand(use->inst));
     path->vertex = path->count = 0;
     path->indices = first;
     for (uint32_t links = 0; sl_is_chain(chain); chain = sl_arg_def(m, chain, 0)) {
@@ -83,9 +82,8 @@ static void note_use(const struct sl_module *m, const struct sl_use *use)
 
 static bool is_use(const struct sl_module *m, const struct sl_inst *inst, uint32_t at)
 {
-    return at == sl_pointer_operand(inst) &&
-           (sl_is_chain(inst) || inst->op == SpvOpLoad || inst->op == SpvOpStore ||
-            sl_is_interpolation(m, inst));
+    return at == sl_first_operand(inst) && (sl_is_chain(inst) || inst->op == SpvOpLoad ||
+                                            inst->op == SpvOpStore || sl_is_interpolation(m, inst));
 }
 
 /* By id: which variable a pointer leads into, as its index * 2 + its side + 1. */
@@ -116,8 +114,7 @@ sl_use_list sl_scan_uses(struct sl_stage *stage)
     sl_reserve(&m->context->scratch, uses, 32);
 
     sl_for_each_inst (inst, m) {
-        if ((inst->flags & SL_DEBUG) ||
-            (inst->flags & (SL_HARMLESS | SL_PLAIN)) == (SL_HARMLESS | SL_PLAIN))
+        if ((inst->flags & SL_DEBUG) || sl_is_arithmetic(inst))
             continue;
         sl_for_each_id (at, inst) {
             const uint32_t owner = inst->args[at] < m->ids.count ? owners[inst->args[at]] : 0;

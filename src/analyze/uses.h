@@ -30,10 +30,4 @@ void sl_ensure_scanned(struct sl_stage *stage);
 /* False if the path is longer than any type is deep. */
 bool sl_find_path(const struct sl_module *m, const struct sl_use *use, struct sl_path *path);
 
-/* The operand that holds a use's pointer. */
-static inline uint32_t sl_pointer_operand(const struct sl_inst *inst)
-{
-    return inst->op == SpvOpExtInst ? SL_EXT_FIRST : 0;
-}
-
 #endif

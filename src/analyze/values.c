@@ -356,7 +356,7 @@ static bool plainly_varies(const struct sl_flow *flow, uint32_t instance, uint32
         const bool needs_all = (inst->flags & SL_LANEWISE) && inst->op != SpvOpSelect &&
                                inst->op != SpvOpLogicalAnd && inst->op != SpvOpLogicalOr;
         if (needs_all || inst->op == SpvOpCompositeExtract || inst->op == SpvOpBitcast) {
-            inst = sl_arg_def(m, inst, inst->op == SpvOpExtInst ? SL_EXT_FIRST : 0);
+            inst = sl_arg_def(m, inst, sl_first_operand(inst));
             continue;
         }
         const uint32_t node = sl_node_of(flow, instance, inst);

@@ -9,8 +9,6 @@
 #include "ir/binary.h"
 #include "ir/notes.h"
 
-enum { DESCRIBED_VARIABLE = SL_EXT_FIRST + 7, DEBUG_OP_TYPE_MATRIX = 108 };
-
 struct marker {
     struct sl_module *m;
     bool *marked;    /* by id */
@@ -118,7 +116,7 @@ static bool is_root(const struct sl_module *m, const struct sl_inst *inst, bool 
     case SL_OP_EXT_INST_FORWARD: {
         const uint32_t op = inst->args[SL_EXT_OP];
         return !(inst->flags & SL_DEBUG) || op == SL_DEBUG_OP_UNIT ||
-               (op > SL_DEBUG_OP_EXPRESSION && op != DEBUG_OP_TYPE_MATRIX);
+               (op > SL_DEBUG_OP_EXPRESSION && op != SL_DEBUG_OP_TYPE_MATRIX);
     }
     default:
         return false;
@@ -160,7 +158,7 @@ static void mark_variable_records(struct marker *k)
         const struct sl_inst *record = k->m->globals.items[i];
         if (!(record->flags & SL_DEBUG) || record->args[SL_EXT_OP] != SL_DEBUG_OP_GLOBAL_VARIABLE)
             continue;
-        const struct sl_inst *described = sl_arg_def(k->m, record, DESCRIBED_VARIABLE);
+        const struct sl_inst *described = sl_arg_def(k->m, record, SL_GLOBAL_VARIABLE);
         if (described->id && (described->op != SpvOpVariable || k->marked[described->id]))
             mark(k, record->id);
     }

@@ -17,22 +17,15 @@ void sl_drop_variable(struct sl_module *m, struct sl_variable *variable)
     variable->gone = true;
 }
 
-static const struct sl_inst *without_arrays(const struct sl_module *m, const struct sl_inst *type)
-{
-    while (type->op == SpvOpTypeArray)
-        type = sl_part_type(m, type, 0);
-    return type;
-}
-
 /* A block's decorations can go only if no other variable relies on them. */
 static bool has_own_type(const struct sl_module *m, const struct sl_variable *output)
 {
-    const struct sl_inst *type = without_arrays(m, sl_def(m, output->type));
+    const struct sl_inst *type = sl_without_arrays(m, sl_def(m, output->type));
     for (uint32_t i = 0; sl_has_decoration(m, type->id, SpvDecorationBlock) && i < m->globals.count;
          i++) {
         const struct sl_inst *other = m->globals.items[i];
         if (other->op == SpvOpVariable && other->id != output->id &&
-            without_arrays(m, sl_pointee(m, other)) == type)
+            sl_without_arrays(m, sl_pointee(m, other)) == type)
             return false;
     }
     return true;
@@ -46,7 +39,7 @@ bool sl_can_make_private(const struct sl_module *m, const struct sl_variable *ou
 
 void sl_make_private(struct sl_module *m, struct sl_variable *output, const sl_use_list *uses)
 {
-    const uint32_t block = without_arrays(m, sl_def(m, output->type))->id;
+    const uint32_t block = sl_without_arrays(m, sl_def(m, output->type))->id;
     if (sl_has_decoration(m, block, SpvDecorationBlock))
         sl_remove_decorations(m, block);
     sl_remove_decorations(m, output->id);

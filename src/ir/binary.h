@@ -18,7 +18,16 @@ enum sl_debug_op {
     SL_DEBUG_OP_EXPRESSION = 31,
     SL_DEBUG_OP_FUNCTION_DEFINITION = 101,
     SL_DEBUG_OP_LINE = 103,
-    SL_DEBUG_OP_NO_LINE = 104
+    SL_DEBUG_OP_NO_LINE = 104,
+    SL_DEBUG_OP_TYPE_MATRIX = 108
+};
+
+/* Operand positions. */
+enum {
+    SL_DECLARED_VARIABLE = SL_EXT_FIRST + 1, /* of a DebugDeclare */
+    SL_GLOBAL_SOURCE = SL_EXT_FIRST + 2,     /* of a DebugGlobalVariable */
+    SL_GLOBAL_LINE = SL_EXT_FIRST + 3,
+    SL_GLOBAL_VARIABLE = SL_EXT_FIRST + 7
 };
 
 /* The words of an OpExtInst before its own operands. */

@@ -164,8 +164,7 @@ struct sl_inst *sl_base_of(const struct sl_module *m, uint32_t pointer)
 /* Erring towards yes: a struct nested in the type counts, without a look inside. */
 static bool may_hold_volatile(const struct sl_module *m, const struct sl_inst *type)
 {
-    while (type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray)
-        type = sl_part_type(m, type, 0);
+    type = sl_without_arrays(m, type);
     return type->op == SpvOpTypeStruct &&
            (type->depth > 2 || sl_any_member_has(m, type->id, SpvDecorationVolatile));
 }

@@ -167,6 +167,18 @@ static inline bool sl_is_chain(const struct sl_inst *inst)
     return inst->op == SpvOpAccessChain || inst->op == SpvOpInBoundsAccessChain;
 }
 
+/* The position of its first real operand. */
+static inline uint32_t sl_first_operand(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpExtInst ? SL_EXT_FIRST : 0;
+}
+
+/* Whether it only computes numbers from numbers, and so touches no memory and needs no guard. */
+static inline bool sl_is_arithmetic(const struct sl_inst *inst)
+{
+    return (inst->flags & (SL_HARMLESS | SL_PLAIN)) == (SL_HARMLESS | SL_PLAIN);
+}
+
 /* The GLSL.std.450 instruction that this is, or GLSLstd450Bad. */
 static inline uint32_t sl_glsl_op(const struct sl_module *m, const struct sl_inst *inst)
 {

@@ -2,7 +2,8 @@
  * lengths, id ranges, definition before use, and the nesting of functions and
  * blocks. Types are not checked.
  */
-#include "ir/binary.h"
+#include "ir/reader.h"
+
 #include "ir/limits.h"
 #include "ir/notes.h"
 #include "ir/types.h"
@@ -10,34 +11,13 @@
 /* An id bound this far above the word count would waste memory, so ids are renumbered. */
 enum { SPARSE_SLACK = 4096 };
 
-enum position { OUTSIDE, BEFORE_BLOCKS, IN_BLOCK, BETWEEN_BLOCKS };
-
-struct renumbering {
-    uint32_t old_id, new_id;
-};
-
-struct reader {
-    struct sl_module *m;
-    uint32_t *words;
-    size_t at;
-    uint32_t bound;
-    enum position position;
-    const struct sl_inst *function;
-    struct sl_inst *records; /* for instructions outside functions */
-    struct sl_line line;
-    uint32_t line_index;
-    bool has_groups;
-    struct renumbering *renumbering; /* a hash table; NULL if ids stay */
-    uint32_t renumbering_mask;
-};
-
-static _Noreturn void damaged(const struct reader *r, const char *cause)
+static _Noreturn void damaged(const struct sl_reader *r, const char *cause)
 {
     sl_refuse(r->m, SPVLINK_ERROR_MODULE, "damaged: %s at word %zu %s",
               sl_op_name(r->words[r->at] & 0xFFFF), r->at, cause);
 }
 
-static inline size_t step(const struct reader *r, size_t at)
+static inline size_t step(const struct sl_reader *r, size_t at)
 {
     const size_t length = r->words[at] >> 16;
     if (length - 1 >= r->m->input_count - at)
@@ -48,7 +28,7 @@ static inline size_t step(const struct reader *r, size_t at)
 }
 
 /* Checks that the instructions fill the module, and makes room for them. */
-static void survey(struct reader *r)
+static void survey(struct sl_reader *r)
 {
     struct sl_module *m = r->m;
     struct sl_arena *arena = &m->context->lasting;
@@ -69,7 +49,7 @@ static void survey(struct reader *r)
     sl_push(arena, m->lines, r->line);
 }
 
-static void make_id_table(struct reader *r, bool renumber)
+static void make_id_table(struct sl_reader *r, bool renumber)
 {
     struct sl_module *m = r->m;
     uint32_t count = r->bound = SL_MAX(r->words[3], 1);
@@ -78,7 +58,7 @@ static void make_id_table(struct reader *r, bool renumber)
                   SL_MAX_ID_BOUND);
     if (renumber || r->bound > m->input_count + SPARSE_SLACK) {
         const uint32_t size = sl_table_size(m->input_count);
-        r->renumbering = sl_zeroed(&m->context->scratch, struct renumbering, size);
+        r->renumbering = sl_zeroed(&m->context->scratch, struct sl_renumbering, size);
         r->renumbering_mask = size - 1;
         count = 1;
     }
@@ -87,14 +67,14 @@ static void make_id_table(struct reader *r, bool renumber)
     m->ids.count = count;
 }
 
-static uint32_t renumbered(struct reader *r, uint32_t id)
+static uint32_t renumbered(struct sl_reader *r, uint32_t id)
 {
     if (!id || id >= r->bound)
         damaged(r, "has an id out of range");
     for (uint32_t hash = sl_hash(0, id);; hash++) {
-        struct renumbering *entry = &r->renumbering[hash & r->renumbering_mask];
+        struct sl_renumbering *entry = &r->renumbering[hash & r->renumbering_mask];
         if (!entry->old_id) {
-            *entry = (struct renumbering){id, r->m->ids.count};
+            *entry = (struct sl_renumbering){id, r->m->ids.count};
             sl_push(&r->m->context->lasting, r->m->ids, (struct sl_id){0});
         }
         if (entry->old_id == id)
@@ -102,7 +82,7 @@ static uint32_t renumbered(struct reader *r, uint32_t id)
     }
 }
 
-static inline uint32_t take_id(struct reader *r, uint32_t *word)
+static inline uint32_t take_id(struct sl_reader *r, uint32_t *word)
 {
     if (r->renumbering)
         *word = renumbered(r, *word);
@@ -111,14 +91,14 @@ static inline uint32_t take_id(struct reader *r, uint32_t *word)
     return *word;
 }
 
-static inline void check_defined(const struct reader *r, uint32_t id)
+static inline void check_defined(const struct sl_reader *r, uint32_t id)
 {
     const struct sl_inst *def = r->m->ids.items[id].def;
     if ((!def || ((def->flags & SL_LOCAL) && def < r->function)) && !r->m->left_alone)
         damaged(r, "uses an id that is not defined");
 }
 
-static void take_operands(struct reader *r, struct sl_inst *inst, bool defined_by_now)
+static void take_operands(struct sl_reader *r, struct sl_inst *inst, bool defined_by_now)
 {
     sl_for_each_id (at, inst) {
         const uint32_t id = take_id(r, &inst->args[at]);
@@ -127,13 +107,13 @@ static void take_operands(struct reader *r, struct sl_inst *inst, bool defined_b
     }
 }
 
-static void check_string(const struct reader *r, const struct sl_inst *inst, uint32_t at)
+static void check_string(const struct sl_reader *r, const struct sl_inst *inst, uint32_t at)
 {
     if (!sl_string_words(inst, at))
         damaged(r, "has a string without an end");
 }
 
-static void take_extended(struct reader *r, struct sl_inst *inst)
+static void take_extended(struct sl_reader *r, struct sl_inst *inst)
 {
     struct sl_module *m = r->m;
     if (sl_def(m, take_id(r, &inst->args[SL_EXT_SET]))->op != SpvOpExtInstImport)
@@ -154,7 +134,7 @@ static void take_extended(struct reader *r, struct sl_inst *inst)
     }
 }
 
-static void take_irregular(struct reader *r, struct sl_inst *inst)
+static void take_irregular(struct sl_reader *r, struct sl_inst *inst)
 {
     switch (inst->op) {
     case SpvOpExtInst:
@@ -187,7 +167,7 @@ static void take_irregular(struct reader *r, struct sl_inst *inst)
     take_operands(r, inst, true);
 }
 
-static void define(const struct reader *r, struct sl_inst *inst)
+static void define(const struct sl_reader *r, struct sl_inst *inst)
 {
     struct sl_inst **def = &r->m->ids.items[inst->id].def;
     if (*def && ((*def)->op != SpvOpTypeForwardPointer || inst->op != SpvOpTypePointer))
@@ -195,7 +175,7 @@ static void define(const struct reader *r, struct sl_inst *inst)
     *def = inst;
 }
 
-static void set_line(struct reader *r, enum sl_line_part part, const uint32_t *words)
+static void set_line(struct sl_reader *r, enum sl_line_part part, const uint32_t *words)
 {
     r->line.parts[part] = words;
     r->line_index = r->m->lines.count;
@@ -203,7 +183,7 @@ static void set_line(struct reader *r, enum sl_line_part part, const uint32_t *w
 }
 
 /* Takes up an instruction that only sets the source position. */
-static bool absorb_line(struct reader *r, const struct sl_inst *inst)
+static bool absorb_line(struct sl_reader *r, const struct sl_inst *inst)
 {
     const uint32_t *words = &r->words[r->at];
     if (inst->op == SpvOpLine || inst->op == SpvOpNoLine) {
@@ -222,11 +202,10 @@ static bool absorb_line(struct reader *r, const struct sl_inst *inst)
     return true;
 }
 
-static void read_note(struct reader *r, uint32_t op, uint32_t *args, uint32_t count,
+static void read_note(struct sl_reader *r, uint32_t op, uint32_t *args, uint32_t count,
                       uint32_t literals)
 {
     struct sl_module *m = r->m;
-    struct sl_id *target = NULL;
     struct sl_inst *note = &m->notes.items[m->notes.count];
     *note = (struct sl_inst){
         .args = args, .literals = literals, .op = (uint16_t)op, .count = (uint16_t)count};
@@ -239,13 +218,13 @@ static void read_note(struct reader *r, uint32_t op, uint32_t *args, uint32_t co
                 (void)take_id(r, &args[at]);
     }
     const uint32_t id = take_id(r, &args[0]);
-    target = &m->ids.items[id];
+    struct sl_id *target = &m->ids.items[id];
     note->next = target->notes;
     target->notes = ++m->notes.count;
     m->has_volatile |= sl_note_kind(note) == SpvDecorationVolatile;
 }
 
-static void check_global(const struct reader *r, const struct sl_inst *inst)
+static void check_global(const struct sl_reader *r, const struct sl_inst *inst)
 {
     const struct sl_module *m = r->m;
     if (inst->op == SpvOpVariable && sl_type_of(m, inst)->op != SpvOpTypePointer)
@@ -277,7 +256,7 @@ static void hide_unknown_parts(const struct sl_module *m, struct sl_inst *type)
     }
 }
 
-static void place_global(struct reader *r, struct sl_inst *inst, enum sl_section section)
+static void place_global(struct sl_reader *r, struct sl_inst *inst, enum sl_section section)
 {
     struct sl_module *m = r->m;
     r->records++;
@@ -302,28 +281,28 @@ static void place_global(struct reader *r, struct sl_inst *inst, enum sl_section
     m->globals.items[m->globals.count++] = inst;
 }
 
-static void advance_position(struct reader *r, const struct sl_inst *inst)
+static void advance_position(struct sl_reader *r, const struct sl_inst *inst)
 {
-    enum position expected = IN_BLOCK;
-    enum position next = IN_BLOCK;
+    enum sl_position expected = SL_IN_BLOCK;
+    enum sl_position next = SL_IN_BLOCK;
     switch (inst->op) {
     case SpvOpFunction:
-        expected = OUTSIDE;
-        next = BEFORE_BLOCKS;
+        expected = SL_OUTSIDE;
+        next = SL_BEFORE_BLOCKS;
         break;
     case SpvOpFunctionParameter:
-        expected = next = BEFORE_BLOCKS;
+        expected = next = SL_BEFORE_BLOCKS;
         break;
     case SpvOpLabel:
-        expected = r->position == BEFORE_BLOCKS ? BEFORE_BLOCKS : BETWEEN_BLOCKS;
+        expected = r->position == SL_BEFORE_BLOCKS ? SL_BEFORE_BLOCKS : SL_BETWEEN_BLOCKS;
         break;
     case SpvOpFunctionEnd:
-        expected = BETWEEN_BLOCKS;
-        next = OUTSIDE;
+        expected = SL_BETWEEN_BLOCKS;
+        next = SL_OUTSIDE;
         break;
     default:
         if (inst->flags & SL_TERMINATOR) {
-            next = BETWEEN_BLOCKS;
+            next = SL_BETWEEN_BLOCKS;
             r->line = (struct sl_line){{0}};
             r->line_index = 0;
         }
@@ -333,9 +312,9 @@ static void advance_position(struct reader *r, const struct sl_inst *inst)
     r->position = next;
 }
 
-static void place_code(struct reader *r, struct sl_inst *inst)
+static void place_code(struct sl_reader *r, struct sl_inst *inst)
 {
-    if (r->position == OUTSIDE && inst->op == SpvOpExtInst)
+    if (r->position == SL_OUTSIDE && inst->op == SpvOpExtInst)
         sl_leave_alone(r->m, "an extended instruction between functions is not understood");
     if (inst->op == SpvOpFunction)
         r->function = inst;
@@ -343,7 +322,7 @@ static void place_code(struct reader *r, struct sl_inst *inst)
     r->m->code.count++;
 }
 
-static void read_instruction(struct reader *r)
+static void read_instruction(struct sl_reader *r)
 {
     struct sl_module *m = r->m;
     uint32_t *word = &r->words[r->at];
@@ -398,94 +377,7 @@ static void read_instruction(struct reader *r)
         place_global(r, inst, info->section);
 }
 
-/* Nearly all of a module is runs of plain notes and of values inside blocks. The
- * next two functions read those quickly, and stop at anything else, faults
- * included, which is left to read_instruction. */
-
-static void read_plain_notes(struct reader *r)
-{
-    struct sl_module *m = r->m;
-    struct sl_id *ids = m->ids.items;
-    uint32_t *word = r->words + r->at;
-    const uint32_t *end = r->words + m->input_count;
-    uint32_t count = m->notes.count;
-
-    for (; word < end; word += *word >> 16) {
-        const uint32_t op = *word & 0xFFFF;
-        const uint32_t args = (*word >> 16) - 1;
-        const bool is_name = op == SpvOpName || op == SpvOpMemberName;
-        const uint32_t on_member = op == SpvOpMemberName || op == SpvOpMemberDecorate;
-        if ((!is_name && !on_member && op != SpvOpDecorate) || args < 2 + on_member ||
-            word[1] - 1 >= r->bound - 1 ||
-            (!is_name && word[2 + on_member] == SpvDecorationVolatile))
-            break;
-        m->notes.items[count] = (struct sl_inst){.args = word + 1,
-                                                 .literals = ~1U,
-                                                 .next = ids[word[1]].notes,
-                                                 .op = (uint16_t)op,
-                                                 .count = (uint16_t)args};
-        ids[word[1]].notes = ++count;
-    }
-    m->notes.count = count;
-    r->at = (size_t)(word - r->words);
-}
-
-static inline bool are_usable(const struct reader *r, const struct sl_id *ids,
-                              const struct sl_inst *inst)
-{
-    sl_for_each_id (at, inst) {
-        const struct sl_inst *def = inst->args[at] < r->bound ? ids[inst->args[at]].def : NULL;
-        if (!def || ((def->flags & SL_LOCAL) && def < r->function))
-            return false;
-    }
-    return true;
-}
-
-static void read_plain_values(struct reader *r)
-{
-    enum { TYPE = 1, ID, ARGS };
-    struct sl_module *m = r->m;
-    struct sl_id *ids = m->ids.items;
-    uint32_t *word = r->words + r->at;
-    const uint32_t *end = r->words + m->input_count;
-    struct sl_inst *inst = m->code.items + m->code.count;
-
-    for (; word < end && (*word & 0xFFFF) < SL_DENSE_OPS; word += *word >> 16) {
-        const struct sl_op_info *info = &sl_ops[*word & 0xFFFF];
-        const uint32_t count = (*word >> 16) - ARGS;
-        uint32_t flags = info->flags;
-        if (*word >> 16 < ARGS + (uint32_t)info->least_args || !(info->layout & SL_HAS_TYPE))
-            break;
-        if (info->op == SpvOpExtInst && word[ARGS + SL_EXT_SET] == m->glsl_set &&
-            word[ARGS + SL_EXT_OP] - 1 < GLSLstd450Count - 1) {
-            const struct sl_glsl_info *glsl = &sl_glsl_ops[word[ARGS + SL_EXT_OP]];
-            flags = count == SL_EXT_FIRST + (uint32_t)glsl->operands ? glsl->flags : 0;
-        }
-        if (!(flags & (SL_STABLE | SL_DERIVATIVE)) && (info->op != SpvOpLoad || count != 1))
-            break;
-        const struct sl_inst *type = word[TYPE] < r->bound ? ids[word[TYPE]].def : NULL;
-        if (!type || !(type->flags & SL_TYPE) || word[ID] - 1 >= r->bound - 1 || ids[word[ID]].def)
-            break;
-        *inst = (struct sl_inst){
-            .args = word + ARGS,
-            .type = word[TYPE],
-            .id = word[ID],
-            .literals = info->literals,
-            .line = r->line_index,
-            .op = info->op,
-            .count = (uint16_t)count,
-            .flags = (uint16_t)(flags | SL_LOCAL | (type->flags & (SL_PLAIN | SL_OVERLAID))),
-            .leaves = type->leaves};
-        if (!are_usable(r, ids, inst))
-            break;
-        ids[inst->id].def = inst;
-        inst++;
-    }
-    m->code.count = sl_index(m, inst);
-    r->at = (size_t)(word - r->words);
-}
-
-static void read_all(struct reader *r)
+static void read_all(struct sl_reader *r)
 {
     for (r->at = SL_HEADER_WORDS; r->at < r->m->input_count;) {
         const uint32_t notes = r->m->notes.count;
@@ -493,46 +385,11 @@ static void read_all(struct reader *r)
         r->at += r->words[r->at] >> 16;
         if (r->renumbering)
             continue;
-        if (r->position == IN_BLOCK && r->m->code.count)
-            read_plain_values(r);
+        if (r->position == SL_IN_BLOCK && r->m->code.count)
+            sl_read_plain_values(r);
         else if (r->m->notes.count != notes)
-            read_plain_notes(r);
+            sl_read_plain_notes(r);
     }
-}
-
-static void apply_group(struct sl_module *m, struct sl_inst use)
-{
-    enum { MOST_NOTES_PER_WORD = 4 };
-    const bool on_members = use.op == SpvOpGroupMemberDecorate;
-    for (uint32_t at = 1; at + on_members < use.count; at += 1U + on_members) {
-        const struct sl_inst *note = sl_first_note(m, use.args[0]);
-        for (; note; note = sl_next_note(m, note))
-            if (sl_note_kind(note) != SL_NAME)
-                sl_copy_note(m, *note, use.args[at], on_members ? use.args[at + 1] : SL_WHOLE);
-        if (m->notes.count > MOST_NOTES_PER_WORD * m->input_count)
-            sl_refuse(m, SPVLINK_ERROR_LIMIT, "decoration groups expand too far");
-    }
-}
-
-static void resolve_groups(struct sl_module *m)
-{
-    struct sl_arena *scratch = &m->context->scratch;
-    SL_VECTOR(struct sl_inst) uses = {0};
-    for (uint32_t i = 0; i < m->notes.count; i++) {
-        struct sl_inst *note = &m->notes.items[i];
-        if (note->op == SpvOpGroupDecorate || note->op == SpvOpGroupMemberDecorate) {
-            sl_push(scratch, uses, *note);
-            sl_kill(m, note);
-        }
-    }
-    /* Unlink the uses, which would lengthen each walk over a group's decorations. */
-    for (uint32_t i = 0; i < m->notes.count; i++) {
-        struct sl_inst *note = &m->notes.items[i];
-        if (note->next && !sl_next_note(m, note)->count)
-            note->next = sl_next_note(m, note)->next;
-    }
-    for (uint32_t i = 0; i < uses.count; i++)
-        apply_group(m, uses.items[i]);
 }
 
 static void check_forward_references(struct sl_module *m)
@@ -558,16 +415,16 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
                             .input_count = stage->word_count,
                             .plain_widths = {4 | 8, 4 | 8},
                             .none = {.args = m->no_args}};
-    struct reader r = {.m = m, .words = sl_read_header(m)};
+    struct sl_reader r = {.m = m, .words = sl_read_header(m)};
     survey(&r);
     make_id_table(&r, renumber);
     r.function = m->code.items;
 
     read_all(&r);
-    if (r.position != OUTSIDE && !m->left_alone)
+    if (r.position != SL_OUTSIDE && !m->left_alone)
         sl_refuse(m, SPVLINK_ERROR_MODULE, "truncated: the last function has no end");
     if (r.has_groups)
-        resolve_groups(m);
+        sl_resolve_groups(m);
     sl_choose_entry(m, stage);
     if (!m->left_alone)
         check_forward_references(m);

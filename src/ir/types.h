@@ -50,6 +50,14 @@ static inline struct sl_inst *sl_part_type(const struct sl_module *m, const stru
     }
 }
 
+static inline const struct sl_inst *sl_without_arrays(const struct sl_module *m,
+                                                      const struct sl_inst *type)
+{
+    while (type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray)
+        type = sl_part_type(m, type, 0);
+    return type;
+}
+
 /* The value of an integer constant, or SL_NONE. */
 static inline uint32_t sl_constant_index(const struct sl_module *m, uint32_t id)
 {

@@ -4,9 +4,6 @@
 #include "ir/binary.h"
 #include "ir/types.h"
 
-/* Operands of a DebugGlobalVariable. */
-enum { RECORD_SOURCE = SL_EXT_FIRST + 2, RECORD_LINE, RECORD_VARIABLE = SL_EXT_FIRST + 7 };
-
 static spvlink_source source_at(const struct sl_module *m, uint32_t file, uint32_t line)
 {
     const struct sl_inst *string = sl_def(m, file);
@@ -36,8 +33,8 @@ spvlink_source sl_variable_source(const struct sl_module *m, uint32_t variable)
     for (uint32_t i = 0; m->debug_set && i < m->globals.count; i++) {
         const struct sl_inst *record = m->globals.items[i];
         if ((record->flags & SL_DEBUG) && record->args[SL_EXT_OP] == SL_DEBUG_OP_GLOBAL_VARIABLE &&
-            sl_arg(record, RECORD_VARIABLE) == variable)
-            return debug_source(m, record->args[RECORD_SOURCE], record->args[RECORD_LINE]);
+            sl_arg(record, SL_GLOBAL_VARIABLE) == variable)
+            return debug_source(m, record->args[SL_GLOBAL_SOURCE], record->args[SL_GLOBAL_LINE]);
     }
     if (sl_def(m, variable)->line || m->lines.count == 1)
         return sl_source_of(m, sl_def(m, variable));

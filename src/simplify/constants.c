@@ -51,7 +51,7 @@ bool sl_fold_constant(struct sl_module *m, struct sl_inst *inst)
         break;
     }
     uint64_t lanes[4] = {0};
-    const uint32_t first = inst->op == SpvOpExtInst ? SL_EXT_FIRST : 0;
+    const uint32_t first = sl_first_operand(inst);
     return (sl_arg_def(m, inst, first)->flags & SL_CONSTANT) && sl_evaluate_inst(m, inst, lanes) &&
            sl_fold_to(m, inst, sl_vector_constant(m, inst->type, lanes));
 }

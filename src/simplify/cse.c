@@ -60,9 +60,7 @@ static bool loads_constant_memory(const struct sharer *s, const struct sl_inst *
     const struct sl_inst *base = sl_base_of(m, load->args[0]);
     if (base->op != SpvOpVariable || load->count > 1 || sl_is_volatile(m, load))
         return false;
-    const struct sl_inst *block = sl_pointee(m, base);
-    while (block->op == SpvOpTypeArray || block->op == SpvOpTypeRuntimeArray)
-        block = sl_part_type(m, block, 0);
+    const struct sl_inst *block = sl_without_arrays(m, sl_pointee(m, base));
 
     switch (base->args[SL_STORAGE]) {
     case SpvStorageClassInput:

@@ -122,7 +122,7 @@ static bool is_dropped_record(const struct sl_module *m, const struct sl_inst *i
     return (inst->flags & SL_DEBUG) &&
            (inst->args[SL_EXT_OP] == SL_DEBUG_OP_FUNCTION_DEFINITION ||
             (inst->args[SL_EXT_OP] == SL_DEBUG_OP_DECLARE &&
-             sl_arg_def(m, inst, SL_EXT_FIRST + 1)->op == SpvOpFunctionParameter));
+             sl_arg_def(m, inst, SL_DECLARED_VARIABLE)->op == SpvOpFunctionParameter));
 }
 
 /* An initializer applies at each call, so it becomes a store. */

@@ -12,7 +12,7 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
-enum { RECORD_VARIABLE = SL_EXT_FIRST + 1, DECLARE_ARGS = SL_EXT_FIRST + 3 };
+enum { DECLARE_ARGS = SL_EXT_FIRST + 3 };
 
 struct promoter {
     struct sl_module *m;
@@ -193,7 +193,7 @@ static void remove_store(const struct promoter *p, uint32_t index)
     if (record && p->values[index])
         (void)sl_emit(p->m, inst, SpvOpExtInst, record->type,
                       SL_ARGS(p->m->debug_set, SL_DEBUG_OP_VALUE, record->args[SL_EXT_FIRST],
-                              p->values[index], record->args[RECORD_VARIABLE + 1]));
+                              p->values[index], record->args[SL_DECLARED_VARIABLE + 1]));
     sl_kill(p->m, inst);
 }
 
@@ -205,7 +205,7 @@ static void find_records(const struct promoter *p)
         if (!(inst->flags & SL_DEBUG) || inst->args[SL_EXT_OP] != SL_DEBUG_OP_DECLARE ||
             inst->count != DECLARE_ARGS)
             continue;
-        const struct sl_inst *variable = sl_arg_def(p->m, inst, RECORD_VARIABLE);
+        const struct sl_inst *variable = sl_arg_def(p->m, inst, SL_DECLARED_VARIABLE);
         const uint32_t at = sl_node_of(flow, flow->nodes[node].instance, variable);
         if (variable->op == SpvOpVariable && at != SL_NONE)
             p->records[flow->places.items[flow->nodes[at].link].root] = inst;

@@ -25,11 +25,6 @@ static bool is_single_use(const struct shrinker *s, const struct sl_inst *value)
     return value->id < s->id_count && s->uses[value->id] == 1 && (value->flags & SL_LOCAL);
 }
 
-static uint32_t first_operand(const struct sl_inst *inst)
-{
-    return inst->op == SpvOpExtInst ? SL_EXT_FIRST : 0;
-}
-
 /* Whether taking lanes from it folds away. */
 static bool is_free(const struct shrinker *s, const struct sl_inst *value)
 {
@@ -45,7 +40,7 @@ static bool can_shrink(const struct shrinker *s, const struct sl_inst *inst)
         inst->op == SpvOpCopyObject || sl_type_of(s->m, inst)->op != SpvOpTypeVector ||
         inst->leaves <= s->lane_count || inst->count > SL_EXT_FIRST + 4)
         return false;
-    for (uint32_t at = first_operand(inst); at < inst->count; at++) {
+    for (uint32_t at = sl_first_operand(inst); at < inst->count; at++) {
         const struct sl_inst *operand = sl_arg_def(s->m, inst, at);
         if (!(operand->flags & SL_PLAIN) ||
             (operand->leaves != 1 && operand->leaves != inst->leaves))
@@ -64,7 +59,7 @@ static void measure(const struct shrinker *s, const struct sl_inst *inst, int de
                     struct tree *tree)
 {
     tree->operations++;
-    for (uint32_t at = first_operand(inst); at < inst->count; at++) {
+    for (uint32_t at = sl_first_operand(inst); at < inst->count; at++) {
         const struct sl_inst *operand = sl_arg_def(s->m, inst, at);
         uint32_t known = 0;
         while (known < tree->source_count && tree->sources[known] != operand->id)
@@ -108,7 +103,7 @@ static uint32_t shrink(const struct shrinker *s, const struct sl_inst *inst, int
     uint32_t args[SL_EXT_FIRST + 4];
     memcpy(args, inst->args, inst->count * sizeof *args);
     s->uses[inst->id] = 0;
-    for (uint32_t at = first_operand(inst); at < inst->count; at++) {
+    for (uint32_t at = sl_first_operand(inst); at < inst->count; at++) {
         const struct sl_inst *operand = sl_arg_def(s->m, inst, at);
         if (operand->leaves > 1)
             args[at] = depth < DEEPEST && can_shrink(s, operand) ? shrink(s, operand, depth + 1)

@@ -51,11 +51,10 @@ static bool must_stay_whole(const struct sl_stage *stage, enum sl_side side,
                             const struct sl_variable *variable)
 {
     const uint32_t flags = sl_def(stage->m, variable->type)->flags;
-    const bool needs_copy = side == SL_OUTPUTS && variable->use.loaded && !sl_shares_outputs(stage);
     return stage->open[side] || variable->held || variable->grows || variable->use.pinned ||
            variable->use.initialized || !(flags & SL_PLAIN) || (flags & SL_OVERLAID) ||
            (variable->qualifiers & (SL_CAPTURED | SL_OTHER_STREAM)) ||
-           (needs_copy && !sl_can_make_private(stage->m, variable));
+           (sl_needs_copy(stage, side, variable) && !sl_can_make_private(stage->m, variable));
 }
 
 static bool interpolate_alike(const struct sl_varying *varying,
@@ -303,7 +302,6 @@ uint32_t sl_new_index(const struct sl_layout *layout, const struct sl_varying *v
         return slot->index;
     if (part->kind == SL_PART_ARRAY)
         return piece->index + (slot->leaf - part->first_leaf) / part->width * 4 + move->lane;
-    const bool is_upper_half = slot > sl_slots_of(interface, sl_variable_of(interface, slot)) &&
-                               slot[-1].leaf == slot->leaf;
-    return piece->index + move->lane * sl_lane_step(slot->scalar) + is_upper_half;
+    return piece->index + move->lane * sl_lane_step(slot->scalar) +
+           sl_is_upper_half(interface, slot);
 }

@@ -85,16 +85,17 @@ static inline uint32_t sl_count_lanes(uint32_t lanes)
     return (lanes & 1) + (lanes >> 1 & 1) + (lanes >> 2 & 1) + (lanes >> 3 & 1);
 }
 
-/* The components that one lane takes. */
-static inline uint32_t sl_lane_step(uint32_t scalar)
-{
-    return sl_scalar_width(scalar) == 64 ? 2 : 1;
-}
-
 /* The leaves that a stage has to keep in the interface. */
 static inline sl_mask sl_needed_by(const struct sl_stage *stage, const struct sl_variable *variable)
 {
     return sl_shares_outputs(stage) ? sl_or(variable->live, variable->read_back) : variable->live;
+}
+
+/* Whether a rewritten output has to live on in private memory, to be read back. */
+static inline bool sl_needs_copy(const struct sl_stage *stage, enum sl_side side,
+                                 const struct sl_variable *variable)
+{
+    return side == SL_OUTPUTS && variable->use.loaded && !sl_shares_outputs(stage);
 }
 
 /* layout.c: finds the varyings and their parts, in scratch memory. */

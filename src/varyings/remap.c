@@ -4,7 +4,7 @@
  * that the stage does not need. A store writes a piece whole only where it has
  * all of its lanes, and otherwise lane by lane, never by reading it first. An
  * output that its stage reads back lives on as a private copy. The composites
- * are written plainly here and left to sl_fold_composites.
+ * are written plainly here and left to sl_fold_composite.
  */
 #include "varyings/pieces.h"
 
@@ -217,7 +217,7 @@ static uint32_t transfer(struct rewriter *r, const struct sl_inst *type, uint32_
 
 static bool keeps_copy(const struct sl_port *port, const struct sl_variable *variable)
 {
-    return port->side == SL_OUTPUTS && variable->use.loaded && !sl_shares_outputs(port->stage);
+    return sl_needs_copy(port->stage, port->side, variable);
 }
 
 static void rewrite_use(const struct sl_port *port, const struct sl_use *use,

@@ -15,8 +15,8 @@ bool sl_is_replaceable(const struct sl_stage *consumer, const struct sl_slot *sl
     const struct sl_module *m = consumer->m;
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
     const struct sl_variable *input = sl_variable_of(inputs, slot);
-    const bool is_upper_half = slot > sl_slots_of(inputs, input) && slot[-1].leaf == slot->leaf;
-    if (input->gone || is_upper_half || !sl_has(input->live, slot->leaf) || input->use.pinned)
+    if (input->gone || sl_is_upper_half(inputs, slot) || !sl_has(input->live, slot->leaf) ||
+        input->use.pinned)
         return false;
     const struct sl_inst *whole =
         input->use.as_whole ? sl_pointee(m, sl_def(m, input->id)) : sl_def(m, input->type);
@@ -108,7 +108,7 @@ static void rewrite_read(const struct rewriter *r, const struct sl_use *use)
              leaf += variable->leaves) {
             if (!value)
                 value =
-                    sl_read_like(m, reader, reader->args[sl_pointer_operand(reader)], reader->type);
+                    sl_read_like(m, reader, reader->args[sl_first_operand(reader)], reader->type);
             value = overwrite(r, reader, value, leaf, substitute,
                               all_vertices ? sl_index_constant(m, vertex++) : path.vertex);
         }
@@ -120,7 +120,7 @@ static void rewrite_read(const struct rewriter *r, const struct sl_use *use)
 static void record(struct sl_stage *consumer, const struct sl_slot *slot,
                    const struct sl_substitute *substitute)
 {
-    for (uint32_t half = 0; half < (sl_scalar_width(slot->scalar) == 64 ? 2U : 1U); half++) {
+    for (uint32_t half = 0; half < sl_lane_step(slot->scalar); half++) {
         const struct sl_destiny constant = {SPVLINK_FATE_CONSTANT, SL_NONE,
                                             (uint32_t)(substitute->bits >> half * 32)};
         sl_record_substitute(consumer, slot + half,
