@@ -74,7 +74,7 @@ def main() -> None:
              "Whole creation"]]
     for tier, flag in harness.TIERS.items():
         runs = [measure(build, commands, bool(flag)) for _ in range(arguments.repeats)]
-        fastest = min(runs, key=lambda calls: sum(map(sum, calls)))
+        fastest = min(runs, key=lambda calls: sum(sum(call) for call in calls))
         rows.append(table_row(flag.strip() or tier, fastest))
     harness.print_table(rows)
 
