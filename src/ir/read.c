@@ -224,11 +224,18 @@ static void read_note(struct sl_reader *r, uint32_t op, uint32_t *args, uint32_t
     m->has_volatile |= sl_note_kind(note) == SpvDecorationVolatile;
 }
 
+static void check_variable(const struct sl_reader *r, const struct sl_inst *variable)
+{
+    const struct sl_inst *type = sl_type_of(r->m, variable);
+    const uint32_t storage = variable->args[SL_STORAGE];
+    if (type->op != SpvOpTypePointer || type->args[SL_STORAGE] != storage ||
+        (storage == SpvStorageClassFunction) != !!(variable->flags & SL_LOCAL))
+        damaged(r, "has the wrong type or storage class");
+}
+
 static void check_global(const struct sl_reader *r, const struct sl_inst *inst)
 {
     const struct sl_module *m = r->m;
-    if (inst->op == SpvOpVariable && sl_type_of(m, inst)->op != SpvOpTypePointer)
-        damaged(r, "is not a pointer");
     if (!(inst->flags & SL_TYPE) || inst->op == SpvOpTypePointer)
         return;
     sl_for_each_id (at, inst) {
@@ -369,6 +376,8 @@ static void read_instruction(struct sl_reader *r)
         if (absorb_line(r, inst))
             return;
     }
+    if (op == SpvOpVariable && !m->left_alone)
+        check_variable(r, inst);
     if (inst->id)
         define(r, inst);
     if (in_code)
