@@ -10,17 +10,18 @@ enum {
     TELLING_PIXELS = 32,
     SCOUTING_TRIALS = 12,
     SCOUTING_SUCCESSES = 3,
-    ATTEMPTS_PER_TRIAL = 10,
+    ATTEMPTS_PER_TRIAL = 5,
     PATIENCE = 4,          /* multiplies the time while telling trials are scarce */
     PLAIN_DIFFERENCE = 64, /* pixels that later rounding will not excuse */
     FEW_VALUES = 8,
+    LEAST_TRIALS = 16, /* however slow they are */
     REPEATS = 3
 };
 
 /* A few pixels may fall on the other side of an edge or a step, but only amid plain rounding. */
-static const double outlier_share = 0.002;
+static const double outlier_share = 0.0003;
 /* Of processor time, for each wanted trial; slow shaders get fewer. */
-static const double seconds_per_trial = 0.1;
+static const double seconds_per_trial = 0.04;
 
 /* Stores vouch only for a pipeline that has no colour to show. */
 static bool stores_suffice(const struct vf_evidence *evidence, const struct vf_shape *shape)
@@ -256,8 +257,9 @@ void vf_run_trials(struct vf_score *score, struct vf_match *match)
 
         if (trial == 1) /* the first one compiled */
             start = clock();
-        if (trial > 1 && (double)(clock() - start) / CLOCKS_PER_SEC >
-                             seconds_per_trial * wanted * (count * 4 >= wanted ? 1 : PATIENCE))
+        if (trial >= LEAST_TRIALS &&
+            (double)(clock() - start) / CLOCKS_PER_SEC >
+                seconds_per_trial * wanted * (count * 4 >= wanted ? 1 : PATIENCE))
             break;
         /* Where successes are scarce, give one of them new values. */
         if (trial >= wanted && trial % 3 && count) {

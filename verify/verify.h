@@ -9,7 +9,7 @@
 #include <spvlink/spvlink.h>
 
 enum {
-    VERIFY_DEFAULT_TRIALS = 24,
+    VERIFY_DEFAULT_TRIALS = 64,
     VERIFY_DEFAULT_TIMEOUT = 60,
     VERIFY_MAX_TRIALS = 100000,
     VERIFY_TARGET_SIZE = 64, /* render targets are this many pixels wide and high */
