@@ -29,10 +29,9 @@ foreach(name ${fuzzers})
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
   add_dependencies(spvlink_fuzz ${name}_fuzzer)
 
-  # libFuzzer adds to the folder that it is given, so each run gets a fresh copy.
-  set(work ${CMAKE_CURRENT_BINARY_DIR}/${name}_work)
+  # The same run every time: seeds in a fixed order, and nothing taken from clocks or addresses.
   add_test(NAME fuzz.${name}
-           COMMAND sh -c "rm -rf \"$1\" && cp -r \"$2\" \"$1\" && \"$0\" -seed=1 -runs=20000 -timeout=30 \"$1\""
-                   $<TARGET_FILE:${name}_fuzzer> ${work} ${seeds})
+           COMMAND ${name}_fuzzer -seed=1 -runs=20000 -timeout=30 -reload=0 -use_cmp=0 -use_memmem=0
+                   -verbosity=0 -seed_inputs=@${seeds}.list)
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz)
 endforeach()
