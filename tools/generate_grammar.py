@@ -25,6 +25,8 @@ OTHER_ARITHMETIC = """
     Composite(Construct|Extract|Insert) VectorShuffle Transpose Bitcast VectorTimesMatrix
     MatrixTimes(Vector|Matrix) OuterProduct Dot IAddCarry ISubBorrow [US]MulExtended Any All
     (S|U|SU)Dot(AccSat)? ImageSparseTexelsResident"""
+LANEWISE_SUBGROUP = """GroupNonUniform(Broadcast|Shuffle|Bitwise|Logical|Rotate).*
+    GroupNonUniform([IF](Add|Mul)|[SUF](Min|Max)|QuadBroadcast|QuadSwap)"""
 DERIVATIVES = "DPd[xy].* Fwidth.*"
 IMPLICIT_LOD = "Image(Sparse)?Sample.*ImplicitLod ImageQueryLod Image(Sparse)?(Dref)?Gather"
 STABLE = f"""{LANEWISE_ARITHMETIC} {OTHER_ARITHMETIC} [US]Div [US]Mod SRem
@@ -40,7 +42,7 @@ FLAGS = {
         IsHelperInvocationEXT Fragment(Mask)?FetchAMD ConvertUToAccelerationStructureKHR""",
     "SL_STABLE": STABLE,
     "SL_HARMLESS": f"{LANEWISE_ARITHMETIC} {OTHER_ARITHMETIC} {DERIVATIVES} Phi Undef",
-    "SL_LANEWISE": f"{LANEWISE_ARITHMETIC} {DERIVATIVES} [US]Div [US]Mod SRem",
+    "SL_LANEWISE": f"{LANEWISE_ARITHMETIC} {DERIVATIVES} {LANEWISE_SUBGROUP} [US]Div [US]Mod SRem",
     "SL_DERIVATIVE": f"{DERIVATIVES} {IMPLICIT_LOD}",
     "SL_COMMUTES": "IAdd IMul I(Not)?Equal Bitwise.* Logical(Or|And|Equal|NotEqual)",
     "SL_TERMINATOR": """Branch BranchConditional Switch Kill Return ReturnValue Unreachable
@@ -116,7 +118,7 @@ DROPPABLE = """
 
 GLSL_LANEWISE = """Round.* Trunc [FS]Abs [FS]Sign Floor Ceil Fract Radians Degrees A?(Sin|sin)h?
     A?(Cos|cos)h? A?(Tan|tan)h? Atan2 Pow Exp2? Log2? Sqrt InverseSqrt [FUSN](Min|Max|Clamp) [FI]Mix
-    Step SmoothStep Fma Ldexp Find.*"""
+    Step SmoothStep Fma Ldexp Find.* Modf Frexp"""
 GLSL_FLAGS = {
     "SL_PURE": "(?!Modf$|Frexp$).*",
     "SL_STABLE|SL_HARMLESS": "(?!Modf$|Frexp$|InterpolateAt).*",

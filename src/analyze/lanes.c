@@ -157,6 +157,14 @@ static uint32_t coordinate_length(const struct sl_module *m, const struct sl_ins
     return SL_MIN(image->args[SL_IMAGE_DIM] + 1, 3) + !!image->args[SL_IMAGE_ARRAYED] + projects;
 }
 
+/* The one operand of a division, Modf, Frexp or subgroup operation that may be anything. */
+static uint32_t data_operand(const struct sl_inst *inst)
+{
+    if (inst->op == SpvOpExtInst || (inst->flags & SL_STABLE))
+        return sl_first_operand(inst);
+    return sl_is_id(inst, 1) ? 1 : 2; /* after the scope, and the kind of reduction */
+}
+
 sl_mask sl_guard_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
                        const struct sl_inst *operand)
 {
@@ -175,7 +183,8 @@ sl_mask sl_guard_lanes(const struct sl_module *m, const struct sl_inst *inst, ui
     case SpvOpVectorInsertDynamic:
         return at == 0 ? none : all_of(operand);
     default:
-        if ((inst->flags & SL_HARMLESS) || ((inst->flags & SL_LANEWISE) && at == 0))
+        if ((inst->flags & SL_HARMLESS) ||
+            ((inst->flags & SL_LANEWISE) && at == data_operand(inst)))
             return none;
         if (at == 1 && coordinate_length(m, inst))
             return sl_and(sl_first(coordinate_length(m, inst)), all_of(operand));

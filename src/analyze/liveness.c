@@ -229,7 +229,7 @@ static void follow_access(struct sl_liveness *live, const struct sl_access *acce
     if (access->kind != SL_ACCESS_PHI) {
         const struct sl_place *place = sl_place_of(flow, access);
         follow_store(live, access, leaves);
-        if (access->kind == SL_ACCESS_STORE && place->exact)
+        if (place->exact && !(sl_inst_of(flow, access->node)->flags & SL_WRITES_QUERY))
             leaves = sl_without(leaves, sl_place_leaves(place));
         need_memory(live, access, leaves);
         return;

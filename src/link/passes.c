@@ -22,6 +22,7 @@ const struct sl_pass sl_passes[] = {
     {"access-chains",      SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_chain},
     {"repair-interpolate", SL_RULE,       SL_ONLY_O,                .on_inst = sl_repair_interpolation},
     {"cse",                SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_share_expressions},
+    {"dead-stores",        SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_remove_overwritten_stores},
     {"forward-stores",     SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_forward_stores},
     {"dead-branches",      SL_CLEAN,      SL_ANALYZES | SL_REPEATS, .on_stage = sl_fold_branches},
     {"dead-code",          SL_CLEAN,      SL_ANALYZES,              .on_stage = sl_sweep},

@@ -29,7 +29,9 @@ static const char *name_of(const struct explainer *e, const struct sl_module *m,
     const struct sl_inst *pointee = sl_pointee(m, sl_def(m, id));
     if (!*name && pointee->op == SpvOpTypeStruct)
         name = sl_name(e->arena, m, pointee->id, SL_WHOLE);
-    return *name ? name : sl_format(e->arena, "%%%u", id);
+    /* glslang appends the signature to a function's name. */
+    return *name ? sl_format(e->arena, "%.*s", (int)strcspn(name, "("), name)
+                 : sl_format(e->arena, "%%%u", id);
 }
 
 static const char *action_of(const struct explainer *e, const struct sl_module *m,
