@@ -79,6 +79,7 @@ static void add_instance(struct builder *b, uint32_t f, uint32_t caller, uint32_
     struct sl_flow *flow = b->flow;
     const struct sl_function *function = &b->cfg->functions[f];
     const struct sl_instance instance = {
+        .code = &b->m->code.items[function->first],
         .function = f,
         .caller = caller,
         .call = call,
@@ -152,29 +153,31 @@ static uint32_t add_global_root(struct builder *b, const struct sl_inst *variabl
     }
 }
 
-static uint32_t place_in(struct builder *b, uint32_t instance, uint32_t pointer)
+static uint32_t global_place(struct builder *b, uint32_t instance, const struct sl_inst *variable)
 {
     struct sl_flow *flow = b->flow;
-    const struct sl_inst *def = sl_def(b->m, pointer);
-    if (def->flags & SL_PLAIN)
-        return 0;
-    if (def->flags & SL_LOCAL) {
-        const uint32_t node = sl_node_of(flow, instance, def);
-        const bool has_place = sl_is_chain(def) || def->op == SpvOpVariable ||
-                               def->op == SpvOpCopyObject || def->op == SpvOpFunctionParameter;
-        return has_place && node != SL_NONE ? flow->nodes[node].link : 0;
-    }
-    if (def->op != SpvOpVariable)
-        return 0;
-    if (!flow->global_place[pointer])
-        flow->global_place[pointer] = add_global_root(b, def);
-    const uint32_t place = flow->global_place[pointer];
+    if (!flow->global_place[variable->id])
+        flow->global_place[variable->id] = add_global_root(b, variable);
+    const uint32_t place = flow->global_place[variable->id];
     if (place && flow->instances.items[instance].in_opaque)
         flow->roots.items[flow->places.items[place].root].ordered = false;
     return place;
 }
 
-static uint32_t operand_place(struct builder *b, const struct sl_inst *inst, uint32_t at)
+static inline uint32_t place_in(struct builder *b, uint32_t instance, uint32_t pointer)
+{
+    const struct sl_inst *def = sl_def(b->m, pointer);
+    if (def->flags & SL_PLAIN)
+        return 0;
+    if (!(def->flags & SL_LOCAL))
+        return def->op == SpvOpVariable ? global_place(b, instance, def) : 0;
+    const uint32_t node = sl_node_of(b->flow, instance, def);
+    const bool has_place = sl_is_chain(def) || def->op == SpvOpVariable ||
+                           def->op == SpvOpCopyObject || def->op == SpvOpFunctionParameter;
+    return has_place && node != SL_NONE ? b->flow->nodes[node].link : 0;
+}
+
+static inline uint32_t operand_place(struct builder *b, const struct sl_inst *inst, uint32_t at)
 {
     return place_in(b, b->instance, sl_arg(inst, at));
 }
@@ -280,14 +283,18 @@ static uint32_t scan_call(struct builder *b, const struct sl_inst *call, uint32_
     return b->next_callee++;
 }
 
-static void scan_terminator(struct builder *b, const struct sl_inst *inst, uint32_t node)
+static void add_branch_edges(struct builder *b, const struct sl_inst *branch)
 {
     const struct sl_cfg *cfg = b->cfg;
-    const struct sl_instance *instance = &b->flow->instances.items[b->instance];
-    const uint32_t block = sl_block_at(cfg, inst);
+    const uint32_t block = sl_block_at(cfg, branch);
     for (uint32_t edge = cfg->first_edge[block]; edge < cfg->first_edge[block + 1]; edge++)
         b->targets[b->edge++] = sl_first_segment(b->flow, b->instance, cfg->targets[edge]);
+}
 
+static void scan_terminator(struct builder *b, const struct sl_inst *inst, uint32_t node)
+{
+    const struct sl_instance *instance = &b->flow->instances.items[b->instance];
+    add_branch_edges(b, inst);
     if (sl_is_return(inst)) {
         b->targets[b->edge++] = instance->exit_segment;
         let_escape(b, inst, 0);
@@ -374,6 +381,10 @@ static uint32_t scan(struct builder *b, const struct sl_inst *inst, uint32_t nod
         read_outputs(b, node);
         add_effect(b, node);
         return 0;
+    case SpvOpBranch:
+    case SpvOpBranchConditional:
+        add_branch_edges(b, inst);
+        return 0;
     case SpvOpFunction:
     case SpvOpFunctionEnd:
     case SpvOpSelectionMerge:
@@ -388,14 +399,14 @@ static void scan_instance(struct builder *b)
 {
     struct sl_flow *flow = b->flow;
     const struct sl_instance *instance = &flow->instances.items[b->instance];
-    const struct sl_inst *inst = &b->m->code.items[instance->first];
+    const struct sl_inst *inst = instance->code;
     struct sl_node *nodes = flow->nodes + instance->first_node;
 
     for (uint32_t i = 0; i < instance->size; i++)
         nodes[i] = (struct sl_node){b->instance, 0};
-    for (uint32_t i = 0; i < instance->size; i++, inst++)
+    for (const struct sl_inst *end = inst + instance->size; inst < end; inst++, nodes++)
         if (!sl_is_arithmetic(inst))
-            nodes[i].link = scan(b, inst, instance->first_node + i);
+            nodes->link = scan(b, inst, (uint32_t)(nodes - flow->nodes));
 
     begin_segment(b, instance->exit_segment, SL_NONE);
     if (instance->call != SL_NONE)

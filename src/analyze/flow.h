@@ -12,6 +12,7 @@
 #include "analyze/graph.h"
 
 struct sl_instance {
+    struct sl_inst *code; /* the function's first instruction */
     uint32_t function;
     uint32_t caller, call; /* an instance and an instruction; SL_NONE if it is not expanded */
     uint32_t first, size;  /* the function's instructions */
@@ -90,21 +91,29 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand);
 /* reaching.c: links each access to the store that reaches it. */
 void sl_find_reaching_stores(struct sl_flow *flow);
 
+/* Where an instruction lies in the instance's function; past its size if it is elsewhere. */
+static inline size_t sl_offset_in(const struct sl_instance *in, const struct sl_inst *inst)
+{
+    return ((uintptr_t)inst - (uintptr_t)in->code) / sizeof *inst;
+}
+
 /* SL_NONE if the instruction is not part of the instance's function. */
+static inline uint32_t sl_node_in(const struct sl_instance *in, const struct sl_inst *inst)
+{
+    const size_t offset = sl_offset_in(in, inst);
+    return offset < in->size ? in->first_node + (uint32_t)offset : SL_NONE;
+}
+
 static inline uint32_t sl_node_of(const struct sl_flow *flow, uint32_t instance,
                                   const struct sl_inst *inst)
 {
-    if (!(inst->flags & SL_LOCAL))
-        return SL_NONE;
-    const struct sl_instance *in = &flow->instances.items[instance];
-    const uint32_t offset = sl_index(flow->m, inst) - in->first;
-    return offset < in->size ? in->first_node + offset : SL_NONE;
+    return inst->flags & SL_LOCAL ? sl_node_in(&flow->instances.items[instance], inst) : SL_NONE;
 }
 
 static inline struct sl_inst *sl_inst_of(const struct sl_flow *flow, uint32_t node)
 {
     const struct sl_instance *in = &flow->instances.items[flow->nodes[node].instance];
-    return &flow->m->code.items[in->first + (node - in->first_node)];
+    return &in->code[node - in->first_node];
 }
 
 /* The segment that holds a block's terminator. */

@@ -83,7 +83,7 @@ static sl_mask cross_lanes(sl_mask lanes)
 }
 
 static sl_mask unclipped_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
-                               const struct sl_inst *operand, sl_mask lanes, uint32_t *offset)
+                               const struct sl_inst *operand, sl_mask lanes, uint32_t leaves_before)
 {
     switch (inst->op) {
     case SpvOpCompositeExtract:
@@ -94,8 +94,7 @@ static sl_mask unclipped_lanes(const struct sl_module *m, const struct sl_inst *
     case SpvOpCompositeConstruct:
         if (inst->flags & SL_OVERLAID)
             return sl_down(lanes, sl_part_leaf(m, sl_type_of(m, inst), at));
-        *offset += operand->leaves;
-        return sl_down(lanes, *offset - operand->leaves);
+        return sl_down(lanes, leaves_before);
     case SpvOpVectorShuffle:
         return shuffle_lanes(m, inst, at, lanes);
     case SpvOpMatrixTimesVector:
@@ -125,18 +124,14 @@ static sl_mask unclipped_lanes(const struct sl_module *m, const struct sl_inst *
     case GLSLstd450FaceForward:
         return at == SL_EXT_FIRST ? lanes : all_of(operand);
     default:
-        return (inst->flags & SL_LANEWISE) && operand->leaves == inst->leaves ? lanes
-                                                                              : all_of(operand);
+        return all_of(operand);
     }
 }
 
-sl_mask sl_operand_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
-                         const struct sl_inst *operand, sl_mask lanes, uint32_t *offset)
+sl_mask sl_find_operand_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
+                              const struct sl_inst *operand, sl_mask lanes, uint32_t leaves_before)
 {
-    if (inst->op == SpvOpCompositeExtract && inst->count == 2 && inst->leaves == 1 &&
-        sl_type_of(m, operand)->op == SpvOpTypeVector)
-        return sl_mask_of(lanes.low << inst->args[1] % 4);
-    return sl_and(unclipped_lanes(m, inst, at, operand, lanes, offset), all_of(operand));
+    return sl_and(unclipped_lanes(m, inst, at, operand, lanes, leaves_before), all_of(operand));
 }
 
 /* A coordinate may be longer than its image needs. 0 if this is no such lookup. */
@@ -169,6 +164,10 @@ sl_mask sl_guard_lanes(const struct sl_module *m, const struct sl_inst *inst, ui
                        const struct sl_inst *operand)
 {
     const sl_mask none = {0, 0};
+    if (inst->op == SpvOpLoad || inst->op == SpvOpBranchConditional || sl_is_chain(inst))
+        return all_of(operand);
+    if (inst->op == SpvOpStore && (operand->flags & SL_PLAIN))
+        return none;
     /* A short number that can only be stored and converted is needed whenever its user is. */
     const bool follows_user = sl_width(sl_lane_type(m, sl_type_of(m, operand))) &&
                               (inst->op == SpvOpStore || inst->op == SpvOpCompositeExtract ||

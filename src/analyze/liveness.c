@@ -9,11 +9,16 @@ static struct sl_arena *arena_of(const struct sl_liveness *live)
     return &live->m->context->scratch;
 }
 
-static void queue(struct sl_liveness *live, uint32_t item, sl_mask fresh)
+static void add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh)
+{
+    sl_push(arena_of(live), live->reasons,
+            (struct sl_reason){fresh, item, live->cause, live->guard});
+}
+
+static inline void queue(struct sl_liveness *live, uint32_t item, sl_mask fresh)
 {
     if (live->explains)
-        sl_push(arena_of(live), live->reasons,
-                (struct sl_reason){fresh, item, live->cause, live->guard});
+        add_reason(live, item, fresh);
     else
         sl_push(arena_of(live), live->pending, item);
 }
@@ -31,15 +36,20 @@ static inline void need(struct sl_liveness *live, uint32_t item, sl_mask lanes)
         queue(live, item, fresh);
 }
 
-static inline void need_value(struct sl_liveness *live, uint32_t instance,
-                              const struct sl_inst *value, sl_mask lanes)
+static inline const struct sl_instance *instance_at(const struct sl_liveness *live, uint32_t index)
 {
-    const uint32_t node = sl_node_of(live->flow, instance, value);
-    if (node != SL_NONE)
-        need(live, node, lanes);
+    return &live->flow->instances.items[index];
 }
 
-static void want(struct sl_liveness *live, uint32_t at)
+static inline void need_value(struct sl_liveness *live, const struct sl_instance *in,
+                              const struct sl_inst *value, sl_mask lanes)
+{
+    const size_t offset = sl_offset_in(in, value);
+    if (offset < in->size)
+        need(live, in->first_node + (uint32_t)offset, lanes);
+}
+
+static inline void want(struct sl_liveness *live, uint32_t at)
 {
     if (!live->kept[at])
         sl_push(arena_of(live), live->wanted, at);
@@ -47,17 +57,18 @@ static void want(struct sl_liveness *live, uint32_t at)
 
 static void activate(struct sl_liveness *live, uint32_t instance);
 
-static void guard(struct sl_liveness *live, uint32_t instance, const struct sl_inst *inst)
+static void guard(struct sl_liveness *live, const struct sl_instance *in, uint32_t at)
 {
     const struct sl_module *m = live->m;
-    const uint32_t node = sl_node_of(live->flow, instance, inst);
+    const struct sl_inst *inst = &in->code[at - in->first];
+    const uint32_t node = in->first_node + (at - in->first);
     if (live->state[node] & SKIPPED)
         return;
-    live->guard = sl_index(m, inst);
-    sl_for_each_id (at, inst) {
-        const struct sl_inst *operand = sl_def(m, inst->args[at]);
-        if ((operand->flags & SL_LOCAL) && operand->leaves && operand->op != SpvOpFunction)
-            need_value(live, instance, operand, sl_guard_lanes(m, inst, at, operand));
+    live->guard = at;
+    sl_for_each_id (i, inst) {
+        const struct sl_inst *operand = sl_def(m, inst->args[i]);
+        if (sl_offset_in(in, operand) < in->size && operand->leaves && operand != in->code)
+            need_value(live, in, operand, sl_guard_lanes(m, inst, i, operand));
     }
     live->guard = SL_NONE;
     if (inst->op == SpvOpFunctionCall && live->flow->nodes[node].link)
@@ -78,7 +89,7 @@ static void activate(struct sl_liveness *live, uint32_t instance)
     want(live, in->first);
     for (uint32_t at = in->first; !is_first && at < in->first + in->size; at++)
         if (live->kept[at] && !sl_is_arithmetic(&live->m->code.items[at]))
-            guard(live, instance, &live->m->code.items[at]);
+            guard(live, in, at);
     if (in->call != SL_NONE) {
         want(live, in->call);
         activate(live, in->caller);
@@ -101,9 +112,9 @@ static void keep(struct sl_liveness *live, uint32_t at)
                ((inst->flags & SL_TERMINATOR) && cfg->blocks[block].merge != SL_NONE)) {
         sl_need_construct(&live->control, inst);
     }
-    if (!sl_is_arithmetic(inst))
+    if (!sl_is_arithmetic(inst) && inst->id_args && inst->op != SpvOpBranch)
         for (uint32_t i = live->active[cfg->blocks[block].function]; i; i = live->earlier[i - 1])
-            guard(live, i - 1, inst);
+            guard(live, instance_at(live, i - 1), at);
 }
 
 static void need_memory(struct sl_liveness *live, const struct sl_access *reader, sl_mask leaves)
@@ -135,7 +146,7 @@ static void follow_phi(struct sl_liveness *live, uint32_t instance, const struct
     for (uint32_t at = 0; at < phi->count; at += 2)
         if (!live->values->has_constant_branch ||
             sl_phi_entry_runs(live->values, instance, phi, phi->args[at + 1]))
-            need_value(live, instance, sl_def(live->m, phi->args[at]), lanes);
+            need_value(live, instance_at(live, instance), sl_def(live->m, phi->args[at]), lanes);
 }
 
 static void follow_call(struct sl_liveness *live, uint32_t node, const struct sl_inst *call,
@@ -145,7 +156,8 @@ static void follow_call(struct sl_liveness *live, uint32_t node, const struct sl
     const uint32_t callee = flow->nodes[node].link;
     if (!callee) {
         for (uint32_t at = 1; at < call->count; at++)
-            need_value(live, flow->nodes[node].instance, sl_def(live->m, call->args[at]),
+            need_value(live, instance_at(live, flow->nodes[node].instance),
+                       sl_def(live->m, call->args[at]),
                        sl_first(sl_def(live->m, call->args[at])->leaves));
         return;
     }
@@ -153,31 +165,33 @@ static void follow_call(struct sl_liveness *live, uint32_t node, const struct sl
         &flow->graph.vertices[flow->instances.items[callee].exit_segment];
     for (uint32_t i = 0; i < exit->source_count; i++) {
         const uint32_t block = flow->segments[flow->graph.sources[exit->first_source + i]].block;
-        need_value(live, callee, sl_terminator(flow->cfg, block), lanes);
+        need_value(live, instance_at(live, callee), sl_terminator(flow->cfg, block), lanes);
     }
 }
 
-static void follow_operands(struct sl_liveness *live, uint32_t instance, const struct sl_inst *inst,
-                            sl_mask lanes)
+/* `unused` is an operand to leave out, or SL_NONE. */
+static SL_INLINE void follow_operands(struct sl_liveness *live, const struct sl_instance *in,
+                                      const struct sl_inst *inst, sl_mask lanes, uint32_t unused)
 {
     const struct sl_module *m = live->m;
-    uint32_t offset = 0;
-    uint32_t unused = SL_NONE;
-    uint64_t condition = 0;
-    if (inst->op == SpvOpSelect && sl_arg_def(m, inst, 0)->leaves == 1 &&
-        sl_is_constant(live->values, instance, inst->args[0], &condition))
-        unused = condition ? 2 : 1;
-
+    uint32_t leaves_before = 0;
     sl_for_each_id (at, inst) {
         const struct sl_inst *operand = sl_def(m, inst->args[at]);
-        if (!(operand->flags & SL_LOCAL) || at == unused)
-            offset += operand->leaves;
-        else if ((inst->flags & SL_LANEWISE) && operand->leaves == inst->leaves)
-            need_value(live, instance, operand, lanes);
-        else
-            need_value(live, instance, operand,
-                       sl_operand_lanes(m, inst, at, operand, lanes, &offset));
+        if (sl_offset_in(in, operand) < in->size && at != unused)
+            need_value(live, in, operand,
+                       sl_operand_lanes(m, inst, at, operand, lanes, leaves_before));
+        leaves_before += operand->leaves;
     }
+}
+
+static uint32_t unselected_operand(const struct sl_liveness *live, uint32_t instance,
+                                   const struct sl_inst *inst)
+{
+    uint64_t condition = 0;
+    if (inst->op != SpvOpSelect || sl_arg_def(live->m, inst, 0)->leaves != 1 ||
+        !sl_is_constant(live->values, instance, inst->args[0], &condition))
+        return SL_NONE;
+    return condition ? 2 : 1;
 }
 
 static void follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
@@ -185,11 +199,13 @@ static void follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
     const struct sl_flow *flow = live->flow;
     const struct sl_module *m = live->m;
     const uint32_t instance = flow->nodes[node].instance;
-    const struct sl_inst *inst = sl_inst_of(flow, node);
+    const struct sl_instance *in = instance_at(live, instance);
+    const struct sl_inst *inst = &in->code[node - in->first_node];
+    const uint32_t at = in->first + (node - in->first_node);
     if (!live->is_active[instance])
         activate(live, instance);
-    if (!live->kept[sl_index(m, inst)])
-        keep(live, sl_index(m, inst));
+    if (!live->kept[at])
+        keep(live, at);
 
     switch (inst->op) {
     case SpvOpPhi:
@@ -200,18 +216,19 @@ static void follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         break;
     case SpvOpStore:
     case SpvOpReturnValue:
-        need_value(live, instance, sl_arg_def(m, inst, inst->op == SpvOpStore), lanes);
+        need_value(live, in, sl_arg_def(m, inst, inst->op == SpvOpStore), lanes);
         break;
     case SpvOpFunctionCall:
         follow_call(live, node, inst, lanes);
         break;
     case SpvOpFunctionParameter:
-        need_value(live, flow->instances.items[instance].caller,
-                   sl_def(m, sl_argument(flow, instance, inst)), lanes);
+        if (in->caller != SL_NONE)
+            need_value(live, instance_at(live, in->caller),
+                       sl_def(m, sl_argument(flow, instance, inst)), lanes);
         break;
     default:
         if ((inst->flags & (SL_HARMLESS | SL_LANEWISE)) || inst->op == SpvOpVectorInsertDynamic)
-            follow_operands(live, instance, inst, lanes);
+            follow_operands(live, in, inst, lanes, unselected_operand(live, instance, inst));
         else if ((inst->flags & SL_READS_QUERY) || sl_is_interpolation(m, inst))
             follow_load(live, node, inst, lanes);
     }
@@ -246,7 +263,6 @@ static void follow_access(struct sl_liveness *live, const struct sl_access *acce
 static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
 {
     const struct sl_flow *flow = live->flow;
-    live->state[item] = 0;
     if (item < live->first_access) {
         follow_node(live, item, lanes);
     } else if (item < live->first_root) {
@@ -263,53 +279,39 @@ static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
     }
 }
 
-static bool needs_only_operands(const struct sl_inst *inst)
+static inline bool needs_only_operands(const struct sl_inst *inst)
 {
-    return sl_is_arithmetic(inst) && (inst->flags & SL_STABLE) && inst->op != SpvOpSelect;
+    enum { WANTED = SL_HARMLESS | SL_PLAIN | SL_STABLE };
+    return (inst->flags & WANTED) == WANTED && inst->op != SpvOpSelect;
 }
 
-/* Does what `follow` would for the run of arithmetic below the cursor, as long as
- * that needs no new block, instance or guard. This is most of any shader. */
-static void sweep_arithmetic(struct sl_liveness *live)
+/* Does what `follow` would for arithmetic that needs no new block or instance, which is
+ * most of any shader. Returns false for anything else. */
+static SL_INLINE bool follow_arithmetic(struct sl_liveness *live, const struct sl_instance *in,
+                                        uint32_t node)
 {
-    const struct sl_module *m = live->m;
-    const uint32_t instance = live->flow->nodes[live->cursor - 1].instance;
-    const struct sl_instance *in = &live->flow->instances.items[instance];
-    const struct sl_inst *first = &m->code.items[in->first];
-    const struct sl_inst *inst = sl_inst_of(live->flow, live->cursor - 1);
-    if (!live->is_active[instance] ||
-        !live->control.block_is_live[sl_block_at(live->flow->cfg, inst)])
-        return;
-    uint8_t *state = live->state + in->first_node;
-    sl_mask *lanes = live->lanes + in->first_node;
-    size_t at = (size_t)(inst - first);
-
-    for (; needs_only_operands(inst); inst--, at--) {
-        if (state[at] != DIRTY)
-            continue;
-        const sl_mask needed = lanes[at];
-        uint32_t offset = 0;
-        state[at] = 0;
-        live->kept[in->first + at] = true;
-        sl_for_each_id (i, inst) {
-            const struct sl_inst *operand = sl_def(m, inst->args[i]);
-            const size_t from = ((uintptr_t)operand - (uintptr_t)first) / sizeof *first;
-            if (from >= at) {
-                offset += operand->leaves;
-                continue;
-            }
-            const sl_mask wanted = (inst->flags & SL_LANEWISE) && operand->leaves == inst->leaves
-                                       ? needed
-                                       : sl_operand_lanes(m, inst, i, operand, needed, &offset);
-            if (!state[from] && sl_any(sl_without(wanted, lanes[from])))
-                state[from] = DIRTY;
-            lanes[from] = sl_or(lanes[from], wanted);
-        }
-    }
-    live->cursor = in->first_node + (uint32_t)at + 1;
+    const uint32_t offset = node - in->first_node;
+    if (offset >= in->size || !needs_only_operands(&in->code[offset]) ||
+        !live->control.block_is_live[live->flow->cfg->block_of[in->first + offset]])
+        return false;
+    live->kept[in->first + offset] = true;
+    follow_operands(live, in, &in->code[offset], live->lanes[node], SL_NONE);
+    return true;
 }
 
-/* Sweeping the nodes from last to first meets most values after all their uses. */
+/* SL_NONE once there is none. Going from the last node to the first meets most values
+ * after all their uses. */
+static inline uint32_t next_dirty_item(struct sl_liveness *live)
+{
+    if (live->pending.count)
+        return live->pending.items[--live->pending.count];
+    uint32_t cursor = live->cursor;
+    while (cursor && live->state[cursor - 1] != DIRTY)
+        cursor--;
+    live->cursor = cursor ? cursor - 1 : 0;
+    return cursor - 1;
+}
+
 void sl_solve_liveness(struct sl_liveness *live)
 {
     for (; live->next_reason < live->reasons.count; live->next_reason++) {
@@ -318,13 +320,15 @@ void sl_solve_liveness(struct sl_liveness *live)
         follow(live, reason.item, reason.lanes);
     }
     live->cause = SL_NONE;
-    while (live->pending.count || live->cursor) {
-        if (!live->pending.count && live->state[live->cursor - 1] == DIRTY)
-            sweep_arithmetic(live);
-        const uint32_t item =
-            live->pending.count ? live->pending.items[--live->pending.count] : --live->cursor;
-        if (live->state[item] == DIRTY)
-            follow(live, item, live->lanes[item]);
+
+    struct sl_instance latest = {0}; /* that was followed, and so is active */
+    for (uint32_t item; (item = next_dirty_item(live)) != SL_NONE;) {
+        live->state[item] = 0;
+        if (follow_arithmetic(live, &latest, item))
+            continue;
+        follow(live, item, live->lanes[item]);
+        if (item < live->first_access && item - latest.first_node >= latest.size)
+            latest = *instance_at(live, live->flow->nodes[item].instance);
     }
 }
 

@@ -173,7 +173,7 @@ void *sl_regrow(struct sl_arena *arena, const void *items, size_t item_size, uin
                 uint32_t *capacity, size_t wanted)
 {
     const size_t grown = SL_MAX(wanted, (size_t)*capacity + *capacity / 2 + 8);
-    if (grown > UINT32_MAX || grown > SIZE_MAX / 2 / item_size)
+    if (grown > UINT32_MAX || (uint64_t)grown * item_size > SIZE_MAX / 2)
         sl_fail(arena->context, SPVLINK_ERROR_MEMORY, "out of memory");
     void *copy = sl_alloc(arena, grown * item_size);
     if (count)

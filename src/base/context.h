@@ -20,6 +20,13 @@
 #define SL_PRINTF(format_at, first_at)
 #endif
 
+/* For a function in a hot loop that is too large for the compiler to inline by itself. */
+#ifdef __GNUC__
+#define SL_INLINE inline __attribute__((always_inline))
+#else
+#define SL_INLINE inline
+#endif
+
 #define SL_NONE UINT32_MAX
 #define SL_COUNT(array) (sizeof(array) / sizeof(array)[0])
 #define SL_MIN(a, b) ((a) < (b) ? (a) : (b))

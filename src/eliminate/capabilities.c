@@ -118,7 +118,7 @@ static uint64_t code_needs(const struct sl_module *m, uint64_t in_question)
         if (inst->flags & SL_HARMLESS)
             continue;
         if (takes_image_operands(inst->op))
-            image_operands |= sl_arg(inst, sl_lowest_bit(inst->literals));
+            image_operands |= sl_arg(inst, sl_lowest_bit(sl_op_info(inst->op)->literals));
         interpolates |= sl_is_interpolation(m, inst);
         synchronizes |= inst->op == SpvOpControlBarrier || inst->op == SpvOpMemoryBarrier;
     }

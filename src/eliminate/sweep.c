@@ -9,12 +9,6 @@
 
 #include "ir/types.h"
 
-static bool is_structure(const struct sl_inst *inst)
-{
-    return (inst->flags & SL_TERMINATOR) || inst->op == SpvOpLabel ||
-           inst->op == SpvOpFunctionParameter || inst->op == SpvOpFunctionEnd;
-}
-
 static bool block_stays(const struct sl_liveness *live, uint32_t b)
 {
     const struct sl_cfg *cfg = live->flow->cfg;
@@ -37,31 +31,47 @@ static bool describes_what_stays(const struct sl_module *m, const bool *stays,
     return true;
 }
 
+static void choose_in_block(const struct sl_liveness *live, uint32_t b, bool *stays)
+{
+    const struct sl_module *m = live->m;
+    const struct sl_block *block = &live->flow->cfg->blocks[b];
+    if (block->merge != SL_NONE)
+        stays[block->last - 1] = live->kept[block->last];
+    if (!block_stays(live, b))
+        return;
+    stays[block->first] = stays[block->last] = true;
+    for (uint32_t at = block->first; m->debug_set && at < block->last; at++)
+        stays[at] |= (m->code.items[at].flags & SL_DEBUG) != 0;
+}
+
 /* Fills `stays`, by instruction, and returns whether everything does. */
 static bool choose(const struct sl_liveness *live, bool *stays)
 {
     const struct sl_module *m = live->m;
     const struct sl_cfg *cfg = live->flow->cfg;
-    bool all = true;
-    for (uint32_t at = 0; at < m->code.count; at++) {
-        const struct sl_inst *inst = &m->code.items[at];
-        const struct sl_block *block = &cfg->blocks[cfg->block_of[at]];
-        if (live->kept[at])
-            stays[at] = true;
-        else if (inst->op == SpvOpFunctionEnd)
-            stays[at] = live->kept[cfg->functions[block->function].first];
-        else if (inst->op == SpvOpSelectionMerge || inst->op == SpvOpLoopMerge)
-            stays[at] = live->kept[at + 1];
-        else if (is_structure(inst) || (inst->flags & SL_DEBUG))
-            stays[at] = block_stays(live, cfg->block_of[at]);
-        else
-            stays[at] = false;
-        all &= stays[at];
+    memcpy(stays, live->kept, m->code.count * sizeof *stays);
+    for (uint32_t f = 0; f < cfg->function_count; f++) {
+        const struct sl_function *function = &cfg->functions[f];
+        for (uint32_t at = function->first; at < cfg->blocks[function->first_block].first; at++)
+            stays[at] = live->kept[function->first];
+        stays[function->last] = live->kept[function->first];
     }
+    for (uint32_t b = 0; b < cfg->block_count; b++)
+        choose_in_block(live, b, stays);
+
+    const bool all = !memchr(stays, false, m->code.count);
     for (uint32_t at = 0; !all && m->debug_set && at < m->code.count; at++)
         if (m->code.items[at].flags & SL_DEBUG)
             stays[at] &= describes_what_stays(m, stays, &m->code.items[at]);
     return all;
+}
+
+/* Most instructions need some of every operand. */
+static bool may_lose_operands(const struct sl_inst *inst)
+{
+    if (sl_is_arithmetic(inst))
+        return !(inst->flags & SL_LANEWISE) || inst->op == SpvOpSelect;
+    return inst->id_args && inst->op != SpvOpBranch && inst->op != SpvOpSelectionMerge;
 }
 
 static void patch_operands(struct sl_module *m, const bool *stays, struct sl_inst *inst)
@@ -103,14 +113,15 @@ bool sl_sweep(struct sl_view *view)
         /* Whether a return is needed depends on the order of the blocks that are left. */
         view->stage->analyzed &= !live->control.returns.count;
     }
-    for (uint32_t at = 0; at < m->code.count; at++)
-        if (stays[at])
+    const uint32_t count = m->code.count;
+    for (uint32_t at = 0; at < count; at++)
+        if (stays[at] && may_lose_operands(&m->code.items[at]))
             patch_operands(m, stays, &m->code.items[at]);
-    for (uint32_t at = 0; at < m->code.count; at++) {
-        struct sl_inst *inst = &m->code.items[at];
-        view->stage->analyzed &= stays[at] || inst->op != SpvOpFunctionCall;
-        if (!stays[at])
-            sl_kill(m, inst);
+    for (uint32_t at = 0; at < count; at++) {
+        if (stays[at])
+            continue;
+        view->stage->analyzed &= m->code.items[at].op != SpvOpFunctionCall;
+        sl_kill(m, &m->code.items[at]);
     }
     return sl_commit(m);
 }

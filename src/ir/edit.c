@@ -4,7 +4,7 @@
 
 uint32_t sl_new_id(struct sl_module *m)
 {
-    sl_push(&m->context->lasting, m->ids, (struct sl_id){0});
+    sl_push(&m->context->lasting, m->ids, (struct sl_id){.def = m->none});
     m->changed = true;
     return m->ids.count - 1;
 }
@@ -14,11 +14,11 @@ void sl_kill(struct sl_module *m, struct sl_inst *inst)
     if (inst->op == SpvOpNop)
         return;
     if (inst->id && m->ids.items[inst->id].def == inst)
-        m->ids.items[inst->id].def = NULL;
+        m->ids.items[inst->id].def = m->none;
     m->has_kills |= (inst->flags & SL_LOCAL) != 0;
     m->changed = true;
     inst->op = SpvOpNop;
-    inst->count = 0;
+    sl_shorten(inst, 0);
     inst->flags = 0;
 }
 
@@ -145,7 +145,7 @@ void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count
 {
     sl_for_each_inst (inst, m)
         if (inst->id)
-            m->ids.items[inst->id].def = NULL;
+            m->ids.items[inst->id].def = m->none;
     m->code.count = 0;
     sl_reserve(&m->context->lasting, m->code, count);
     memcpy(m->code.items, code, count * sizeof *code);

@@ -34,7 +34,7 @@ enum sl_section { SL_UNKNOWN_OP, SL_PREAMBLE, SL_NOTE, SL_GLOBAL, SL_CODE, SL_GL
 enum sl_op_layout { SL_HAS_TYPE = 1, SL_HAS_ID = 2, SL_IRREGULAR = 4, SL_MEMORY_OPERANDS = 8 };
 
 struct sl_op_info {
-    uint32_t literals; /* see sl_inst */
+    uint32_t literals; /* bit n: operand n is not an id; bit 31 covers the rest */
     uint16_t op, flags;
     uint8_t section, layout;
     uint8_t least_args;

@@ -158,7 +158,7 @@ void sl_choose_entry(struct sl_module *m, const spvlink_stage *stage)
     const uint32_t head = ENTRY_NAME + sl_string_words(entry, ENTRY_NAME);
     m->entry_function = entry->args[ENTRY_FUNCTION];
     m->interface = (sl_words){entry->args + head, entry->count - head, entry->count - head};
-    entry->count = (uint16_t)head;
+    sl_shorten(entry, head);
 
     for (uint32_t i = 0; i < m->preamble.count; i++) {
         struct sl_inst *inst = m->preamble.items[i];

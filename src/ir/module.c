@@ -47,19 +47,20 @@ void sl_classify(const struct sl_module *m, struct sl_inst *inst)
     const struct sl_inst *type = sl_type_of(m, inst);
     uint32_t flags =
         info->flags | (inst->flags & SL_LOCAL) | (type->flags & (SL_PLAIN | SL_OVERLAID));
-    inst->literals = info->literals;
+    uint32_t literals = info->literals;
     inst->leaves = type->leaves;
 
     if (info->layout & SL_MEMORY_OPERANDS) {
-        inst->literals = memory_operand_literals(inst, info->least_args);
+        literals = memory_operand_literals(inst, info->least_args);
     } else if (inst->op == SpvOpSpecConstantOp) {
-        inst->literals = sl_op_info(inst->args[0])->literals << 1 | 1;
+        literals = sl_op_info(inst->args[0])->literals << 1 | 1;
     } else if (inst->op == SpvOpExtInst || inst->op == SL_OP_EXT_INST_FORWARD) {
         if (inst->args[SL_EXT_SET] == m->debug_set)
             flags |= SL_DEBUG;
         else if (sl_glsl_op(m, inst) < GLSLstd450Count)
             flags |= sl_glsl_ops[sl_glsl_op(m, inst)].flags;
     }
+    inst->id_args = sl_id_args(literals, inst->count);
     inst->flags = (uint16_t)flags;
     if (flags & SL_TYPE)
         sl_measure_type(m, inst);

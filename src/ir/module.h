@@ -18,7 +18,7 @@
 struct sl_inst {
     uint32_t *args; /* the operands after the type and the result */
     uint32_t type, id;
-    uint32_t literals; /* bit n: args[n] is not an id; bit 31 covers the rest */
+    uint32_t id_args; /* bit n: args[n] is an id; bit 31 covers the rest */
     union {
         uint32_t line;  /* code and variables: index into `lines` */
         uint32_t depth; /* types */
@@ -62,8 +62,8 @@ struct sl_line {
 };
 
 struct sl_id {
-    struct sl_inst *def;
-    uint32_t notes; /* the last name or decoration, plus 1 */
+    struct sl_inst *def; /* the module's `none` if it has none */
+    uint32_t notes;      /* the last name or decoration, plus 1 */
     uint32_t replacement;
 };
 
@@ -113,7 +113,7 @@ struct sl_module {
     uint32_t *intern_table;
     uint32_t intern_size, interned;
 
-    struct sl_inst none; /* what an id without a definition leads to */
+    struct sl_inst *none; /* what an id without a definition leads to */
     uint32_t no_args[8];
 };
 
@@ -124,20 +124,32 @@ struct sl_module {
 
 /* Gives each operand position that holds an id. The cases of a switch are left out. */
 #define sl_for_each_id(at, inst)                                                                   \
-    for (uint32_t at = 0, at##_end = (inst)->count, at##_ids = ~(inst)->literals;                  \
-         at##_ids && at < at##_end; at++, at##_ids = at##_ids >> 1 | (at##_ids & 0x80000000U))     \
-        if (at##_ids & 1)
+    for (uint32_t at = 0, at##_ids = (inst)->id_args;                                              \
+         at##_ids ? (at = sl_lowest_bit(at##_ids), true) : at >= 31 && ++at < (inst)->count;       \
+         at##_ids &= at##_ids - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The `id_args` of `count` operands; `literals` has the opposite bits, for any count. */
+static inline uint32_t sl_id_args(uint32_t literals, uint32_t count)
+{
+    return count < 32 ? ~literals & ((1U << count) - 1) : ~literals;
+}
+
+/* Drops the operands from `count` on. */
+static inline void sl_shorten(struct sl_inst *inst, uint32_t count)
+{
+    inst->count = (uint16_t)count;
+    inst->id_args = sl_id_args(~inst->id_args, count);
+}
 
 static inline bool sl_is_id(const struct sl_inst *inst, uint32_t at)
 {
-    return !(inst->literals >> SL_MIN(at, 31) & 1);
+    return inst->id_args >> SL_MIN(at, 31) & 1;
 }
 
 static inline struct sl_inst *sl_def(const struct sl_module *m, uint32_t id)
 {
-    struct sl_inst *def = id < m->ids.count ? m->ids.items[id].def : NULL;
-    return def ? def : (struct sl_inst *)&m->none;
+    return m->ids.items[id < m->ids.count ? id : 0].def;
 }
 
 static inline uint32_t sl_arg(const struct sl_inst *inst, uint32_t at)
@@ -199,7 +211,7 @@ _Noreturn void sl_refuse(const struct sl_module *m, spvlink_status status, const
 /* Records the first reason to return the module unchanged. */
 void sl_leave_alone(struct sl_module *m, const char *format, ...) SL_PRINTF(2, 3);
 
-/* Sets the flags, literals and leaves that follow from the rest. */
+/* Sets the flags, id operands and leaves that follow from the rest. */
 void sl_classify(const struct sl_module *m, struct sl_inst *inst);
 /* The literal string that starts at that operand, in `arena`. */
 const char *sl_string(struct sl_arena *arena, const struct sl_inst *inst, uint32_t at);

@@ -54,7 +54,7 @@ static uint32_t *new_note(struct sl_module *m, uint32_t op, uint32_t target, uin
     m->added_words += count + 1;
     sl_push(&m->context->lasting, m->notes,
             (struct sl_inst){.args = args,
-                             .literals = sl_op_info(op)->literals,
+                             .id_args = sl_id_args(sl_op_info(op)->literals, count),
                              .next = m->ids.items[target].notes,
                              .op = (uint16_t)op,
                              .count = (uint16_t)count});

@@ -17,14 +17,15 @@ static _Noreturn void damaged(const struct sl_reader *r, const char *cause)
               sl_op_name(r->words[r->at] & 0xFFFF), r->at, cause);
 }
 
-static inline size_t step(const struct sl_reader *r, size_t at)
+static inline const uint32_t *step(const struct sl_reader *r, const uint32_t *word,
+                                   const uint32_t *end)
 {
-    const size_t length = r->words[at] >> 16;
-    if (length - 1 >= r->m->input_count - at)
+    const size_t length = *word >> 16;
+    if (length - 1 >= (size_t)(end - word))
         sl_refuse(r->m, SPVLINK_ERROR_MODULE, "%s: the instruction at word %zu %s",
-                  length ? "truncated or damaged" : "damaged", at,
+                  length ? "truncated or damaged" : "damaged", (size_t)(word - r->words),
                   length ? "runs past the end" : "has no length");
-    return at + length;
+    return word + length;
 }
 
 /* Checks that the instructions fill the module, and makes room for them. */
@@ -32,20 +33,24 @@ static void survey(struct sl_reader *r)
 {
     struct sl_module *m = r->m;
     struct sl_arena *arena = &m->context->lasting;
+    const uint32_t *word = r->words + SL_HEADER_WORDS;
+    const uint32_t *end = r->words + m->input_count;
     uint32_t counts[SL_GLOBAL_OR_CODE + 1] = {0};
     uint32_t code = 0;
 
-    size_t at = SL_HEADER_WORDS;
-    for (; at < m->input_count && (r->words[at] & 0xFFFF) != SpvOpFunction; at = step(r, at))
-        counts[sl_op_info(r->words[at] & 0xFFFF)->section]++;
-    for (; at < m->input_count; at = step(r, at))
+    for (; word < end && (*word & 0xFFFF) != SpvOpFunction; word = step(r, word, end))
+        counts[sl_op_info(*word & 0xFFFF)->section]++;
+    for (; word < end; word = step(r, word, end))
         code++;
     const uint32_t globals = counts[SL_GLOBAL] + counts[SL_GLOBAL_OR_CODE];
-    r->records = sl_array(arena, struct sl_inst, counts[SL_PREAMBLE] + globals + 1);
+    m->code.capacity = code + code / 16 + 16;
+    m->none = sl_array(arena, struct sl_inst, m->code.capacity + counts[SL_PREAMBLE] + globals + 2);
+    *m->none = (struct sl_inst){.args = m->no_args};
+    r->function = m->code.items = m->none + 1;
+    r->records = m->code.items + m->code.capacity;
     sl_reserve(arena, m->preamble, counts[SL_PREAMBLE]);
     sl_reserve(arena, m->notes, counts[SL_NOTE] + 16);
     sl_reserve(arena, m->globals, globals + 16);
-    sl_reserve(arena, m->code, code + code / 16 + 16);
     sl_push(arena, m->lines, r->line);
 }
 
@@ -63,7 +68,9 @@ static void make_id_table(struct sl_reader *r, bool renumber)
         count = 1;
     }
     sl_reserve(&m->context->lasting, m->ids, count + count / 8 + 64);
-    memset(m->ids.items, 0, count * sizeof *m->ids.items);
+    const struct sl_id undefined = {.def = m->none};
+    for (struct sl_id *id = m->ids.items, *end = id + count; id < end; id++)
+        *id = undefined;
     m->ids.count = count;
 }
 
@@ -75,7 +82,7 @@ static uint32_t renumbered(struct sl_reader *r, uint32_t id)
         struct sl_renumbering *entry = &r->renumbering[hash & r->renumbering_mask];
         if (!entry->old_id) {
             *entry = (struct sl_renumbering){id, r->m->ids.count};
-            sl_push(&r->m->context->lasting, r->m->ids, (struct sl_id){0});
+            sl_push(&r->m->context->lasting, r->m->ids, (struct sl_id){.def = r->m->none});
         }
         if (entry->old_id == id)
             return entry->new_id;
@@ -93,8 +100,7 @@ static inline uint32_t take_id(struct sl_reader *r, uint32_t *word)
 
 static inline void check_defined(const struct sl_reader *r, uint32_t id)
 {
-    const struct sl_inst *def = r->m->ids.items[id].def;
-    if ((!def || ((def->flags & SL_LOCAL) && def < r->function)) && !r->m->left_alone)
+    if (sl_def(r->m, id) < r->function && !r->m->left_alone)
         damaged(r, "uses an id that is not defined");
 }
 
@@ -170,7 +176,8 @@ static void take_irregular(struct sl_reader *r, struct sl_inst *inst)
 static void define(const struct sl_reader *r, struct sl_inst *inst)
 {
     struct sl_inst **def = &r->m->ids.items[inst->id].def;
-    if (*def && ((*def)->op != SpvOpTypeForwardPointer || inst->op != SpvOpTypePointer))
+    if (*def != r->m->none &&
+        ((*def)->op != SpvOpTypeForwardPointer || inst->op != SpvOpTypePointer))
         damaged(r, "defines an id again");
     *def = inst;
 }
@@ -207,8 +214,10 @@ static void read_note(struct sl_reader *r, uint32_t op, uint32_t *args, uint32_t
 {
     struct sl_module *m = r->m;
     struct sl_inst *note = &m->notes.items[m->notes.count];
-    *note = (struct sl_inst){
-        .args = args, .literals = literals, .op = (uint16_t)op, .count = (uint16_t)count};
+    *note = (struct sl_inst){.args = args,
+                             .id_args = sl_id_args(literals, count),
+                             .op = (uint16_t)op,
+                             .count = (uint16_t)count};
 
     if (op == SpvOpDecorateId || op == SpvOpGroupDecorate || op == SpvOpGroupMemberDecorate) {
         r->has_groups |= op != SpvOpDecorateId;
@@ -224,19 +233,10 @@ static void read_note(struct sl_reader *r, uint32_t op, uint32_t *args, uint32_t
     m->has_volatile |= sl_note_kind(note) == SpvDecorationVolatile;
 }
 
-static void check_variable(const struct sl_reader *r, const struct sl_inst *variable)
-{
-    const struct sl_inst *type = sl_type_of(r->m, variable);
-    const uint32_t storage = variable->args[SL_STORAGE];
-    if (type->op != SpvOpTypePointer || type->args[SL_STORAGE] != storage ||
-        (storage == SpvStorageClassFunction) != !!(variable->flags & SL_LOCAL))
-        damaged(r, "has the wrong type or storage class");
-}
-
-static void check_global(const struct sl_reader *r, const struct sl_inst *inst)
+static void check_parts(const struct sl_reader *r, const struct sl_inst *inst)
 {
     const struct sl_module *m = r->m;
-    if (!(inst->flags & SL_TYPE) || inst->op == SpvOpTypePointer)
+    if (inst->op == SpvOpTypePointer)
         return;
     sl_for_each_id (at, inst) {
         const struct sl_inst *part = sl_arg_def(m, inst, at);
@@ -258,9 +258,18 @@ static void hide_unknown_parts(const struct sl_module *m, struct sl_inst *type)
 {
     sl_for_each_id (at, type) {
         const struct sl_inst *part = sl_arg_def(m, type, at);
-        if (part == &m->none || part == type)
+        if (part == m->none || part == type)
             type->op = SpvOpTypeOpaque;
     }
+}
+
+void sl_finish_type(const struct sl_reader *r, struct sl_inst *type)
+{
+    if (r->m->left_alone)
+        hide_unknown_parts(r->m, type);
+    else
+        check_parts(r, type);
+    sl_measure_type(r->m, type);
 }
 
 static void place_global(struct sl_reader *r, struct sl_inst *inst, enum sl_section section)
@@ -274,13 +283,9 @@ static void place_global(struct sl_reader *r, struct sl_inst *inst, enum sl_sect
         m->preamble.items[m->preamble.count++] = inst;
         return;
     }
-    if (!m->left_alone)
-        check_global(r, inst);
-    else if (inst->flags & SL_TYPE)
-        hide_unknown_parts(m, inst);
     if (inst->flags & SL_TYPE)
-        sl_measure_type(m, inst);
-    if (inst->op == SpvOpTypeForwardPointer && !m->ids.items[inst->args[0]].def) {
+        sl_finish_type(r, inst);
+    if (inst->op == SpvOpTypeForwardPointer && sl_def(m, inst->args[0]) == m->none) {
         m->ids.items[inst->args[0]].def = inst;
         inst->leaves = 1;
         inst->depth = 0;
@@ -355,7 +360,7 @@ static void read_instruction(struct sl_reader *r)
 
     struct sl_inst *inst = in_code ? &m->code.items[m->code.count] : r->records;
     *inst = (struct sl_inst){.args = word + head,
-                             .literals = info->literals,
+                             .id_args = sl_id_args(info->literals, count),
                              .line = r->line_index,
                              .op = (uint16_t)op,
                              .count = (uint16_t)count,
@@ -376,8 +381,8 @@ static void read_instruction(struct sl_reader *r)
         if (absorb_line(r, inst))
             return;
     }
-    if (op == SpvOpVariable && !m->left_alone)
-        check_variable(r, inst);
+    if (op == SpvOpVariable && !m->left_alone && !sl_is_sound_variable(inst, sl_type_of(m, inst)))
+        damaged(r, "has the wrong type or storage class");
     if (inst->id)
         define(r, inst);
     if (in_code)
@@ -390,12 +395,15 @@ static void read_all(struct sl_reader *r)
 {
     for (r->at = SL_HEADER_WORDS; r->at < r->m->input_count;) {
         const uint32_t notes = r->m->notes.count;
+        const uint32_t globals = r->m->globals.count;
         read_instruction(r);
         r->at += r->words[r->at] >> 16;
         if (r->renumbering)
             continue;
         if (r->position == SL_IN_BLOCK && r->m->code.count)
-            sl_read_plain_values(r);
+            sl_read_plain_blocks(r);
+        else if (r->m->globals.count != globals)
+            sl_read_plain_globals(r);
         else if (r->m->notes.count != notes)
             sl_read_plain_notes(r);
     }
@@ -422,12 +430,10 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
                             .name = name,
                             .input = stage->words,
                             .input_count = stage->word_count,
-                            .plain_widths = {4 | 8, 4 | 8},
-                            .none = {.args = m->no_args}};
+                            .plain_widths = {4 | 8, 4 | 8}};
     struct sl_reader r = {.m = m, .words = sl_read_header(m)};
     survey(&r);
     make_id_table(&r, renumber);
-    r.function = m->code.items;
 
     read_all(&r);
     if (r.position != SL_OUTSIDE && !m->left_alone)

@@ -1,87 +1,193 @@
-/* Nearly all of a module is runs of plain notes, and of values inside blocks.
- * These loops read them quickly. They stop at anything else, faults included,
- * and leave it to read.c. */
+/* Nearly all of a module is runs of plain notes, globals and blocks. These loops
+ * read them quickly. They stop at anything else, faults included, and leave it
+ * to read.c. */
 #include "ir/reader.h"
+
+enum { VALUE = SL_HAS_TYPE | SL_HAS_ID };
+
+/* A copy of the reader's state that can stay in registers. */
+struct run {
+    uint32_t *word;
+    const uint32_t *end;
+    struct sl_id *ids;
+    const struct sl_inst *none, *function;
+    uint32_t last_id, line;
+};
+
+static inline struct run start_run(const struct sl_reader *r)
+{
+    return (struct run){.word = r->words + r->at,
+                        .end = r->words + r->m->input_count,
+                        .ids = r->m->ids.items,
+                        .none = r->m->none,
+                        .function = r->function,
+                        .last_id = r->bound - 1,
+                        .line = r->line_index};
+}
+
+static inline bool is_in_range(const struct run *run, uint32_t id)
+{
+    return id - 1 < run->last_id;
+}
+
+static inline bool has_dense_op(const struct run *run)
+{
+    return run->word < run->end && (*run->word & 0xFFFF) < SL_DENSE_OPS;
+}
+
+static inline bool is_plain_note(const uint32_t *word)
+{
+    const uint32_t length = *word >> 16;
+    switch (*word & 0xFFFF) {
+    case SpvOpName:
+        return length > 2;
+    case SpvOpMemberName:
+        return length > 3;
+    case SpvOpDecorate:
+        return length > 2 && word[2] != SpvDecorationVolatile;
+    case SpvOpMemberDecorate:
+        return length > 3 && word[3] != SpvDecorationVolatile;
+    default:
+        return false;
+    }
+}
 
 void sl_read_plain_notes(struct sl_reader *r)
 {
-    struct sl_module *m = r->m;
-    struct sl_id *ids = m->ids.items;
-    uint32_t *word = r->words + r->at;
-    const uint32_t *end = r->words + m->input_count;
-    uint32_t count = m->notes.count;
+    struct run run = start_run(r);
+    uint32_t count = r->m->notes.count;
+    struct sl_inst *note = r->m->notes.items + count;
 
-    for (; word < end; word += *word >> 16) {
-        const uint32_t op = *word & 0xFFFF;
-        const uint32_t args = (*word >> 16) - 1;
-        const bool is_name = op == SpvOpName || op == SpvOpMemberName;
-        const uint32_t on_member = op == SpvOpMemberName || op == SpvOpMemberDecorate;
-        if ((!is_name && !on_member && op != SpvOpDecorate) || args < 2 + on_member ||
-            word[1] - 1 >= r->bound - 1 ||
-            (!is_name && word[2 + on_member] == SpvDecorationVolatile))
-            break;
-        m->notes.items[count] = (struct sl_inst){.args = word + 1,
-                                                 .literals = ~1U,
-                                                 .next = ids[word[1]].notes,
-                                                 .op = (uint16_t)op,
-                                                 .count = (uint16_t)args};
-        ids[word[1]].notes = ++count;
+    while (run.word < run.end && is_plain_note(run.word) && is_in_range(&run, run.word[1])) {
+        const uint32_t first = *run.word;
+        struct sl_id *target = &run.ids[run.word[1]];
+        *note++ = (struct sl_inst){.args = run.word + 1,
+                                   .id_args = 1,
+                                   .next = target->notes,
+                                   .op = (uint16_t)first,
+                                   .count = (uint16_t)((first >> 16) - 1)};
+        target->notes = ++count;
+        run.word += first >> 16;
     }
-    m->notes.count = count;
-    r->at = (size_t)(word - r->words);
+    r->m->notes.count = count;
+    r->at = (size_t)(run.word - r->words);
 }
 
-static inline bool are_usable(const struct sl_reader *r, const struct sl_id *ids,
-                              const struct sl_inst *inst)
+/* Fills `inst` from the run's next instruction and defines its id, unless there is a fault.
+ * `layout` is a constant in each call, which leaves only that layout's code. */
+static SL_INLINE bool decode(const struct run *run, const struct sl_op_info *info, uint32_t layout,
+                             uint32_t flags, struct sl_inst *inst)
 {
-    sl_for_each_id (at, inst) {
-        const struct sl_inst *def = inst->args[at] < r->bound ? ids[inst->args[at]].def : NULL;
-        if (!def || ((def->flags & SL_LOCAL) && def < r->function))
+    const uint32_t head = 1U + !!(layout & SL_HAS_TYPE) + !!(layout & SL_HAS_ID);
+    const uint32_t length = *run->word >> 16;
+    if (length < head + info->least_args)
+        return false;
+    uint32_t *args = run->word + head;
+    const uint32_t id = layout & SL_HAS_ID ? args[-1] : 0;
+    if ((layout & SL_HAS_ID) && (!is_in_range(run, id) || run->ids[id].def != run->none))
+        return false;
+    *inst = (struct sl_inst){.args = args,
+                             .id = id,
+                             .id_args = sl_id_args(info->literals, length - head),
+                             .line = run->line,
+                             .op = info->op,
+                             .count = (uint16_t)(length - head),
+                             .flags = (uint16_t)flags};
+
+    const struct sl_inst *first_usable = flags & SL_FORWARD ? run->none : run->function;
+    sl_for_each_id (at, inst)
+        if (!is_in_range(run, args[at]) || run->ids[args[at]].def < first_usable)
             return false;
+    if (layout & SL_HAS_TYPE) {
+        const uint32_t type_id = run->word[1];
+        const struct sl_inst *type = is_in_range(run, type_id) ? run->ids[type_id].def : run->none;
+        if (!(type->flags & SL_TYPE) ||
+            (info->op == SpvOpVariable && !sl_is_sound_variable(inst, type)))
+            return false;
+        inst->type = type_id;
+        inst->flags = (uint16_t)(flags | (type->flags & (SL_PLAIN | SL_OVERLAID)));
+        inst->leaves = type->leaves;
     }
+    if (layout & SL_HAS_ID)
+        run->ids[id].def = inst;
     return true;
 }
 
-void sl_read_plain_values(struct sl_reader *r)
+void sl_read_plain_globals(struct sl_reader *r)
 {
-    enum { TYPE = 1, ID, ARGS };
-    struct sl_module *m = r->m;
-    struct sl_id *ids = m->ids.items;
-    uint32_t *word = r->words + r->at;
-    const uint32_t *end = r->words + m->input_count;
-    struct sl_inst *inst = m->code.items + m->code.count;
+    struct run run = start_run(r);
+    struct sl_inst *inst = r->records;
+    struct sl_inst **listed = r->m->globals.items + r->m->globals.count;
 
-    for (; word < end && (*word & 0xFFFF) < SL_DENSE_OPS; word += *word >> 16) {
-        const struct sl_op_info *info = &sl_ops[*word & 0xFFFF];
-        const uint32_t count = (*word >> 16) - ARGS;
-        uint32_t flags = info->flags;
-        if (*word >> 16 < ARGS + (uint32_t)info->least_args || !(info->layout & SL_HAS_TYPE))
+    for (; has_dense_op(&run); run.word += *run.word >> 16) {
+        const struct sl_op_info *info = &sl_ops[*run.word & 0xFFFF];
+        if (info->section != SL_GLOBAL && info->section != SL_GLOBAL_OR_CODE)
             break;
-        if (info->op == SpvOpExtInst && word[ARGS + SL_EXT_SET] == m->glsl_set &&
-            word[ARGS + SL_EXT_OP] - 1 < GLSLstd450Count - 1) {
-            const struct sl_glsl_info *glsl = &sl_glsl_ops[word[ARGS + SL_EXT_OP]];
-            flags = count == SL_EXT_FIRST + (uint32_t)glsl->operands ? glsl->flags : 0;
+        if ((info->flags & SL_TYPE) && decode(&run, info, SL_HAS_ID, info->flags, inst)) {
+            r->at = (size_t)(run.word - r->words);
+            sl_finish_type(r, inst);
+        } else if (info->layout != VALUE || !decode(&run, info, VALUE, info->flags, inst)) {
+            break;
         }
-        if (!(flags & (SL_STABLE | SL_DERIVATIVE)) && (info->op != SpvOpLoad || count != 1))
-            break;
-        const struct sl_inst *type = word[TYPE] < r->bound ? ids[word[TYPE]].def : NULL;
-        if (!type || !(type->flags & SL_TYPE) || word[ID] - 1 >= r->bound - 1 || ids[word[ID]].def)
-            break;
-        *inst = (struct sl_inst){
-            .args = word + ARGS,
-            .type = word[TYPE],
-            .id = word[ID],
-            .literals = info->literals,
-            .line = r->line_index,
-            .op = info->op,
-            .count = (uint16_t)count,
-            .flags = (uint16_t)(flags | SL_LOCAL | (type->flags & (SL_PLAIN | SL_OVERLAID))),
-            .leaves = type->leaves};
-        if (!are_usable(r, ids, inst))
-            break;
-        ids[inst->id].def = inst;
-        inst++;
+        *listed++ = inst++;
     }
-    m->code.count = sl_index(m, inst);
-    r->at = (size_t)(word - r->words);
+    r->m->globals.count += (uint32_t)(inst - r->records);
+    r->records = inst;
+    r->at = (size_t)(run.word - r->words);
+}
+
+/* 0 unless it is a pure value whose operands lie as the grammar's table says. */
+static inline uint32_t value_flags(const struct run *run, const struct sl_op_info *info,
+                                   uint32_t glsl_set)
+{
+    enum { HEAD = 3 };
+    const uint32_t length = *run->word >> 16;
+    if (info->layout == VALUE)
+        return info->op == SpvOpFunctionParameter ? 0 : info->flags;
+    if (info->op == SpvOpLoad)
+        return length == HEAD + 1 ? info->flags : 0;
+    if (info->op != SpvOpExtInst || length < HEAD + SL_EXT_FIRST ||
+        run->word[HEAD + SL_EXT_SET] != glsl_set || run->word[HEAD + SL_EXT_OP] >= GLSLstd450Count)
+        return 0;
+    const struct sl_glsl_info *glsl = &sl_glsl_ops[run->word[HEAD + SL_EXT_OP]];
+    return length == HEAD + SL_EXT_FIRST + (uint32_t)glsl->operands ? glsl->flags : 0;
+}
+
+static inline bool is_plain_statement(const struct run *run, const struct sl_op_info *info)
+{
+    if (info->op == SpvOpStore)
+        return *run->word >> 16 == 3;
+    /* A terminator also ends a source position. */
+    return !info->layout && info->section == SL_CODE && info->op != SpvOpFunctionEnd &&
+           !((info->flags & SL_TERMINATOR) && run->line);
+}
+
+void sl_read_plain_blocks(struct sl_reader *r)
+{
+    struct run run = start_run(r);
+    const uint32_t glsl_set = r->m->glsl_set;
+    struct sl_inst *inst = r->m->code.items + r->m->code.count;
+
+    for (; has_dense_op(&run); run.word += *run.word >> 16, inst++) {
+        const struct sl_op_info *info = &sl_ops[*run.word & 0xFFFF];
+        if (info->layout & SL_HAS_TYPE) {
+            const uint32_t flags = value_flags(&run, info, glsl_set);
+            if (!(flags & SL_PURE) || !decode(&run, info, VALUE, flags | SL_LOCAL, inst))
+                break;
+            continue;
+        }
+        if (!is_plain_statement(&run, info) || !decode(&run, info, 0, info->flags | SL_LOCAL, inst))
+            break;
+        if (!(info->flags & SL_TERMINATOR))
+            continue;
+        run.word += *run.word >> 16;
+        inst++;
+        if (run.word == run.end || (*run.word & 0xFFFF) != SpvOpLabel ||
+            !decode(&run, &sl_ops[SpvOpLabel], SL_HAS_ID, SL_LOCAL, inst)) {
+            r->position = SL_BETWEEN_BLOCKS;
+            break;
+        }
+    }
+    r->m->code.count = sl_index(r->m, inst);
+    r->at = (size_t)(run.word - r->words);
 }

@@ -16,8 +16,10 @@ struct sl_reader {
     size_t at;
     uint32_t bound;
     enum sl_position position;
+    /* One array holds the module's `none`, then its code, then the other records. So an id
+     * can be used if its definition does not lie before the current function. */
     const struct sl_inst *function;
-    struct sl_inst *records; /* for instructions outside functions */
+    struct sl_inst *records;
     struct sl_line line;
     uint32_t line_index;
     bool has_groups;
@@ -25,9 +27,20 @@ struct sl_reader {
     uint32_t renumbering_mask;
 };
 
+static inline bool sl_is_sound_variable(const struct sl_inst *variable, const struct sl_inst *type)
+{
+    const uint32_t storage = variable->args[SL_STORAGE];
+    return type->op == SpvOpTypePointer && type->args[SL_STORAGE] == storage &&
+           (storage == SpvStorageClassFunction) == !!(variable->flags & SL_LOCAL);
+}
+
+/* read.c: checks and measures the type at `at`. */
+void sl_finish_type(const struct sl_reader *r, struct sl_inst *type);
+
 /* read_runs.c: each reads on from `at` for as long as it can. */
 void sl_read_plain_notes(struct sl_reader *r);
-void sl_read_plain_values(struct sl_reader *r);
+void sl_read_plain_globals(struct sl_reader *r);
+void sl_read_plain_blocks(struct sl_reader *r);
 
 /* groups.c */
 void sl_resolve_groups(struct sl_module *m);

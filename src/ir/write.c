@@ -100,7 +100,7 @@ static void put_notes(struct writer *w, bool names)
     const struct sl_module *m = w->m;
     for (const struct sl_inst *note = m->notes.items; note < m->notes.items + m->notes.count;
          note++)
-        if (sl_is_name(note) == names && note->count && m->ids.items[note->args[0]].def)
+        if (sl_is_name(note) == names && note->count && sl_def(m, note->args[0]) != m->none)
             put(w, note);
 }
 
@@ -163,7 +163,7 @@ const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size
         sl_refuse(m, SPVLINK_ERROR_LIMIT, "the entry point would list too many variables");
     uint32_t *words = sl_array(arena, uint32_t, most_words(m));
     struct writer w = {.m = m, .next = words + SL_HEADER_WORDS, .bound = m->ids.count};
-    while (w.bound > 1 && !m->ids.items[w.bound - 1].def)
+    while (w.bound > 1 && sl_def(m, w.bound - 1) == m->none)
         w.bound--;
 
     put_preamble(&w, false);

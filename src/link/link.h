@@ -3,6 +3,7 @@
 #define SL_LINK_H
 
 #include "analyze/view.h"
+#include "link/passes.h"
 
 enum { SL_STAGE_KINDS = SPVLINK_STAGE_FRAGMENT + 1 };
 
@@ -58,7 +59,7 @@ struct sl_link {
     const struct sl_request *request;
     spvlink_result *result;
     enum sl_restraint restraint;
-    uint64_t disabled; /* passes, by their place in the table */
+    struct sl_pass_choice passes;
     bool runs_passes;
 
     struct sl_stage *stages;

@@ -25,7 +25,7 @@ const struct sl_pass sl_passes[] = {
     {"dead-stores",        SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_remove_overwritten_stores},
     {"forward-stores",     SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_forward_stores},
     {"dead-branches",      SL_CLEAN,      SL_ANALYZES | SL_REPEATS, .on_stage = sl_fold_branches},
-    {"dead-code",          SL_CLEAN,      SL_ANALYZES,              .on_stage = sl_sweep},
+    {"dead-code",          SL_CLEAN,      SL_ANALYZES | SL_SWEEPS,  .on_stage = sl_sweep},
     {"if-to-select",       SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_flatten_ifs},
     {"merge-blocks",       SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_merge_blocks},
     {"unroll",             SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_unroll_loops},
@@ -42,34 +42,39 @@ const struct sl_pass sl_passes[] = {
 };
 /* clang-format on */
 
-const size_t sl_pass_count = SL_COUNT(sl_passes);
 _Static_assert(SL_COUNT(sl_passes) <= SL_MOST_PASSES, "too many passes");
 
 const char *spvlink_pass_name(size_t index)
 {
-    return index < sl_pass_count ? sl_passes[index].name : NULL;
+    return index < SL_COUNT(sl_passes) ? sl_passes[index].name : NULL;
 }
 
-static void disable(struct sl_link *link, const char *name, size_t length)
+static sl_pass_set named(const struct sl_link *link, const char *name, size_t length)
 {
-    for (size_t i = 0; i < sl_pass_count; i++) {
-        if (strlen(sl_passes[i].name) == length && !memcmp(sl_passes[i].name, name, length)) {
-            link->disabled |= UINT64_C(1) << i;
-            return;
-        }
-    }
+    for (size_t i = 0; i < SL_COUNT(sl_passes); i++)
+        if (strlen(sl_passes[i].name) == length && !memcmp(sl_passes[i].name, name, length))
+            return UINT64_C(1) << i;
     if (length != strlen("all") || memcmp(name, "all", length) != 0)
         sl_fail_link(link, SPVLINK_ERROR_OPTION, "there is no pass named \"%.*s\"", (int)length,
                      name);
-    link->runs_passes = false;
+    return UINT64_MAX;
 }
 
 void sl_choose_passes(struct sl_link *link)
 {
-    link->runs_passes = link->restraint != SL_NO_PASSES;
+    sl_pass_set disabled = 0;
     for (const char *name = link->request->options.disabled_passes; name && *name;) {
         const size_t length = strcspn(name, ",");
-        disable(link, name, length);
+        disabled |= named(link, name, length);
         name += length + (name[length] == ',');
+    }
+    link->runs_passes = link->restraint != SL_NO_PASSES && disabled != UINT64_MAX;
+
+    for (size_t i = 0; i < SL_COUNT(sl_passes); i++) {
+        const sl_pass_set bit = UINT64_C(1) << i & ~disabled;
+        link->passes.by_phase[sl_passes[i].phase] |= bit;
+        if (sl_passes[i].traits & SL_ONLY_O)
+            link->passes.only_optimizing |= bit;
+        link->passes.sweeps |= bit && (sl_passes[i].traits & SL_SWEEPS);
     }
 }

@@ -12,14 +12,16 @@ enum sl_phase {
     SL_CROSS,      /* on each boundary, while the stages still change */
     SL_RESHAPE,    /* on each boundary, once they do not */
     SL_LAST_CROSS, /* on each boundary, once */
-    SL_FINISH      /* once */
+    SL_FINISH,     /* once */
+    SL_PHASES
 };
 
 enum sl_trait {
     SL_ALWAYS = 0,
-    SL_ONLY_O = 1,  /* it runs only under -O */
-    SL_REPEATS = 2, /* straight away, until it changes nothing */
-    SL_ANALYZES = 4 /* it has nothing to do while the stage counts as analyzed */
+    SL_ONLY_O = 1,   /* it runs only under -O */
+    SL_REPEATS = 2,  /* straight away, until it changes nothing */
+    SL_ANALYZES = 4, /* it has nothing to do while the stage counts as analyzed */
+    SL_SWEEPS = 8    /* it removes dead code, and says itself whether its analysis still holds */
 };
 
 /* A pass has one of the three functions; "fold", which applies the rules, has none. */
@@ -32,10 +34,25 @@ struct sl_pass {
     bool (*on_boundary)(const struct sl_boundary *boundary);
 };
 
-/* sl_link.disabled has a bit for each. */
+/* Bit n stands for the nth pass of the table. */
+typedef uint64_t sl_pass_set;
 enum { SL_MOST_PASSES = 64 };
 
+/* The passes that are not disabled. */
+struct sl_pass_choice {
+    sl_pass_set by_phase[SL_PHASES];
+    sl_pass_set only_optimizing;
+    bool sweeps;
+};
+
 extern const struct sl_pass sl_passes[];
-extern const size_t sl_pass_count;
+
+/* Takes the first pass out of a set that is not empty. */
+static inline const struct sl_pass *sl_take_pass(sl_pass_set *set)
+{
+    const struct sl_pass *pass = &sl_passes[sl_lowest_bit(*set)];
+    *set &= *set - 1;
+    return pass;
+}
 
 #endif

@@ -1,26 +1,21 @@
 /* Runs the passes over the stages and boundaries until nothing changes. */
 #include "link/link.h"
 
-#include "eliminate/eliminate.h"
-#include "link/passes.h"
-
 /* Real shaders settle in a few rounds; these only make sure of an end. */
 enum { MOST_STAGE_ROUNDS = 64, MOST_LINK_ROUNDS = 32 };
 
-static bool is_on(const struct sl_link *link, const struct sl_pass *pass, enum sl_phase phase,
-                  uint32_t flags)
+static sl_pass_set passes_of(const struct sl_link *link, enum sl_phase phase, uint32_t flags)
 {
-    return pass->phase == phase && !(link->disabled >> (pass - sl_passes) & 1) &&
-           (!(pass->traits & SL_ONLY_O) || (flags & SPVLINK_OPTIMIZE));
+    const sl_pass_set left_out = flags & SPVLINK_OPTIMIZE ? 0 : link->passes.only_optimizing;
+    return link->passes.by_phase[phase] & ~left_out;
 }
 
 static bool fold(const struct sl_link *link, struct sl_view *view)
 {
     sl_rule *rules[SL_MOST_PASSES];
     uint32_t count = 0;
-    for (const struct sl_pass *pass = sl_passes; pass < sl_passes + sl_pass_count; pass++)
-        if (is_on(link, pass, SL_RULE, view->stage->flags))
-            rules[count++] = pass->on_inst;
+    for (sl_pass_set left = passes_of(link, SL_RULE, view->stage->flags); left;)
+        rules[count++] = sl_take_pass(&left)->on_inst;
     return sl_apply_rules(view->m, rules, count);
 }
 
@@ -41,29 +36,23 @@ static bool run_pass(const struct sl_link *link, struct sl_view *view, const str
                     pass->on_stage ? pass->on_stage(view) : fold(link, view));
 }
 
-static bool run_phase(const struct sl_link *link, struct sl_view *view, enum sl_phase phase)
+static void run_phase(const struct sl_link *link, struct sl_view *view, enum sl_phase phase)
 {
-    bool changed = false;
-    for (const struct sl_pass *pass = sl_passes; pass < sl_passes + sl_pass_count; pass++)
-        if (is_on(link, pass, phase, view->stage->flags))
-            changed |= run_pass(link, view, pass);
-    return changed;
+    for (sl_pass_set left = passes_of(link, phase, view->stage->flags); left;)
+        (void)run_pass(link, view, sl_take_pass(&left));
 }
 
 static bool run_cleaning_pass(const struct sl_link *link, struct sl_view *view,
                               const struct sl_pass *pass)
 {
-    struct sl_stage *stage = view->stage;
-    if (!is_on(link, pass, SL_CLEAN, stage->flags) ||
-        ((pass->traits & SL_ANALYZES) && stage->analyzed))
+    if ((pass->traits & SL_ANALYZES) && view->stage->analyzed)
         return false;
     const int most = pass->traits & SL_REPEATS ? MOST_STAGE_ROUNDS : 1;
     int changes = 0;
     while (changes < most && run_pass(link, view, pass))
         changes++;
-    /* The sweep says itself whether its analysis still holds. */
-    if (changes && pass->on_stage != sl_sweep)
-        stage->analyzed = false;
+    if (changes && !(pass->traits & SL_SWEEPS))
+        view->stage->analyzed = false;
     return changes > 0;
 }
 
@@ -71,10 +60,14 @@ static bool run_cleaning_pass(const struct sl_link *link, struct sl_view *view,
 static void clean(const struct sl_link *link, struct sl_view *view)
 {
     struct sl_stage *stage = view->stage;
-    size_t quiet = 0;
-    for (int round = 0; round < MOST_STAGE_ROUNDS && quiet < sl_pass_count; round++)
-        for (size_t i = 0; i < sl_pass_count && quiet < sl_pass_count; i++)
-            quiet = run_cleaning_pass(link, view, &sl_passes[i]) ? 0 : quiet + 1;
+    const sl_pass_set all = passes_of(link, SL_CLEAN, stage->flags);
+    sl_pass_set untried = all; /* since the last change */
+    for (int round = 0; round < MOST_STAGE_ROUNDS && untried; round++) {
+        for (sl_pass_set left = all; left && untried;) {
+            const sl_pass_set first = left & (0 - left);
+            untried = run_cleaning_pass(link, view, sl_take_pass(&left)) ? all : untried & ~first;
+        }
+    }
     if (!stage->analyzed) {
         (void)sl_find_needs(stage, sl_values_of(view), false);
         stage->analyzed = true;
@@ -90,11 +83,11 @@ static bool work_on_stage(const struct sl_link *link, struct sl_stage *stage)
         (void)conclude(link, &view, "fold", fold(link, &view));
     stage->is_remapped = false;
     if (!stage->is_prepared)
-        (void)run_phase(link, &view, SL_PREPARE);
+        run_phase(link, &view, SL_PREPARE);
     stage->is_prepared = true;
     if (!stage->analyzed)
         clean(link, &view);
-    (void)run_phase(link, &view, SL_SETTLE);
+    run_phase(link, &view, SL_SETTLE);
     sl_end_pass(&view, true);
     return !stage->analyzed;
 }
@@ -121,10 +114,10 @@ static uint32_t any_flags(const struct sl_boundary *boundary)
 static bool cross(const struct sl_link *link, const struct sl_boundary *boundary,
                   enum sl_phase phase)
 {
-    const uint32_t flags = any_flags(boundary);
-    for (const struct sl_pass *pass = sl_passes; pass < sl_passes + sl_pass_count; pass++) {
+    for (sl_pass_set left = passes_of(link, phase, any_flags(boundary)); left;) {
+        const struct sl_pass *pass = sl_take_pass(&left);
         const struct sl_mark mark = sl_mark(&link->context->scratch);
-        const bool changed = is_on(link, pass, phase, flags) && pass->on_boundary(boundary);
+        const bool changed = pass->on_boundary(boundary);
         sl_rewind(&link->context->scratch, mark);
         if (!changed)
             continue;
@@ -142,14 +135,6 @@ static bool cross_all(const struct sl_link *link, enum sl_phase phase)
     for (uint32_t i = 0; i < link->boundaries.count; i++)
         changed |= cross(link, &link->boundaries.items[i], phase);
     return changed;
-}
-
-static bool sweeps(const struct sl_link *link)
-{
-    const struct sl_pass *pass = sl_passes;
-    while (pass->on_stage != sl_sweep)
-        pass++;
-    return is_on(link, pass, SL_CLEAN, 0);
 }
 
 static void check_stages(const struct sl_link *link)
@@ -172,7 +157,7 @@ void sl_run_schedule(struct sl_link *link)
     for (uint32_t i = 0; link->result->is_described && i < link->in_order.count; i++)
         sl_report_unwritten(link, link->in_order.items[i]);
     /* Code that is dead but still there could not do without the lanes that it reads. */
-    const bool reshapes = link->restraint < SL_NO_RESHAPING && sweeps(link);
+    const bool reshapes = link->restraint < SL_NO_RESHAPING && link->passes.sweeps;
     for (int round = 0; reshapes && round < MOST_LINK_ROUNDS; round++) {
         if (!cross_all(link, SL_CROSS) && !cross_all(link, SL_RESHAPE))
             break;
@@ -181,6 +166,6 @@ void sl_run_schedule(struct sl_link *link)
     (void)cross_all(link, SL_LAST_CROSS);
     for (uint32_t i = 0; i < link->in_order.count; i++) {
         struct sl_view view = sl_open_view(link->in_order.items[i]);
-        (void)run_phase(link, &view, SL_FINISH);
+        run_phase(link, &view, SL_FINISH);
     }
 }

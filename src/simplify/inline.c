@@ -133,7 +133,7 @@ static void hoist_variable(struct inliner *n, const struct sl_inst *inst)
     if (variable.count > SL_INITIALIZER)
         (void)sl_append_new(&n->cloner, inst, SpvOpStore, 0, 0,
                             SL_ARGS(variable.id, variable.args[SL_INITIALIZER]));
-    variable.count = 1;
+    sl_shorten(&variable, SL_INITIALIZER);
     sl_push(&n->m->context->scratch, n->variables, variable);
 }
 

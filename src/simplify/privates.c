@@ -66,7 +66,7 @@ bool sl_localize_privates(struct sl_view *view)
     judge(cfg, verdicts);
 
     sl_for_each_inst (inst, m) {
-        const struct sl_inst *base = sl_is_chain(inst) ? sl_base_of(m, inst->id) : &m->none;
+        const struct sl_inst *base = sl_is_chain(inst) ? sl_base_of(m, inst->id) : m->none;
         if (base->op == SpvOpVariable && !(base->flags & SL_LOCAL) && verdicts[base->id] == MOVES)
             inst->type = sl_pointer_type(m, SpvStorageClassFunction, sl_pointee(m, inst)->id);
     }
