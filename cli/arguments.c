@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "paths.h"
+#include "suggestion.h"
 
 #include <stdlib.h>
 #include <string.h>

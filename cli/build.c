@@ -2,6 +2,7 @@
 #include "build.h"
 
 #include "depfile.h"
+#include "map.h"
 #include "outputs.h"
 #include "paths.h"
 #include "present.h"

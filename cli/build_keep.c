@@ -1,6 +1,7 @@
 /* "sharing": "keep". Bad pipelines are found one by one and dropped. The rest fall into groups that
  * are connected through shared stages; each group is linked as one set and written as one. */
 #include "build.h"
+#include "map.h"
 #include "outputs.h"
 #include "paths.h"
 

@@ -1,6 +1,7 @@
 /* "sharing": "split". Each pipeline is linked alone, and a module is named after its bytes, so
  * equal ones are stored once whichever thread comes first. */
 #include "build.h"
+#include "map.h"
 #include "outputs.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef SPVLINK_CLI_DEPFILE_H
 #define SPVLINK_CLI_DEPFILE_H
 
-#include "support.h"
+#include "messages.h"
 
 /* Zero-filled is empty. */
 struct depfile {

@@ -22,34 +22,18 @@ static bool mistake_at_line(struct document *document, size_t line, char *text)
     return false;
 }
 
-/* The file as UTF-8, without a byte-order mark. */
+/* NULL after an error. */
 static char *read_text(struct document *document)
 {
-    void *data;
-    size_t size;
-    int error = os_read_file(document->path, DOCUMENT_SIZE_LIMIT, &data, &size);
+    char *text = NULL;
+    int error = os_read_text(document->path, DOCUMENT_SIZE_LIMIT, &text);
     if (error == EFBIG)
         fail(document->messages, "%s: larger than the limit of %d MiB", document->path,
              DOCUMENT_SIZE_LIMIT >> 20);
+    else if (error == EILSEQ)
+        fail(document->messages, "%s: expected JSON text, in UTF-8 or UTF-16", document->path);
     else if (error)
         fail(document->messages, "%s: cannot read it: %s", document->path, strerror(error));
-    if (error)
-        return NULL;
-
-    /* JSON starts with an ASCII character, so UTF-16 shows even without its mark. */
-    char *text = data;
-    bool big_endian = size >= 2 && (!text[0] || memcmp(text, "\xfe\xff", 2) == 0);
-    if (big_endian || (size >= 2 && (!text[1] || memcmp(text, "\xff\xfe", 2) == 0))) {
-        text = os_utf16_to_utf8(data, size, big_endian, &size);
-        free(data);
-    }
-    if (!text || strlen(text) != size) {
-        fail(document->messages, "%s: expected JSON text, in UTF-8 or UTF-16", document->path);
-        free(text);
-        return NULL;
-    }
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
-        memmove(text, text + 3, size - 2);
     return text;
 }
 

@@ -2,7 +2,7 @@
 #ifndef SPVLINK_CLI_DOCUMENT_H
 #define SPVLINK_CLI_DOCUMENT_H
 
-#include "support.h"
+#include "messages.h"
 
 enum { DOCUMENT_SIZE_LIMIT = 64 << 20, DOCUMENT_DEPTH_LIMIT = 32, DOCUMENT_MISTAKE_LIMIT = 20 };
 

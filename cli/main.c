@@ -1,6 +1,7 @@
 /* The spvlink command: finds which command is meant, and runs it. */
 #include "arguments.h"
 #include "spirv_tools.h"
+#include "suggestion.h"
 
 #include <errno.h>
 #include <stdlib.h>

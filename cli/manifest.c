@@ -1,5 +1,6 @@
 #include "manifest.h"
 
+#include "map.h"
 #include "outputs.h"
 #include "paths.h"
 
@@ -74,12 +75,6 @@ struct listed_pipeline *manifest_add_pipeline(struct manifest *manifest, char *n
     *listed = (struct listed_pipeline){.line = line};
     listed->name = name;
     return listed;
-}
-
-void pipeline_add_input(struct pipeline *pipeline, struct input input)
-{
-    pipeline->inputs = with_room(pipeline->inputs, pipeline->input_count, sizeof input);
-    pipeline->inputs[pipeline->input_count++] = input;
 }
 
 static bool declares(const struct pipeline *pipeline, const spvlink_spec *spec)

@@ -49,6 +49,5 @@ void manifest_load_modules(struct manifest *manifest);
 
 /* Takes over `name`. The pointer lasts until the next call. */
 struct listed_pipeline *manifest_add_pipeline(struct manifest *manifest, char *name, size_t line);
-void pipeline_add_input(struct pipeline *pipeline, struct input input);
 
 #endif

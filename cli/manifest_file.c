@@ -2,7 +2,9 @@
  * slip of the keyboard would lose the varyings that only it reads. */
 #include "document.h"
 #include "manifest.h"
+#include "map.h"
 #include "paths.h"
+#include "suggestion.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 /* Pairs the modules under a folder by stem: the path, less ".spv" and the word for the stage. */
 #include "manifest.h"
+#include "map.h"
 #include "paths.h"
 #include "present.h"
 

@@ -2,7 +2,7 @@
 #ifndef SPVLINK_CLI_MODULE_H
 #define SPVLINK_CLI_MODULE_H
 
-#include "support.h"
+#include "messages.h"
 
 #include <spvlink/spvlink.h>
 

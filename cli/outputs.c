@@ -1,6 +1,7 @@
 /* Each file is first written beside its place. Only when all are whole are they renamed. */
 #include "outputs.h"
 
+#include "map.h"
 #include "paths.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef SPVLINK_CLI_OUTPUTS_H
 #define SPVLINK_CLI_OUTPUTS_H
 
-#include "support.h"
+#include "messages.h"
 
 /* From now on no output may replace this file. Not while other threads run. */
 void protect_input(const char *path, struct os_file file);

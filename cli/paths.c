@@ -1,6 +1,6 @@
 #include "paths.h"
 
-#include "support.h"
+#include "text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -8,6 +8,12 @@
 
 enum { LISTED_ENTRY_LIMIT = 40 };
 
+void pipeline_add_input(struct pipeline *pipeline, struct input input)
+{
+    pipeline->inputs = with_room(pipeline->inputs, pipeline->input_count, sizeof input);
+    pipeline->inputs[pipeline->input_count++] = input;
+}
+
 static bool offers(const struct input *input, const struct entry *entry)
 {
     return (!input->kind || input->kind == entry->kind) &&
@@ -270,10 +276,9 @@ bool loaded_open(struct loaded *loaded, char *const *paths, size_t count,
     struct pipeline *pipeline = &loaded->pipeline;
     *loaded = (struct loaded){0};
     settings_merge(&pipeline->settings, settings);
-    pipeline->inputs = allocate(count, sizeof *pipeline->inputs);
-    pipeline->input_count = count;
     for (size_t i = 0; i < count; i++) {
-        struct module *module = pipeline->inputs[i].module = module_create(paths[i]);
+        struct module *module = module_create(paths[i]);
+        pipeline_add_input(pipeline, (struct input){.module = module});
         module_load(module);
         protect_input(module->path, module->file);
     }

@@ -24,6 +24,8 @@ struct pipeline {
     struct messages messages;
 };
 
+void pipeline_add_input(struct pipeline *pipeline, struct input input);
+
 /* Chooses `entries` from the loaded inputs, and moves their own values into `settings`. */
 bool pipeline_resolve(struct pipeline *pipeline);
 

@@ -1,6 +1,6 @@
 #include "progress.h"
 
-#include "support.h"
+#include "messages.h"
 
 enum { REDRAWS = 200 };
 

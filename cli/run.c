@@ -8,12 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef _WIN32
-#define LIST_SEPARATOR ";"
-#else
-#define LIST_SEPARATOR ":"
-#endif
-
 /* What a shell returns when it cannot start a program. */
 enum { EXIT_CANNOT_START = 126, EXIT_NO_SUCH_PROGRAM = 127 };
 
@@ -53,9 +47,9 @@ static bool put_first(const char *name, const char *item, struct messages *messa
     if (!old || !*old)
         return set_variable(name, item, messages);
 
-    char *list = format(LIST_SEPARATOR "%s" LIST_SEPARATOR, old);
-    char *wanted = format(LIST_SEPARATOR "%s" LIST_SEPARATOR, item);
-    char *longer = format("%s" LIST_SEPARATOR "%s", item, old);
+    char *list = format(OS_LIST_SEPARATOR "%s" OS_LIST_SEPARATOR, old);
+    char *wanted = format(OS_LIST_SEPARATOR "%s" OS_LIST_SEPARATOR, item);
+    char *longer = format("%s" OS_LIST_SEPARATOR "%s", item, old);
     bool done = strstr(list, wanted) || set_variable(name, longer, messages);
 
     free(longer);
@@ -102,7 +96,7 @@ static bool pass_settings(const struct arguments *arguments, const char *report_
 
 static void remove_from(void *folder, const char *name)
 {
-    char *path = format("%s/%s", (const char *)folder, name);
+    char *path = path_join(folder, name);
 
     os_remove(path);
     free(path);

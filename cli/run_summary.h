@@ -2,7 +2,7 @@
 #ifndef SPVLINK_CLI_RUN_SUMMARY_H
 #define SPVLINK_CLI_RUN_SUMMARY_H
 
-#include "support.h"
+#include "messages.h"
 
 #include <jansson.h>
 

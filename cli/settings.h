@@ -2,7 +2,7 @@
 #ifndef SPVLINK_CLI_SETTINGS_H
 #define SPVLINK_CLI_SETTINGS_H
 
-#include "support.h"
+#include "messages.h"
 
 #include <spvlink/spvlink.h>
 

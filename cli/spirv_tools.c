@@ -1,5 +1,6 @@
 #include "spirv_tools.h"
 
+#include "map.h"
 #include "module.h"
 
 #include <spirv-tools/libspirv.h>

@@ -2,7 +2,7 @@
 #ifndef SPVLINK_CLI_SPIRV_TOOLS_H
 #define SPVLINK_CLI_SPIRV_TOOLS_H
 
-#include "support.h"
+#include "text.h"
 
 /* Call once, before any thread starts. */
 void spirv_tools_start(void);

@@ -1,6 +1,6 @@
 # VK_LAYER_SPVLINK_optimize. Its manifest for the build tree lies beside it, in this folder.
 add_library(spvlink_layer MODULE
-            create.c dispatch.c manifest.c objects.c record.c settings.c table.c)
+            create.c dispatch.c log.c manifest.c objects.c record.c settings.c table.c)
 target_link_libraries(spvlink_layer PRIVATE spvlink::vulkan spvlink_report spvlink_platform)
 # The generator expression keeps multi-configuration generators from adding a folder.
 set_target_properties(spvlink_layer PROPERTIES OUTPUT_NAME VkLayer_SPVLINK_optimize

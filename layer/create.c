@@ -5,6 +5,7 @@
  * stands. VK_PIPELINE_COMPILE_REQUIRED is no failure.
  */
 #include "device.h"
+#include "log.h"
 #include "record.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 /* The layer's side of the loader interface: instances, devices and command look-up. */
 #include "device.h"
+#include "log.h"
 #include "names.h"
 #include "vulkan/chain.h"
 
@@ -207,10 +208,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInst
     return instance ? instance->next_get_command(handle, name) : NULL;
 }
 
-#ifndef _WIN32
-__attribute__((visibility("default")))
-#endif
-VKAPI_ATTR VkResult VKAPI_CALL
+OS_EXPORT VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     if (!dispatchables) {

@@ -2,6 +2,7 @@
  * so names agree between the log, the reports and the capture, and from run to run. */
 #include "record.h"
 
+#include "log.h"
 #include "names.h"
 #include "report/report.h"
 

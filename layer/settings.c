@@ -1,57 +1,18 @@
 #include "settings.h"
 
+#include "log.h"
 #include "names.h"
 #include "vulkan/chain.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define FILE_NAME "vk_layer_settings.txt"
 #define FILE_KEY_PREFIX "spvlink_optimize."
 
-enum { FILE_SIZE_LIMIT = 16 << 20, LINE_SIZE = 2 * PATH_SIZE };
-
-/* One write a line, so that the lines of threads and processes do not mix. */
-OS_PRINTF(3, 0)
-static void write_line(FILE *stream, const char *label, const char *format, va_list arguments)
-{
-    char line[LINE_SIZE];
-    size_t length = (size_t)snprintf(line, sizeof line, "spvlink: %s", label);
-
-    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
-    for (; line[length]; length++)
-        if (iscntrl((unsigned char)line[length]))
-            line[length] = '?';
-    line[length] = '\n';
-    fwrite(line, 1, length + 1, stream);
-}
-
-void layer_log(const struct layer_settings *settings, const char *format, ...)
-{
-    if (!settings->log)
-        return;
-
-    FILE *file = settings->log_file[0] ? os_open(settings->log_file, "ab") : NULL;
-    va_list arguments;
-
-    va_start(arguments, format);
-    write_line(file ? file : stderr, "", format, arguments);
-    va_end(arguments);
-    if (file)
-        fclose(file);
-}
-
-void layer_warn(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    write_line(stderr, "warning: ", format, arguments);
-    va_end(arguments);
-}
+enum { FILE_SIZE_LIMIT = 16 << 20 };
 
 bool join_path(char path[PATH_SIZE], const char *folder, const char *name)
 {
@@ -92,10 +53,8 @@ static bool parse_boolean(const char *text, bool *value)
 /* Each setter returns NULL, or what it expected. */
 static const char *set_path(char path[PATH_SIZE], const char *value)
 {
-    bool is_relative = value[0] && value[0] != '/';
-#ifdef _WIN32
-    is_relative = is_relative && value[0] != '\\' && value[1] != ':';
-#endif
+    bool is_relative =
+        value[0] && value[0] != '/' && !(OS_HAS_DRIVES && (value[0] == '\\' || value[1] == ':'));
     char *current = is_relative ? os_current_folder() : NULL;
     bool fits = current ? join_path(path, current, value)
                         : snprintf(path, PATH_SIZE, "%s", value) < PATH_SIZE;
@@ -230,40 +189,18 @@ static void read_line(struct layer_settings *settings, const char *path, unsigne
         layer_warn("%s: expected NAME = VALUE", place);
 }
 
-/* The file as UTF-8, or NULL after a warning. */
-static char *read_text(const char *path)
-{
-    void *data;
-    size_t size;
-    int error = os_read_file(path, FILE_SIZE_LIMIT, &data, &size);
-
-    if (error) {
-        layer_warn("%s: %s", path, strerror(error));
-        return NULL;
-    }
-
-    char *text = data;
-    bool big_endian = strncmp(text, "\xfe\xff", 2) == 0;
-    if (big_endian || strncmp(text, "\xff\xfe", 2) == 0) {
-        text = os_utf16_to_utf8(data, size, big_endian, &size);
-        free(data);
-    }
-    if (!text || strlen(text) != size) {
-        layer_warn("%s: not text; save it as UTF-8", path);
-        free(text);
-        return NULL;
-    }
-    return text;
-}
-
 static void read_file(struct layer_settings *settings, const char *path)
 {
-    char *text = read_text(path);
+    char *text = NULL;
+    int error = os_read_text(path, FILE_SIZE_LIMIT, &text);
 
-    if (!text)
+    if (error) {
+        layer_warn("%s: %s", path,
+                   error == EILSEQ ? "not text; save it as UTF-8" : strerror(error));
         return;
+    }
 
-    char *line = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+    char *line = text;
     for (unsigned number = 1; *line; number++) {
         char *end = line + strcspn(line, "\r\n");
         char *next = !*end ? end : end[0] == '\r' && end[1] == '\n' ? end + 2 : end + 1;

@@ -1,4 +1,4 @@
-/* The layer's settings, and its messages. */
+/* The layer's settings. */
 #ifndef SPVLINK_LAYER_SETTINGS_H
 #define SPVLINK_LAYER_SETTINGS_H
 
@@ -18,12 +18,6 @@ struct layer_settings {
 /* The environment wins over vk_layer_settings.txt, which wins over VK_EXT_layer_settings.
  * Makes the folders that they name. A bad value gets a warning and is ignored. */
 void layer_settings_load(struct layer_settings *settings, const VkInstanceCreateInfo *info);
-
-/* Writes a line to the log, if there is one. */
-void layer_log(const struct layer_settings *settings, const char *format, ...) OS_PRINTF(2, 3);
-
-/* Writes a line to standard error. */
-void layer_warn(const char *format, ...) OS_PRINTF(1, 2);
 
 /* False if the result does not fit. */
 bool join_path(char path[PATH_SIZE], const char *folder, const char *name);

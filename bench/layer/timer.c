@@ -74,19 +74,31 @@ static VKAPI_ATTR VkResult VKAPI_CALL pipelines_below(VkDevice device, VkPipelin
     return result;
 }
 
-static long long time_original(VkDevice device, uint32_t count,
-                               const VkGraphicsPipelineCreateInfo *infos)
+static void create_and_destroy(PFN_vkCreateGraphicsPipelines create, VkDevice device,
+                               uint32_t count, const VkGraphicsPipelineCreateInfo *infos)
 {
     PFN_vkDestroyPipeline destroy = (PFN_vkDestroyPipeline)driver.get(device, "vkDestroyPipeline");
     VkPipeline *pipelines = calloc(count, sizeof *pipelines);
 
     if (!pipelines)
         abort();
-    pipelines_below(device, VK_NULL_HANDLE, count, infos, NULL, pipelines);
+    create(device, VK_NULL_HANDLE, count, infos, NULL, pipelines);
     for (uint32_t i = 0; i < count; i++)
         destroy(device, pipelines[i], NULL);
     free(pipelines);
-    return driver_pipeline_time;
+}
+
+/* A process pays once for loading code and growing its heap, in the layer and in the driver. The
+ * driver comes last, and pushes the layer out of the caches as it does between any two calls. */
+static void warm_up(VkDevice device, uint32_t count, const VkGraphicsPipelineCreateInfo *infos)
+{
+    static _Thread_local bool is_warm;
+
+    if (!is_warm) {
+        create_and_destroy(layer.create_pipelines, device, count, infos);
+        create_and_destroy(pipelines_below, device, count, infos);
+    }
+    is_warm = true;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL pipelines_above(VkDevice device, VkPipelineCache cache,
@@ -95,13 +107,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL pipelines_above(VkDevice device, VkPipelin
                                                       const VkAllocationCallbacks *allocator,
                                                       VkPipeline *pipelines)
 {
+    warm_up(device, count, infos);
+
     /* The original goes second: a warm driver is faster, which counts against the layer. */
     long long start = now();
     VkResult result = layer.create_pipelines(device, cache, count, infos, allocator, pipelines);
     long long linked = driver_pipeline_time, added = now() - start - linked + copying_time;
 
     copying_time = 0;
-    fprintf(times, "%lld %lld %lld\n", time_original(device, count, infos), linked, added);
+    create_and_destroy(pipelines_below, device, count, infos);
+    fprintf(times, "%lld %lld %lld\n", driver_pipeline_time, linked, added);
     fflush(times);
     return result;
 }
@@ -159,7 +174,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_command(VkInstance 
     return layer_get_instance_command(instance, name);
 }
 
-__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+OS_EXPORT VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     void *library = os_load_library(LAYER_FILE);

@@ -54,10 +54,31 @@ static struct wide widen(const char *text)
     return wide;
 }
 
+static char *utf16_to_utf8(const void *data, size_t size, bool big_endian, size_t *utf8_size)
+{
+    const unsigned char *bytes = data;
+    int count = (int)(size / 2), length = 0;
+    wchar_t *units = malloc(size + 1);
+    char *text = units && size % 2 == 0 ? malloc(size * 2 + 1) : NULL;
+    for (int i = 0; text && i < count; i++)
+        units[i] = (wchar_t)(bytes[2 * i + big_endian] | bytes[2 * i + !big_endian] << 8);
+    if (text && count)
+        length = WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, units, count, text, count * 4,
+                                     NULL, NULL);
+    free(units);
+    if (!text || (count && !length)) {
+        free(text);
+        return NULL;
+    }
+    text[length] = 0;
+    *utf8_size = (size_t)length;
+    return text;
+}
+
 static char *narrow(const wchar_t *text)
 {
     size_t size;
-    return os_utf16_to_utf8(text, wcslen(text) * sizeof *text, false, &size);
+    return utf16_to_utf8(text, wcslen(text) * sizeof *text, false, &size);
 }
 
 static char *narrow_path(const wchar_t *text)
@@ -117,6 +138,20 @@ struct os_file os_inspect(const char *path)
 FILE *os_open(const char *path, const char *mode)
 {
     return _wfopen(widen(path).text, widen(mode).text);
+}
+
+int os_lock_file(FILE *file, bool lock)
+{
+    /* A byte far past the end, since Windows keeps readers out of a locked range. */
+    OVERLAPPED place = {.OffsetHigh = 1};
+    HANDLE handle = (HANDLE)_get_osfhandle(_fileno(file));
+    return outcome(lock ? LockFileEx(handle, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &place)
+                        : UnlockFileEx(handle, 0, 1, 0, &place));
+}
+
+int os_truncate(FILE *file, size_t size)
+{
+    return _chsize(_fileno(file), (long)size) == 0 ? 0 : last_errno();
 }
 
 static bool write_unnamed(const char *folder, const char *path, const void *data, size_t size)
@@ -179,27 +214,6 @@ char *os_make_temporary_folder(void)
                 GetTempFileNameW(parent.text, L"spv", 0, path.text) && DeleteFileW(path.text) &&
                 CreateDirectoryW(path.text, NULL);
     return made ? narrow_path(path.text) : NULL;
-}
-
-char *os_utf16_to_utf8(const void *data, size_t size, bool big_endian, size_t *utf8_size)
-{
-    const unsigned char *bytes = data;
-    int count = (int)(size / 2), length = 0;
-    wchar_t *units = malloc(size + 1);
-    char *text = units && size % 2 == 0 ? malloc(size * 2 + 1) : NULL;
-    for (int i = 0; text && i < count; i++)
-        units[i] = (wchar_t)(bytes[2 * i + big_endian] | bytes[2 * i + !big_endian] << 8);
-    if (text && count)
-        length = WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, units, count, text, count * 4,
-                                     NULL, NULL);
-    free(units);
-    if (!text || (count && !length)) {
-        free(text);
-        return NULL;
-    }
-    text[length] = 0;
-    *utf8_size = (size_t)length;
-    return text;
 }
 
 struct os_mutex {
@@ -349,6 +363,7 @@ os_function *os_find_function(void *library, const char *name)
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -380,6 +395,20 @@ struct os_file os_inspect(const char *path)
 FILE *os_open(const char *path, const char *mode)
 {
     return fopen(path, mode);
+}
+
+int os_lock_file(FILE *file, bool lock)
+{
+    while (flock(fileno(file), lock ? LOCK_EX : LOCK_UN) != 0) {
+        if (errno != EINTR)
+            return last_errno();
+    }
+    return 0;
+}
+
+int os_truncate(FILE *file, size_t size)
+{
+    return outcome(ftruncate(fileno(file), (off_t)size));
 }
 
 /* Where the system allows it, a file gets its name only once it is whole, so that not even a
@@ -447,7 +476,7 @@ char *os_make_temporary_folder(void)
     return mkdtemp(path) ? realpath(path, NULL) : NULL;
 }
 
-char *os_utf16_to_utf8(const void *data, size_t size, bool big_endian, size_t *utf8_size)
+static char *utf16_to_utf8(const void *data, size_t size, bool big_endian, size_t *utf8_size)
 {
     iconv_t converter = iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE");
     if ((intptr_t)converter == -1)
@@ -631,6 +660,31 @@ int os_read_file(const char *path, size_t limit, void **data, size_t *size)
     buffer[filled] = 0;
     *data = buffer;
     *size = filled;
+    return 0;
+}
+
+int os_read_text(const char *path, size_t limit, char **text)
+{
+    void *data = NULL;
+    size_t size = 0;
+    int error = os_read_file(path, limit, &data, &size);
+    if (error)
+        return error;
+
+    /* Our formats start with an ASCII character, so UTF-16 shows even without its mark. */
+    char *read = data;
+    bool big_endian = size >= 2 && (!read[0] || memcmp(read, "\xfe\xff", 2) == 0);
+    if (big_endian || (size >= 2 && (!read[1] || memcmp(read, "\xff\xfe", 2) == 0))) {
+        read = utf16_to_utf8(data, size, big_endian, &size);
+        free(data);
+    }
+    if (!read || strlen(read) != size) {
+        free(read);
+        return EILSEQ;
+    }
+    if (strncmp(read, "\xef\xbb\xbf", 3) == 0)
+        memmove(read, read + 3, size - 2);
+    *text = read;
     return 0;
 }
 

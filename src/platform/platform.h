@@ -19,11 +19,16 @@
 #define OS_PRINTF(string, first)
 #endif
 
-/* Whether paths may start with a drive or server, and use backslashes. */
+/* OS_HAS_DRIVES: whether paths may start with a drive or server, and use backslashes.
+ * OS_EXPORT marks what a loadable module exports, where no .def file does. */
 #ifdef _WIN32
 #define OS_HAS_DRIVES true
+#define OS_LIST_SEPARATOR ";"
+#define OS_EXPORT
 #else
 #define OS_HAS_DRIVES false
+#define OS_LIST_SEPARATOR ":"
+#define OS_EXPORT __attribute__((visibility("default")))
 #endif
 
 enum os_file_kind { OS_MISSING, OS_FILE, OS_FOLDER, OS_DEVICE };
@@ -41,6 +46,13 @@ FILE *os_open(const char *path, const char *mode);
 
 /* A zero byte follows the data. EFBIG if there are more than `limit` bytes. */
 int os_read_file(const char *path, size_t limit, void **data, size_t *size);
+
+/* A file in UTF-8 or UTF-16, as UTF-8 without a byte-order mark. EILSEQ if it is not text. */
+int os_read_text(const char *path, size_t limit, char **text);
+
+/* Waits until no other thread or process holds the file's lock, or frees it. */
+int os_lock_file(FILE *file, bool lock);
+int os_truncate(FILE *file, size_t size);
 
 /* Writes a new file beside `path`, for os_rename to put in its place. */
 int os_write_beside(const char *path, const void *data, size_t size, char **temporary);
@@ -62,9 +74,6 @@ int os_list_folder(const char *path, void (*visit)(void *user, const char *name)
 char *os_current_folder(void);
 char *os_own_path(void);
 char *os_make_temporary_folder(void);
-
-/* The result ends with a zero byte that `*utf8_size` does not count. */
-char *os_utf16_to_utf8(const void *data, size_t size, bool big_endian, size_t *utf8_size);
 
 struct os_mutex;
 struct os_mutex *os_mutex_create(void);

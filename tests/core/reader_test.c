@@ -104,6 +104,8 @@ START_TEST(damage_is_refused)
 {
     spvlink_stage module = fragment_stage(source);
     size_t load = offset_of(module, SpvOpLoad);
+    size_t store = offset_of(module, SpvOpStore);
+    size_t vector = offset_of(module, SpvOpTypeVector);
     uint32_t variable = module.words[offset_of(module, SpvOpVariable) + 2];
     const struct {
         size_t index;
@@ -115,10 +117,39 @@ START_TEST(damage_is_refused)
                   {load + 2, 0},
                   {load + 2, variable},
                   {load + 3, module.words[BOUND_WORD]},
+                  {load + 3, module.words[load + 2]},
+                  {load + 1, variable},
+                  {store + 2, module.words[BOUND_WORD]},
+                  {store, 2 << SpvWordCountShift | SpvOpStore},
+                  {store, 3 << SpvWordCountShift | SpvOpLabel},
+                  {vector + 2, module.words[vector + 1]},
+                  {vector + 3, 5},
                   {offset_of(module, SpvOpReturn), 1 << SpvWordCountShift | SpvOpFunctionEnd},
                   {offset_of(module, SpvOpExtInstImport) + 5, 0x41414141}};
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         damage_message(with_word(module, faults[i].index, faults[i].word));
+}
+END_TEST
+
+/* The passes find a variable by its storage class, in its type or in itself. */
+START_TEST(a_variable_of_another_storage_class_than_its_type_is_refused)
+{
+    enum { STORAGE = 3 };
+    static const uint32_t classes[] = {SpvStorageClassInput, SpvStorageClassOutput,
+                                       SpvStorageClassPrivate, SpvStorageClassFunction};
+    spvlink_stage module = fragment_stage(source);
+    size_t variables = 0;
+    for (size_t at = HEADER_WORDS; at < module.word_count;
+         at += module.words[at] >> SpvWordCountShift) {
+        if ((module.words[at] & SpvOpCodeMask) != SpvOpVariable)
+            continue;
+        variables++;
+        for (size_t i = 0; i < COUNT_OF(classes); i++)
+            if (classes[i] != module.words[at + STORAGE])
+                assert_matches(damage_message(with_word(module, at + STORAGE, classes[i])),
+                               "storage class");
+    }
+    ck_assert_uint_eq(variables, 3);
 }
 END_TEST
 
@@ -153,6 +184,7 @@ int main(void)
                             text_is_refused_with_advice,
                             every_truncation_is_refused,
                             damage_is_refused,
+                            a_variable_of_another_storage_class_than_its_type_is_refused,
                             any_changed_word_is_survived};
     return run_tests("reader", tests, COUNT_OF(tests));
 }
