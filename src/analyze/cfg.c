@@ -15,22 +15,17 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
 {
     const struct sl_module *m = cfg->m;
     struct sl_arena *scratch = &m->context->scratch;
-    uint32_t blocks = 0;
-    uint32_t functions = 0;
-    sl_for_each_inst (inst, m) {
-        blocks += inst->op == SpvOpLabel;
-        functions += inst->op == SpvOpFunction;
-    }
-    cfg->blocks = sl_array(scratch, struct sl_block, blocks + 1);
-    cfg->functions = sl_array(scratch, struct sl_function, functions + 1);
+    cfg->blocks = sl_array(scratch, struct sl_block, m->label_count + 1);
+    cfg->functions = sl_array(scratch, struct sl_function, m->function_count + 1);
     cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
 
     struct sl_function *function = cfg->functions;
     uint32_t edges = 0;
     uint32_t block = 0;
-    for (uint32_t at = 0; at < m->code.count; at++) {
-        const struct sl_inst *inst = &m->code.items[at];
-        cfg->block_of[at] = block;
+    uint32_t *block_of = cfg->block_of;
+    const struct sl_inst *inst = m->code.items;
+    for (uint32_t at = 0, count = m->code.count; at < count; at++, inst++) {
+        block_of[at] = block;
         if ((inst->flags & (SL_PURE | SL_FORWARD)) == SL_PURE)
             continue;
         if (inst->flags & SL_TERMINATOR) {

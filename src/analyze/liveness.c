@@ -11,6 +11,7 @@ static struct sl_arena *arena_of(const struct sl_liveness *live)
 
 static void add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh)
 {
+    live->state[item] = 0; /* each new lane gets a reason of its own */
     sl_push(arena_of(live), live->reasons,
             (struct sl_reason){fresh, item, live->cause, live->guard});
 }
@@ -26,13 +27,11 @@ static inline void queue(struct sl_liveness *live, uint32_t item, sl_mask fresh)
 static inline void need(struct sl_liveness *live, uint32_t item, sl_mask lanes)
 {
     const sl_mask fresh = sl_without(lanes, live->lanes[item]);
-    if (!sl_any(fresh))
-        return;
+    /* Which way these go is hard to predict, so they are not branches. */
+    const bool wakes = sl_any(fresh) & !live->state[item];
     live->lanes[item] = sl_or(live->lanes[item], fresh);
-    if (live->state[item])
-        return;
-    live->state[item] = live->explains ? 0 : DIRTY;
-    if (item >= live->cursor)
+    live->state[item] |= wakes * DIRTY;
+    if (item >= live->cursor && wakes)
         queue(live, item, fresh);
 }
 
@@ -294,8 +293,9 @@ static SL_INLINE bool follow_arithmetic(struct sl_liveness *live, const struct s
     if (offset >= in->size || !needs_only_operands(&in->code[offset]) ||
         !live->control.block_is_live[live->flow->cfg->block_of[in->first + offset]])
         return false;
+    const struct sl_inst *inst = &in->code[offset];
     live->kept[in->first + offset] = true;
-    follow_operands(live, in, &in->code[offset], live->lanes[node], SL_NONE);
+    follow_operands(live, in, inst, live->lanes[node], SL_NONE);
     return true;
 }
 

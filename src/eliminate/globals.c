@@ -60,20 +60,23 @@ static void propagate(struct marker *k)
         mark_definition(k, sl_def(k->m, k->stack[--k->top]));
 }
 
-/* Sets marks without stacking anything; mark_roots picks the globals up. */
+/* Sets most marks without stacking anything; mark_roots picks the globals up. */
 static void mark_code(struct marker *k)
 {
     bool *marked = k->marked;
     const uint32_t count = k->m->ids.count;
     sl_for_each_inst (inst, k->m) {
         marked[inst->id] = marked[inst->type] = true;
-        if (inst->flags & SL_DEBUG) {
+        if ((inst->flags & SL_DEBUG) || inst->id_args >> SL_READABLE_ARGS) {
             mark_operands(k, inst);
             continue;
         }
         const uint32_t *args = inst->args;
-        sl_for_each_id (at, inst)
-            marked[args[at] < count ? args[at] : 0] = true;
+        const uint32_t id_args = inst->id_args;
+        for (uint32_t at = 0; at < SL_READABLE_ARGS; at++) {
+            const uint32_t id = args[at] & (0U - (id_args >> at & 1));
+            marked[id < count ? id : 0] = true;
+        }
     }
 }
 

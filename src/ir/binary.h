@@ -4,7 +4,10 @@
 
 #include "ir/module.h"
 
-enum { SL_HEADER_WORDS = 5 };
+enum { SL_BOUND_WORD = 3, SL_HEADER_WORDS = 5 };
+
+/* An id bound this far above the word count would waste memory, so ids are renumbered. */
+enum { SL_SPARSE_SLACK = 4096 };
 
 /* Instructions of NonSemantic.Shader.DebugInfo.100 that the IR has to know. */
 enum sl_debug_op {

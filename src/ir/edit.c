@@ -9,6 +9,12 @@ uint32_t sl_new_id(struct sl_module *m)
     return m->ids.count - 1;
 }
 
+uint32_t *sl_new_args(const struct sl_module *m, uint32_t count)
+{
+    uint32_t *args = sl_array(&m->context->lasting, uint32_t, SL_MAX(count, SL_READABLE_ARGS));
+    return memset(args, 0, SL_READABLE_ARGS * sizeof *args);
+}
+
 void sl_kill(struct sl_module *m, struct sl_inst *inst)
 {
     if (inst->op == SpvOpNop)
@@ -52,7 +58,7 @@ static void set_operation(struct sl_module *m, struct sl_inst *inst, uint32_t op
     if (count > UINT16_MAX - 3)
         sl_refuse(m, SPVLINK_ERROR_LIMIT, "an instruction would pass 65535 words");
     if (count > inst->count || !inst->args)
-        inst->args = sl_array(&m->context->lasting, uint32_t, count);
+        inst->args = sl_new_args(m, count);
     if (count)
         memmove(inst->args, args, count * sizeof *args);
     m->added_words += count + 4;
@@ -188,14 +194,20 @@ bool sl_commit(struct sl_module *m)
         merge_insertions(m);
 
     struct sl_inst *kept = m->code.items;
+    uint32_t labels = 0;
+    uint32_t functions = 0;
     sl_for_each_inst (inst, m) {
         if (inst->op == SpvOpNop)
             continue;
         *kept = *inst;
         if (kept->id)
             m->ids.items[kept->id].def = kept;
+        labels += kept->op == SpvOpLabel;
+        functions += kept->op == SpvOpFunction;
         kept++;
     }
+    m->label_count = labels;
+    m->function_count = functions;
     m->code.count = sl_index(m, kept);
 
     if (m->has_replacements) {

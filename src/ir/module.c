@@ -123,30 +123,9 @@ bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst)
     return false;
 }
 
-static uint32_t words_per_case(const struct sl_module *m, const struct sl_inst *inst)
+uint32_t sl_words_per_case(const struct sl_module *m, const struct sl_inst *inst)
 {
     return sl_width(sl_type_of(m, sl_arg_def(m, inst, 0))) == 64 ? 3 : 2;
-}
-
-uint32_t sl_target_count(const struct sl_module *m, const struct sl_inst *inst)
-{
-    switch (inst->op) {
-    case SpvOpBranch:
-        return 1;
-    case SpvOpBranchConditional:
-        return 2;
-    case SpvOpSwitch:
-        return 1 + (inst->count - 2U) / words_per_case(m, inst);
-    default:
-        return 0;
-    }
-}
-
-uint32_t *sl_target(const struct sl_module *m, const struct sl_inst *inst, uint32_t index)
-{
-    if (inst->op == SpvOpSwitch)
-        return &inst->args[1 + index * words_per_case(m, inst)];
-    return &inst->args[inst->op == SpvOpBranch ? 0 : 1 + index];
 }
 
 static bool derives_pointer(const struct sl_inst *inst)

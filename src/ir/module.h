@@ -15,6 +15,10 @@
 #include "base/mask.h"
 #include "ir/grammar.h"
 
+/* However few operands there are, this many words can be read in their place. Loops over the
+ * code then need not branch on the count, which a processor would often mispredict. */
+enum { SL_READABLE_ARGS = 4 };
+
 struct sl_inst {
     uint32_t *args; /* the operands after the type and the result */
     uint32_t type, id;
@@ -92,7 +96,8 @@ struct sl_module {
     SL_VECTOR(struct sl_inst) notes; /* names and decorations */
     sl_inst_list globals;            /* types, constants, variables, debug records */
     SL_VECTOR(struct sl_inst) code;
-    SL_VECTOR(struct sl_line) lines; /* the first is "unknown" */
+    uint32_t label_count, function_count; /* at most, in the committed code */
+    SL_VECTOR(struct sl_line) lines;      /* the first is "unknown" */
     SL_VECTOR(struct sl_id) ids;
     uint32_t glsl_set, debug_set;
 
@@ -224,9 +229,24 @@ bool sl_has_mode(const struct sl_module *m, uint32_t mode);
 /* Whether it is a debug record that names something that has gone. */
 bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst);
 
+/* A literal and a label. */
+uint32_t sl_words_per_case(const struct sl_module *m, const struct sl_inst *inst);
+
 /* A terminator's branch targets. A switch has its default first. */
-uint32_t sl_target_count(const struct sl_module *m, const struct sl_inst *inst);
-uint32_t *sl_target(const struct sl_module *m, const struct sl_inst *inst, uint32_t index);
+static inline uint32_t sl_target_count(const struct sl_module *m, const struct sl_inst *inst)
+{
+    if (inst->op == SpvOpSwitch)
+        return 1 + (inst->count - 2U) / sl_words_per_case(m, inst);
+    return (inst->op == SpvOpBranch) + 2U * (inst->op == SpvOpBranchConditional);
+}
+
+static inline uint32_t *sl_target(const struct sl_module *m, const struct sl_inst *inst,
+                                  uint32_t index)
+{
+    if (inst->op == SpvOpSwitch)
+        return &inst->args[1 + index * sl_words_per_case(m, inst)];
+    return &inst->args[(inst->op != SpvOpBranch) + index];
+}
 
 /* Whether a load or store is volatile, or through a pointer that is. */
 bool sl_is_volatile(const struct sl_module *m, const struct sl_inst *access);
@@ -240,6 +260,8 @@ struct sl_inst *sl_base_of(const struct sl_module *m, uint32_t pointer);
     (const uint32_t[]){__VA_ARGS__}, (uint32_t)SL_COUNT(((const uint32_t[]){__VA_ARGS__}))
 
 uint32_t sl_new_id(struct sl_module *m);
+/* Room for an instruction's operands. */
+uint32_t *sl_new_args(const struct sl_module *m, uint32_t count);
 void sl_kill(struct sl_module *m, struct sl_inst *inst);
 /* Kills `inst`; its uses become uses of `value`. */
 void sl_replace(struct sl_module *m, struct sl_inst *inst, uint32_t value);

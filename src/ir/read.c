@@ -8,9 +8,6 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
-/* An id bound this far above the word count would waste memory, so ids are renumbered. */
-enum { SPARSE_SLACK = 4096 };
-
 static _Noreturn void damaged(const struct sl_reader *r, const char *cause)
 {
     sl_refuse(r->m, SPVLINK_ERROR_MODULE, "damaged: %s at word %zu %s",
@@ -37,11 +34,15 @@ static void survey(struct sl_reader *r)
     const uint32_t *end = r->words + m->input_count;
     uint32_t counts[SL_GLOBAL_OR_CODE + 1] = {0};
     uint32_t code = 0;
+    uint32_t labels = 0;
 
     for (; word < end && (*word & 0xFFFF) != SpvOpFunction; word = step(r, word, end))
         counts[sl_op_info(*word & 0xFFFF)->section]++;
-    for (; word < end; word = step(r, word, end))
+    for (; word < end; word = step(r, word, end)) {
         code++;
+        labels += (*word & 0xFFFF) == SpvOpLabel;
+    }
+    m->label_count = labels;
     const uint32_t globals = counts[SL_GLOBAL] + counts[SL_GLOBAL_OR_CODE];
     m->code.capacity = code + code / 16 + 16;
     m->none = sl_array(arena, struct sl_inst, m->code.capacity + counts[SL_PREAMBLE] + globals + 2);
@@ -57,11 +58,11 @@ static void survey(struct sl_reader *r)
 static void make_id_table(struct sl_reader *r, bool renumber)
 {
     struct sl_module *m = r->m;
-    uint32_t count = r->bound = SL_MAX(r->words[3], 1);
+    uint32_t count = r->bound = SL_MAX(r->words[SL_BOUND_WORD], 1);
     if (!renumber && r->bound > SL_MAX_ID_BOUND)
         sl_refuse(m, SPVLINK_ERROR_LIMIT, "the id bound %u is past the limit of %d", r->bound,
                   SL_MAX_ID_BOUND);
-    if (renumber || r->bound > m->input_count + SPARSE_SLACK) {
+    if (renumber || r->bound > m->input_count + SL_SPARSE_SLACK) {
         const uint32_t size = sl_table_size(m->input_count);
         r->renumbering = sl_zeroed(&m->context->scratch, struct sl_renumbering, size);
         r->renumbering_mask = size - 1;
@@ -328,8 +329,10 @@ static void place_code(struct sl_reader *r, struct sl_inst *inst)
 {
     if (r->position == SL_OUTSIDE && inst->op == SpvOpExtInst)
         sl_leave_alone(r->m, "an extended instruction between functions is not understood");
-    if (inst->op == SpvOpFunction)
+    if (inst->op == SpvOpFunction) {
         r->function = inst;
+        r->m->function_count++;
+    }
     advance_position(r, inst);
     r->m->code.count++;
 }

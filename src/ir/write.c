@@ -3,6 +3,8 @@
 #include "ir/limits.h"
 #include "ir/notes.h"
 
+enum { SLACK = SL_READABLE_ARGS };
+
 struct writer {
     const struct sl_module *m;
     uint32_t *next;
@@ -10,19 +12,22 @@ struct writer {
     struct sl_line line; /* in effect */
 };
 
+/* May write up to SLACK words past the instruction. */
 static inline void put(struct writer *w, const struct sl_inst *inst)
 {
-    uint32_t *start = w->next;
-    uint32_t *out = start + 1;
-    if (inst->type)
-        *out++ = inst->type;
-    if (inst->id)
-        *out++ = inst->id;
     const uint32_t *args = inst->args;
-    for (const uint32_t *end = args + inst->count; args < end;)
-        *out++ = *args++;
-    *start = (uint32_t)(out - start) << 16 | inst->op;
-    w->next = out;
+    const uint32_t count = inst->count;
+    const uint32_t type = inst->type;
+    const uint32_t id = inst->id;
+    const uint32_t head = 1U + !!type + !!id;
+    uint32_t *out = w->next;
+    w->next = out + head + count;
+    out[0] = (head + count) << 16 | inst->op;
+    out[1] = type;
+    out[1 + !!type] = id;
+    memcpy(out + head, args, SL_READABLE_ARGS * sizeof *args);
+    for (uint32_t at = SL_READABLE_ARGS; at < count; at++)
+        out[head + at] = args[at];
 }
 
 static void put_line_part(struct writer *w, enum sl_line_part part, const uint32_t *words)
@@ -98,7 +103,7 @@ static void put_preamble(struct writer *w, bool after_names)
 static void put_notes(struct writer *w, bool names)
 {
     const struct sl_module *m = w->m;
-    for (const struct sl_inst *note = m->notes.items; note < m->notes.items + m->notes.count;
+    for (const struct sl_inst *note = m->notes.items, *end = note + m->notes.count; note < end;
          note++)
         if (sl_is_name(note) == names && note->count && sl_def(m, note->args[0]) != m->none)
             put(w, note);
@@ -161,7 +166,7 @@ const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size
     }
     if (m->entry->count + m->interface.count >= UINT16_MAX)
         sl_refuse(m, SPVLINK_ERROR_LIMIT, "the entry point would list too many variables");
-    uint32_t *words = sl_array(arena, uint32_t, most_words(m));
+    uint32_t *words = sl_array(arena, uint32_t, most_words(m) + SLACK);
     struct writer w = {.m = m, .next = words + SL_HEADER_WORDS, .bound = m->ids.count};
     while (w.bound > 1 && sl_def(m, w.bound - 1) == m->none)
         w.bound--;

@@ -1,6 +1,7 @@
 /* The functions that start a link, and the one way out of it. */
 #include "link/link.h"
 
+#include "ir/binary.h"
 #include "ir/limits.h"
 
 enum { KNOWN_FLAGS = SPVLINK_CHECK_PASSES * 2 - 1, MOST_STAGES = 1 << 24 };
@@ -64,22 +65,31 @@ static void check_request(struct sl_context *context, struct sl_request *request
     }
 }
 
+/* The ids past those that a module of that size usually has. */
+static size_t extra_ids(const spvlink_stage *stage, size_t words)
+{
+    const size_t bound = stage->words && words > SL_BOUND_WORD ? stage->words[SL_BOUND_WORD] : 0;
+    return bound > words / 4 && bound <= words + SL_SPARSE_SLACK ? bound - words / 4 : 0;
+}
+
 /* First chunks that are large enough for nearly every real pipeline. */
 static void size_arenas(struct sl_context *context, const struct sl_request *request)
 {
     enum { BASE = 24 * 1024, MOST_WORDS = 1 << 24 };
     size_t total = 0;
     size_t largest = 0;
+    size_t extra = 0;
     for (size_t i = 0; request->stages && i < SL_MIN(request->stage_count, MOST_STAGES); i++) {
         const size_t words =
             request->stages[i].word_count > SL_MAX_MODULE_WORDS ? 0 : request->stages[i].word_count;
         total = SL_MIN(total + words, MOST_WORDS);
+        extra = SL_MIN(extra + extra_ids(&request->stages[i], words), MOST_WORDS);
         largest = SL_MAX(largest, words);
     }
     const size_t scale =
         request->options.flags & (SPVLINK_OPTIMIZE | SPVLINK_OPTIMIZE_SIZE) ? 2 : 1;
-    context->lasting.chunk_size = (BASE + total * 17) * scale;
-    context->scratch.chunk_size = (BASE + largest * 12) * scale;
+    context->lasting.chunk_size = (BASE + total * 17) * scale + extra * 18;
+    context->scratch.chunk_size = (BASE + largest * 12) * scale + extra * 4;
     context->edits.chunk_size = BASE / 2 * scale;
     context->result.chunk_size = BASE / 12 + total * 5;
 }

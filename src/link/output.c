@@ -36,7 +36,6 @@ void sl_after_pass(const struct sl_link *link, const struct sl_stage *stage, con
 static void write_stage(const struct sl_link *link, struct sl_module *m,
                         struct sl_stage_result *out)
 {
-    enum { BOUND = 3 };
     struct sl_arena *arena = &link->context->result;
     /* With every pass off the module is still written, which shows what that costs. */
     if (!link->runs_passes && link->restraint != SL_NO_PASSES)
@@ -46,7 +45,7 @@ static void write_stage(const struct sl_link *link, struct sl_module *m,
     if (out->words == m->input) {
         const size_t size = m->input_count * sizeof *m->input;
         out->words = memcpy(sl_alloc(arena, size), m->input, size);
-    } else if (out->words[BOUND] > SL_MAX_ID_BOUND) {
+    } else if (out->words[SL_BOUND_WORD] > SL_MAX_ID_BOUND) {
         out->words =
             sl_write(read_back(m, out->words, out->word_count, m->name), arena, &out->word_count);
     }

@@ -35,7 +35,7 @@ struct sl_inst *sl_append_clone(struct sl_cloner *c, const struct sl_inst *inst)
 {
     struct sl_inst *copy = sl_append_same(c, inst);
     copy->id = sl_mapped(c, inst->id);
-    copy->args = sl_array(&c->m->context->lasting, uint32_t, inst->count);
+    copy->args = sl_new_args(c->m, inst->count);
     for (uint32_t at = 0; at < inst->count; at++)
         copy->args[at] = sl_is_id(inst, at) ? sl_mapped(c, inst->args[at]) : inst->args[at];
     for (uint32_t i = 1; inst->op == SpvOpSwitch && i < sl_target_count(c->m, inst); i++) {
@@ -48,7 +48,7 @@ struct sl_inst *sl_append_clone(struct sl_cloner *c, const struct sl_inst *inst)
 struct sl_inst *sl_append_new(struct sl_cloner *c, const struct sl_inst *near, uint32_t op,
                               uint32_t type, uint32_t id, const uint32_t *args, uint32_t count)
 {
-    struct sl_inst inst = {.args = sl_array(&c->m->context->lasting, uint32_t, count),
+    struct sl_inst inst = {.args = sl_new_args(c->m, count),
                            .type = type,
                            .id = id,
                            .line = near->line,
