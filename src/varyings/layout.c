@@ -208,26 +208,17 @@ static void split(struct sl_layout *layout, struct sl_varying *varying, const st
     }
 }
 
-/* Some drivers misplace a lone vector beside an indexed array that shares its location
- * through Component, so the neighbours of such an array keep their shapes too. */
-static void fix_interleaved(const struct sl_layout *layout)
+static void find_parts(struct sl_layout *layout, struct sl_varying *varying)
 {
-    for (uint32_t i = 0; i < layout->varyings.count; i++) {
-        struct sl_varying *varying = &layout->varyings.items[i];
-        const struct sl_slot *slots = sl_slots_of(varying->interface, varying->variable);
-        const struct sl_stage *stage = varying->stage;
-        const enum sl_side side =
-            varying->interface == stage->sides[SL_INPUTS] ? SL_INPUTS : SL_OUTPUTS;
-        for (uint32_t at = 0; sl_any(varying->tied) && at < varying->variable->slot_count * 4;
-             at++) {
-            const struct sl_slot *slot = &slots[at / 4];
-            const struct sl_slot *beside =
-                sl_find_slot(varying->interface, slot->index / 4U * 4 + at % 4, slot->qualifiers);
-            if (beside && beside->variable != slot->variable)
-                varying->fixed =
-                    sl_varying_of(layout, side, stage->seat[side], beside->variable)->fixed = true;
-        }
-    }
+    varying->fixed |= !varying->consumer || !sl_any(varying->needed);
+    varying->first_part = layout->parts.count;
+    if (!varying->fixed)
+        split(layout, varying, sl_def(varying->stage->m, varying->variable->type), 0, "");
+    if (varying->fixed)
+        layout->parts.count = varying->first_part;
+    varying->end_part = layout->parts.count;
+    varying->first_move = layout->move_count;
+    layout->move_count += varying->variable->leaves;
 }
 
 struct sl_layout *sl_start_layout(const struct sl_boundary *boundary)
@@ -236,19 +227,12 @@ struct sl_layout *sl_start_layout(const struct sl_boundary *boundary)
     struct sl_layout *layout = sl_array(arena, struct sl_layout, 1);
     *layout = (struct sl_layout){.boundary = boundary, .arena = arena};
     find_varyings(layout);
-    fix_interleaved(layout);
-
-    for (uint32_t i = 0; i < layout->varyings.count; i++) {
-        struct sl_varying *varying = &layout->varyings.items[i];
-        varying->fixed |= !varying->consumer || !sl_any(varying->needed);
-        varying->first_part = layout->parts.count;
-        if (!varying->fixed)
-            split(layout, varying, sl_def(varying->stage->m, varying->variable->type), 0, "");
-        if (varying->fixed)
-            layout->parts.count = varying->first_part;
-        varying->end_part = layout->parts.count;
-        varying->first_move = layout->move_count;
-        layout->move_count += varying->variable->leaves;
+    for (uint32_t i = 0; i < layout->varyings.count; i++)
+        find_parts(layout, &layout->varyings.items[i]);
+    if (sl_find_interleaved(layout)) {
+        layout->parts.count = layout->move_count = 0;
+        for (uint32_t i = 0; i < layout->varyings.count; i++)
+            find_parts(layout, &layout->varyings.items[i]);
     }
     layout->moves = sl_array(arena, struct sl_move, layout->move_count);
     sl_clear_layout(layout);

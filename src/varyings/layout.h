@@ -14,9 +14,10 @@ struct sl_varying {
     sl_mask needed, tied, lane_indexed;
     uint32_t first_part, end_part;
     uint32_t first_move;
-    bool fixed;    /* its declarations stay as they are */
-    bool stays;    /* it may be narrowed, but not moved */
-    bool rewrites; /* the layout changes it */
+    bool fixed;       /* its declarations stay as they are */
+    bool stays;       /* it may be narrowed, but not moved */
+    bool rewrites;    /* the layout changes it */
+    bool interleaved; /* an array that shares locations with another, through Component */
 };
 
 enum sl_part_kind {
@@ -110,6 +111,14 @@ const char *sl_part_name(const struct sl_layout *layout, const struct sl_part *p
 /* Where the layout puts a slot of one of the varying's variables; SL_NONE for nowhere. */
 uint32_t sl_new_index(const struct sl_layout *layout, const struct sl_varying *varying,
                       const struct sl_interface *interface, const struct sl_slot *slot);
+
+/* interleaved.c */
+
+/* Marks interleaved arrays, and fixes what must keep its shape for a neighbour's sake.
+ * Returns whether it fixed any. */
+bool sl_find_interleaved(const struct sl_layout *layout);
+/* For the end of a plan: if it rewrites one interleaved array, it now rewrites them all. */
+void sl_rewrite_interleaved_together(const struct sl_layout *layout);
 
 /* narrow.c: leaves every part where it is, and returns whether any leaf goes. */
 bool sl_plan_narrowing(struct sl_layout *layout);

@@ -26,6 +26,7 @@ bool sl_plan_narrowing(struct sl_layout *layout)
         varying->rewrites = !varying->fixed && sl_loses_leaves(layout, varying);
         gains |= varying->rewrites;
     }
+    sl_rewrite_interleaved_together(layout);
     return gains;
 }
 

@@ -221,6 +221,7 @@ static bool place_all(struct packer *p)
         struct sl_varying *varying = &layout->varyings.items[i];
         varying->rewrites = !varying->fixed && !keeps_its_shape(layout, varying);
     }
+    sl_rewrite_interleaved_together(layout);
     return true;
 }
 
