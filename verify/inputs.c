@@ -214,6 +214,9 @@ static void fill_grid(const struct vf_inputs *inputs, const struct vf_recipe *re
         float place[4];
 
         vf_grid_position(vf_mix(recipe->seed, GRID_KEY), vertex, size, place);
+        /* Nothing is clipped: lavapipe makes NaNs of NoPerspective varyings at a cut corner. */
+        for (uint32_t axis = 0; axis < 2; axis++)
+            place[axis] = fmaxf(-1, fminf(place[axis], 1)) * place[3] * 0.999F;
         place[2] = fabsf(place[2]) * 0.75F;
         memcpy(inputs->probe.initial + VF_GRID_START * 4 + vertex * sizeof place, place,
                sizeof place);

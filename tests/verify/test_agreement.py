@@ -30,6 +30,11 @@ class Agreement(DrawingTest):
     def test_a_folded_constant_that_seeds_noise(self):
         self.expect(SAME, *with_constant_varying("vec4(tint.rgb, fract(sin(k) * 43758.5))"))
 
+    def test_the_grid_interpolates_noperspective_varyings_to_numbers(self):
+        stages = edited(OFF_SCREEN, TINT_IN, "layout(location=0) noperspective in vec4 tint;")
+        stages = edited(stages, "colour = tint;", "colour = isnan(tint.x) ? vec4(9) : tint;")
+        self.agrees(stages, "isnan(tint.x) ? vec4(9) : ", "", says="^same: exact[^;]*$")
+
     def test_a_value_for_what_was_undefined(self):
         stages = edited(PLAIN, "tint = data;", "tint.xyz = data.xyz;")
         self.agrees(stages, "data.xyz;", "data.xyz; tint.w = 2;", says="left out")
