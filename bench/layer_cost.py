@@ -6,7 +6,8 @@
     layer_cost.py -- PROGRAM ARGS...       those of any Vulkan program
 
 Each pipeline is created twice in one process, through the layer and without it, with no cache.
-Lavapipe leaves its machine code to the first draw; that is in neither figure.
+Neither figure holds what a process pays once, on its first pipeline, or the machine code that
+lavapipe leaves to the first draw.
 """
 import os
 import statistics
@@ -29,13 +30,14 @@ def lavapipe(build: Path) -> str:
 
 
 def verify_commands(build: Path, manifest: Path) -> list[list[str]]:
-    """Drawing a pipeline against itself creates it with a layout that fits."""
-    return [[str(word) for word in (build / "bin/spvlink", "verify", "--trials", 1, *stages,
+    """Verifying a pipeline against itself creates it with a layout that fits."""
+    return [[str(word) for word in (build / "bin/spvlink", "verify", "--no-validate", *stages,
                                     "--against", stages[0].parent)]
             for stages in sources.manifest(manifest).values()]
 
 
-def measure(build: Path, commands: Sequence[Sequence[str]], optimize: bool) -> list[list[int]]:
+def measure(build: Path, commands: Sequence[Sequence[str]], optimize: bool,
+            once: bool) -> list[list[int]]:
     """For each call: the driver on the original, the driver on the linked, and the layer."""
     with tempfile.NamedTemporaryFile("r") as times:
         environment = {"VK_ICD_FILENAMES": lavapipe(build), **os.environ,
@@ -43,6 +45,8 @@ def measure(build: Path, commands: Sequence[Sequence[str]], optimize: bool) -> l
                        "VK_INSTANCE_LAYERS": "VK_LAYER_SPVLINK_optimize",
                        "VK_SPVLINK_OPTIMIZE_OPTIMIZE": str(optimize),
                        "MESA_SHADER_CACHE_DISABLE": "true", "SPVLINK_TIMES": times.name}
+        if once:
+            environment["SPVLINK_TIME_ONCE"] = "1"
         for command in commands:
             try:
                 subprocess.run(command, env=environment, capture_output=True)
@@ -73,7 +77,8 @@ def main() -> None:
     rows = [["Tier", "Calls", "Driver, ms", "Layer, ms", "Layer / driver", "Median call",
              "Whole creation"]]
     for tier, flag in harness.TIERS.items():
-        runs = [measure(build, commands, bool(flag)) for _ in range(arguments.repeats)]
+        runs = [measure(build, commands, bool(flag), once=not arguments.program)
+                for _ in range(arguments.repeats)]
         fastest = min(runs, key=lambda calls: sum(sum(call) for call in calls))
         rows.append(table_row(flag.strip() or tier, fastest))
     harness.print_table(rows)

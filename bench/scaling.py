@@ -3,6 +3,9 @@
 
 Generates modules of each shape and size, and links them with and without -O. The ratio beside a
 figure compares it with the size before: ten times the code should cost about ten times as much.
+
+Each repeat is a process of its own, so every size starts with cold caches and fresh memory. In a
+loop, only the small sizes would stay in the cache and get their memory back from malloc.
 """
 import sys
 import tempfile
@@ -46,8 +49,9 @@ def main() -> None:
                 for tier, suffix in harness.TIERS.items():
                     cost = None
                     try:
-                        cost = harness.cost(measure, tier, arguments.repeats, Path(scratch),
-                                            [vertex, fragment], arguments.timeout)
+                        cost = min(harness.cost(measure, tier, 1, Path(scratch), [vertex, fragment],
+                                                arguments.timeout)
+                                   for _ in range(arguments.repeats))
                     except harness.Failed as cause:
                         print(f"{shape}{suffix}, {size:,} instructions: {cause}", file=sys.stderr)
                     results.setdefault(shape + suffix, []).append(cost)

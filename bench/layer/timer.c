@@ -4,6 +4,7 @@
  * three CPU times of the calling thread, in nanoseconds: the driver on the program's own create
  * infos; the driver on the linked ones; and all else that the layer added, which includes its
  * temporary modules and the modules that it has copied since the last line. One device at a time.
+ * With SPVLINK_TIME_ONCE set, the program ends after its first line.
  */
 #define _POSIX_C_SOURCE 200809L
 
@@ -118,6 +119,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL pipelines_above(VkDevice device, VkPipelin
     create_and_destroy(pipelines_below, device, count, infos);
     fprintf(times, "%lld %lld %lld\n", driver_pipeline_time, linked, added);
     fflush(times);
+    if (getenv("SPVLINK_TIME_ONCE"))
+        _Exit(0);
     return result;
 }
 
