@@ -1,8 +1,9 @@
 /* A result that moves when the original is shaken is not one that the original
  * defines, so the linked pipeline cannot be held to it.
  *
- * Variables without an initializer get an odd one. Varyings are nudged as the host
- * asks: scaled a little, or rounded to restore a constant that interpolation blurred.
+ * Variables without an initializer get an odd one, as do interpolated NaNs. Varyings are
+ * nudged as the host asks: scaled a little, or rounded to restore a constant that
+ * interpolation blurred.
  */
 #include "editor.h"
 #include "instrument.h"
@@ -143,6 +144,23 @@ static uint32_t is_within_reach(struct vf_editor *e, const uint32_t *load, uint3
                       VF_COMPUTE(e, SpvOpFMul, reals, change, change), limit);
 }
 
+/* Interpolation may make a NaN out of numbers; lavapipe does at a clipped corner. */
+static uint32_t load_without_nans(struct shaker *s, const uint32_t *load)
+{
+    struct vf_editor *e = &s->e;
+    uint32_t reals = load[1];
+    uint32_t value = VF_COMPUTE(e, SpvOpLoad, reals, load[3]);
+
+    if (e->m->kind != SPVLINK_STAGE_FRAGMENT)
+        return value;
+
+    uint32_t booleans =
+        with_lanes(e, vf_type(e, SpvOpTypeBool, NULL, 0), vf_lane_count(e->m, reals));
+    uint32_t is_nan = VF_COMPUTE(e, SpvOpIsNan, booleans, value);
+
+    return VF_COMPUTE(e, SpvOpSelect, reals, is_nan, odd_value(s, reals), value);
+}
+
 static void load_nudged(struct shaker *s, const uint32_t *inst)
 {
     struct vf_editor *e = &s->e;
@@ -153,7 +171,7 @@ static void load_nudged(struct shaker *s, const uint32_t *inst)
     uint32_t half_step = load_nudge(s, offsetof(struct vf_nudge, half_step), words, lanes);
     uint32_t mask = load_nudge(s, offsetof(struct vf_nudge, mask), words, lanes);
     uint32_t reach = load_nudge(s, offsetof(struct vf_nudge, reach), words, lanes);
-    uint32_t value = VF_COMPUTE(e, SpvOpLoad, reals, inst[3]);
+    uint32_t value = load_without_nans(s, inst);
     uint32_t applies = is_within_reach(e, inst, value, VF_COMPUTE(e, SpvOpBitcast, reals, reach));
     uint32_t nudged =
         VF_COMPUTE(e, SpvOpFMul, reals, value, VF_COMPUTE(e, SpvOpBitcast, reals, factor));

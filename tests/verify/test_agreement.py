@@ -35,6 +35,13 @@ class Agreement(DrawingTest):
         stages = edited(stages, "colour = tint;", "colour = isnan(tint.x) ? vec4(9) : tint;")
         self.agrees(stages, "isnan(tint.x) ? vec4(9) : ", "", says="^same: exact[^;]*$")
 
+    def test_a_number_for_a_varying_that_arrives_as_nan(self):
+        stages = {"vert": vertex(TINT_OUT + "layout(location=1) out float k;",
+                                 "tint = data; k = gl_VertexIndex < 9 ? log(-abs(data.x) - 1) : 1;"),
+                  "frag": fragment(TINT_IN + "layout(location=1) in float k;",
+                                   colour="k > 0.5 ? tint : -tint")}
+        self.agrees(stages, "k > 0.5 ? tint : -tint", "tint", says="left out")
+
     def test_a_value_for_what_was_undefined(self):
         stages = edited(PLAIN, "tint = data;", "tint.xyz = data.xyz;")
         self.agrees(stages, "data.xyz;", "data.xyz; tint.w = 2;", says="left out")
