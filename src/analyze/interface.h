@@ -128,6 +128,13 @@ static inline struct sl_slot *sl_find_slot(const struct sl_interface *interface,
     return slot && !sl_variable_of(interface, slot)->gone ? slot : NULL;
 }
 
+static inline bool sl_spans_locations(const struct sl_interface *interface,
+                                      const struct sl_variable *variable)
+{
+    const struct sl_slot *slots = sl_slots_of(interface, variable);
+    return variable->slot_count && slots[0].index / 4 != slots[variable->slot_count - 1].index / 4;
+}
+
 /* The slot that another interface has in the same place. */
 static inline struct sl_slot *sl_facing_slot(const struct sl_interface *other,
                                              const struct sl_slot *slot)

@@ -116,6 +116,15 @@ static void keep(struct sl_liveness *live, uint32_t at)
             guard(live, instance_at(live, i - 1), at);
 }
 
+static inline void keep_wanted(struct sl_liveness *live)
+{
+    while (live->wanted.count) {
+        const uint32_t at = live->wanted.items[--live->wanted.count];
+        if (!live->kept[at])
+            keep(live, at);
+    }
+}
+
 static void need_memory(struct sl_liveness *live, const struct sl_access *reader, sl_mask leaves)
 {
     const uint32_t root = sl_place_of(live->flow, reader)->root;
@@ -271,11 +280,7 @@ static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
         for (; store; store = flow->accesses.items[store].next)
             follow_store(live, &flow->accesses.items[store], lanes);
     }
-    while (live->wanted.count) {
-        const uint32_t at = live->wanted.items[--live->wanted.count];
-        if (!live->kept[at])
-            keep(live, at);
-    }
+    keep_wanted(live);
 }
 
 static inline bool needs_only_operands(const struct sl_inst *inst)
@@ -339,6 +344,20 @@ void sl_demand_node(struct sl_liveness *live, uint32_t node)
     const struct sl_inst *value =
         passes_on ? sl_arg_def(live->m, inst, inst->op == SpvOpStore) : inst;
     need(live, node, sl_first(SL_MAX(value->leaves, 1)));
+}
+
+void sl_keep_stores(struct sl_liveness *live, uint32_t root)
+{
+    const struct sl_flow *flow = live->flow;
+    uint32_t index = flow->roots.items[root].last_store;
+    for (; index; index = flow->accesses.items[index].next) {
+        const struct sl_access *store = &flow->accesses.items[index];
+        if (store->kind != SL_ACCESS_STORE || live->values->skipped[store->segment])
+            continue;
+        activate(live, flow->nodes[store->node].instance);
+        want(live, sl_index(live->m, sl_inst_of(flow, store->node)));
+        keep_wanted(live);
+    }
 }
 
 void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands)

@@ -47,6 +47,8 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
 /* `demands` is by root: the leaves that something outside the stage reads. */
 void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands);
 void sl_demand_node(struct sl_liveness *live, uint32_t node);
+/* Keeps every store to a root, without needing the values stored. */
+void sl_keep_stores(struct sl_liveness *live, uint32_t root);
 void sl_solve_liveness(struct sl_liveness *live);
 
 #endif

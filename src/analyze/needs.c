@@ -27,6 +27,18 @@ static sl_mask *root_demands(const struct sl_stage *stage, const struct sl_flow 
     return demands;
 }
 
+/* lavapipe misplaces a mesh stage's outputs if one of several locations is only partly written.
+ * So its dead stores stay, without their values, until it is taken apart. */
+static void keep_mesh_outputs_written(const struct sl_stage *stage, struct sl_liveness *live)
+{
+    const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
+    for (uint32_t v = 0; v < outputs->variables.count; v++) {
+        const struct sl_variable *variable = &outputs->variables.items[v];
+        if (!variable->gone && sl_any(variable->live) && sl_spans_locations(outputs, variable))
+            sl_keep_stores(live, sl_global_root(live->flow, variable->id));
+    }
+}
+
 static void record_reads(const struct sl_liveness *live, struct sl_interface *interface,
                          enum sl_side side)
 {
@@ -70,6 +82,8 @@ struct sl_liveness *sl_find_needs(struct sl_stage *stage, const struct sl_values
 {
     struct sl_liveness *live = sl_start_liveness(values, explains);
     sl_demand_roots(live, root_demands(stage, values->flow));
+    if (stage->m->stage == SPVLINK_STAGE_MESH)
+        keep_mesh_outputs_written(stage, live);
     sl_solve_liveness(live);
     record_reads(live, stage->sides[SL_INPUTS], SL_INPUTS);
 

@@ -74,6 +74,16 @@ static bool may_lose_operands(const struct sl_inst *inst)
     return inst->id_args && inst->op != SpvOpBranch && inst->op != SpvOpSelectionMerge;
 }
 
+/* Some drivers misplace an output's later parts if one is undefined. */
+static uint32_t stand_in_for(const struct sl_module *m, const struct sl_inst *user)
+{
+    const bool in_aggregate =
+        sl_type_of(m, user)->op != SpvOpTypeVector &&
+        (user->op == SpvOpCompositeConstruct || user->op == SpvOpCompositeInsert);
+    const bool in_mesh_store = user->op == SpvOpStore && m->stage == SPVLINK_STAGE_MESH;
+    return in_aggregate || in_mesh_store ? SpvOpConstantNull : SpvOpUndef;
+}
+
 static void patch_operands(struct sl_module *m, const bool *stays, struct sl_inst *inst)
 {
     sl_for_each_id (at, inst) {
@@ -86,12 +96,7 @@ static void patch_operands(struct sl_module *m, const bool *stays, struct sl_ins
             sl_forward(m, inst, inst->args[0]);
             return;
         }
-        /* Some drivers misplace an output array's later elements if one is undefined. */
-        const bool in_aggregate =
-            sl_type_of(m, inst)->op != SpvOpTypeVector &&
-            (inst->op == SpvOpCompositeConstruct || inst->op == SpvOpCompositeInsert);
-        inst->args[at] =
-            sl_intern(m, in_aggregate ? SpvOpConstantNull : SpvOpUndef, operand->type, NULL, 0);
+        inst->args[at] = sl_intern(m, stand_in_for(m, inst), operand->type, NULL, 0);
     }
 }
 

@@ -5,12 +5,6 @@
  */
 #include "varyings/layout.h"
 
-static bool spans_locations(const struct sl_varying *varying)
-{
-    const struct sl_slot *slots = sl_slots_of(varying->interface, varying->variable);
-    return slots[0].index / 4 != slots[varying->variable->slot_count - 1].index / 4;
-}
-
 /* One that nothing needs is fixed only until it goes. */
 static bool stays_an_array(const struct sl_varying *varying)
 {
@@ -19,7 +13,8 @@ static bool stays_an_array(const struct sl_varying *varying)
 
 static bool meet(struct sl_varying *a, struct sl_varying *b)
 {
-    const bool are_arrays = spans_locations(a) && spans_locations(b);
+    const bool are_arrays = sl_spans_locations(a->interface, a->variable) &&
+                            sl_spans_locations(b->interface, b->variable);
     const bool must_stay =
         sl_any(sl_or(a->tied, b->tied)) || (are_arrays && (stays_an_array(a) || stays_an_array(b)));
     a->interleaved |= are_arrays;
