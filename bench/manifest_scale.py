@@ -4,6 +4,9 @@
 The pipelines are those of the corpus under each topology and several colour write masks. When
 those run out, the corpus is copied under other names and with other bytes, so files, links and
 validations all grow with the manifest. Run it on an idle machine with at least two cores.
+
+The ceiling is the speed-up that the machine gives two separate one-thread builds, which share
+nothing. It is well under 2 where two processors are threads of one core.
 """
 import itertools
 import json
@@ -13,11 +16,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
 from harness import SOURCE, argument_parser, positive, print_table
 
+SHARINGS = ("keep", "split")
 TOPOLOGIES = ("points", "lines", "triangles")
 MASKS = ("rgba", "rgb+blend", "rg", "r", "a", "none")
 GENERATOR_WORD = slice(8, 12)
@@ -74,9 +79,28 @@ def measure(command: list[str], out: Path) -> Run:
     return Run(seconds, usage.ru_maxrss / 1024)
 
 
+def measure_two(command: list[str], folder: Path) -> float:
+    """The mean time of two builds that run at once."""
+    with ThreadPoolExecutor(2) as pool:
+        runs = pool.map(lambda name: measure(command, folder / name), ("out", "other"))
+        return sum(run.seconds for run in runs) / 2
+
+
+def table_row(command: list[str], small: Path, large: Path, repeats: int) -> list[str]:
+    folder = large.parent
+    few, many, serial = runs = [
+        min(measure([*command, str(manifest), jobs], folder / "out") for _ in range(repeats))
+        for manifest, jobs in ((small, "-j2"), (large, "-j2"), (large, "-j1"))]
+    together = min(measure_two([*command, str(large), "-j1"], folder) for _ in range(repeats))
+    return [*(f"{run.seconds:.2f} s" for run in runs), f"{many.seconds / few.seconds:.1f}x",
+            f"{serial.seconds / many.seconds:.2f}x", f"{2 * serial.seconds / together:.2f}x",
+            f"{max(run.peak_megabytes for run in runs):.0f} MB"]
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--pipelines", type=positive, default=100_000, metavar="N")
+    parser.add_argument("--sharing", nargs="+", choices=SHARINGS, default=SHARINGS)
     parser.add_argument("-O", dest="flags", action="append_const", const="-O", default=[],
                         help="link with -O")
     arguments = parser.parse_args()
@@ -88,20 +112,13 @@ def main() -> None:
         sys.exit("spvlink did not build. scripts/setup configures the build folder.")
 
     rows = [["Sharing", f"{small:,} on 2 threads", f"{large:,} on 2 threads",
-             f"{large:,} on 1 thread", "Growth", "Speed-up", "Peak memory"]]
+             f"{large:,} on 1 thread", "Growth", "Speed-up", "Ceiling", "Peak memory"]]
     with tempfile.TemporaryDirectory(prefix="spvlink-scale-") as scratch:
         folder, pipelines = Path(scratch), plain_pipelines(build / "corpus")
-        manifests = {count: write_manifest(pipelines, count, folder) for count in (small, large)}
-        for sharing in ("keep", "split"):
-            few, many, serial = runs = [
-                min(measure([str(build / "bin/spvlink"), "build", str(manifests[count]), jobs,
-                             "--sharing", sharing, *arguments.flags], folder / "out")
-                    for _ in range(arguments.repeats))
-                for count, jobs in ((small, "-j2"), (large, "-j2"), (large, "-j1"))]
-            rows.append([sharing, *(f"{run.seconds:.2f} s" for run in runs),
-                         f"{many.seconds / few.seconds:.1f}x",
-                         f"{serial.seconds / many.seconds:.2f}x",
-                         f"{max(run.peak_megabytes for run in runs):.0f} MB"])
+        few, many = (write_manifest(pipelines, count, folder) for count in (small, large))
+        for sharing in arguments.sharing:
+            command = [str(build / "bin/spvlink"), "build", "--sharing", sharing, *arguments.flags]
+            rows.append([sharing, *table_row(command, few, many, arguments.repeats)])
     print_table(rows)
 
 

@@ -286,7 +286,7 @@ void build_keeping_shared(struct build *build)
     name_outputs(manifest);
 
     progress_start(&build->progress, "checking", manifest->pipeline_count, build->arguments->quiet);
-    os_parallel_for(manifest->pipeline_count, manifest->threads, screen_pipeline, build);
+    manifest_for_each_pipeline(manifest, screen_pipeline, build);
     progress_finish(&build->progress);
 
     progress_start(&build->progress, "linking", form_groups(&grouping), build->arguments->quiet);

@@ -72,7 +72,7 @@ void build_split(struct build *build)
     struct splitting splitting = {build, map_create()};
     size_t count = build->manifest.pipeline_count;
     progress_start(&build->progress, "linking", count, build->arguments->quiet);
-    os_parallel_for(count, build->manifest.threads, split_pipeline, &splitting);
+    manifest_for_each_pipeline(&build->manifest, split_pipeline, &splitting);
     progress_finish(&build->progress);
     json_decref(splitting.stored);
 }

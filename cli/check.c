@@ -107,7 +107,7 @@ static int check_manifest(const struct arguments *arguments)
     int status = manifest_open(manifest, arguments, &messages);
     if (status == EXIT_DONE) {
         progress_start(&checking.progress, "checking", manifest->pipeline_count, arguments->quiet);
-        os_parallel_for(manifest->pipeline_count, manifest->threads, check_listed, &checking);
+        manifest_for_each_pipeline(manifest, check_listed, &checking);
         progress_finish(&checking.progress);
         size_t failed = manifest_print_messages(manifest), warned = 0;
         for (size_t i = 0; i < manifest->pipeline_count; i++)

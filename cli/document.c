@@ -2,6 +2,7 @@
  * line, and a value's position is found by walking that text beside the parsed tree. */
 #include "document.h"
 
+#include "json_pieces.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -84,7 +85,7 @@ static const char *skip_comment(struct document *document, const char *at)
     return end;
 }
 
-static bool make_strict(struct document *document, const char *at)
+static bool make_strict(struct document *document, const char *at, struct json_cuts *cuts)
 {
     struct text *text = &document->text;
     size_t comma = 0, depth = 0;
@@ -107,6 +108,7 @@ static bool make_strict(struct document *document, const char *at)
             previous = *at;
             depth += *at == '[' || *at == '{';
             depth -= depth && (*at == ']' || *at == '}');
+            json_cuts_note(cuts, *at, text->size, depth);
             if (*at == '"')
                 at = copy_string_literal(text, at);
             else
@@ -121,11 +123,13 @@ static bool make_strict(struct document *document, const char *at)
     return previous || mistake_at_line(document, 1, format("the file is empty"));
 }
 
-static bool parse(struct document *document)
+static bool parse(struct document *document, const struct json_cuts *cuts, unsigned threads)
 {
+    const size_t flags = JSON_REJECT_DUPLICATES | JSON_DECODE_ANY;
     json_error_t error;
-    json_t *root = json_loadb(document->text.data, document->text.size,
-                              JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    json_t *root = json_load_pieces(&document->text, cuts, flags, threads);
+    if (!root)
+        root = json_loadb(document->text.data, document->text.size, flags, &error);
     if (!root) {
         bool is_encoding = json_error_code(&error) == json_error_invalid_utf8;
         return mistake_at_line(
@@ -137,13 +141,17 @@ static bool parse(struct document *document)
     return document_expect(document, document->root, JSON_OBJECT);
 }
 
-bool document_open(struct document *document, const char *path, struct messages *messages)
+bool document_open(struct document *document, const char *path, unsigned threads,
+                   struct messages *messages)
 {
     *document = (struct document){.path = path, .messages = messages};
     char *text = read_text(document);
-    bool read = text && make_strict(document, text);
+    struct json_cuts cuts = {0};
+    bool read = text && make_strict(document, text, &cuts);
     free(text);
-    if (!read || !parse(document))
+    read = read && parse(document, &cuts, threads);
+    free(cuts.offsets);
+    if (!read)
         return false;
     json_t *version = json_object_get(document->root.value, "format");
     if (!version || (json_is_number(version) && json_number_value(version) == REPORT_FORMAT))
@@ -177,13 +185,15 @@ static const char *skip_value(const char *at)
     return at;
 }
 
-/* Completes a node whose `member` or `index` is set, and which follows the character at `after`. */
-static struct node settle(struct node node, const char *after)
+/* Completes a node whose `member` or `index` is set. `from` is the bracket before the first node,
+ * or else the value before it. */
+static struct node settle(struct node node, const char *from)
 {
     node.value = json_is_object(node.parent) ? json_object_iter_value(node.member)
                                              : json_array_get(node.parent, node.index);
     if (!node.value)
         return node;
+    const char *after = node.index ? skip_value(from) : from;
     node.start = node.at = after + 1 + strspn(after + 1, blanks);
     if (node.member) {
         node.key = json_object_iter_key(node.member);
@@ -203,7 +213,7 @@ struct node node_next(struct node node)
 {
     node.member = json_object_iter_next(node.parent, node.member);
     node.index++;
-    return settle(node, skip_value(node.at));
+    return settle(node, node.at);
 }
 
 struct node node_member(struct node object, const char *key)

@@ -25,7 +25,8 @@ struct document {
 };
 
 /* Reads a file that must hold an object of this format. Either way, call document_close. */
-bool document_open(struct document *document, const char *path, struct messages *messages);
+bool document_open(struct document *document, const char *path, unsigned threads,
+                   struct messages *messages);
 void document_close(struct document *document);
 
 struct node node_first(struct node parent);

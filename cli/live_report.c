@@ -129,7 +129,7 @@ bool live_report_open(struct live_report *report, const char *path, spvlink_stag
 {
     struct document *document = &report->document;
     *report = (struct live_report){.consumer.struct_size = sizeof report->consumer};
-    if (!document_open(document, path, messages))
+    if (!document_open(document, path, 1, messages))
         return false;
     struct node stage = find_consumer(report, producer);
     if (!stage.value)

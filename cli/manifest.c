@@ -220,6 +220,32 @@ void manifest_close(struct manifest *manifest)
     free(manifest->path);
 }
 
+struct batching {
+    size_t count, size;
+    void (*work)(void *user, size_t index);
+    void *user;
+};
+
+static void work_on_batch(void *user, size_t batch)
+{
+    const struct batching *batching = user;
+    size_t first = batch * batching->size;
+    for (size_t i = first; i < first + batching->size && i < batching->count; i++)
+        batching->work(batching->user, i);
+}
+
+/* Neighbours tend to share modules, so they go to one thread; two would both validate them. */
+void manifest_for_each_pipeline(const struct manifest *manifest,
+                                void (*work)(void *user, size_t index), void *user)
+{
+    enum { BATCHES_PER_THREAD = 64 };
+    size_t count = manifest->pipeline_count;
+    struct batching batching = {count, count / manifest->threads / BATCHES_PER_THREAD + 1, work,
+                                user};
+    os_parallel_for((count + batching.size - 1) / batching.size, manifest->threads, work_on_batch,
+                    &batching);
+}
+
 static void print_error(const struct manifest *manifest, const struct listed_pipeline *listed,
                         const struct message *message)
 {

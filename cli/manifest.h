@@ -35,6 +35,10 @@ int manifest_open(struct manifest *manifest, const struct arguments *arguments,
                   struct messages *messages);
 void manifest_close(struct manifest *manifest);
 
+/* Calls `work` with each pipeline's index, on the manifest's threads. */
+void manifest_for_each_pipeline(const struct manifest *manifest,
+                                void (*work)(void *user, size_t index), void *user);
+
 /* Prints each pipeline's messages, a repeated warning once. Returns how many pipelines failed. */
 size_t manifest_print_messages(struct manifest *manifest);
 

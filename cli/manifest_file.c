@@ -176,8 +176,9 @@ static void read_options(struct reader *reader, struct node owner, struct settin
 static char *mend_path(const struct manifest *manifest, const char *path)
 {
     static const char escaped[] = "\\\b\f\n\r\t", letters[] = " bfnrt";
-    char *literal =
-        strpbrk(path, escaped) && !OS_HAS_DRIVES ? path_join(manifest->folder, path) : NULL;
+    if (!strpbrk(path, escaped))
+        return copy_string(path);
+    char *literal = OS_HAS_DRIVES ? NULL : path_join(manifest->folder, path);
     bool exists = literal && os_inspect(literal).kind != OS_MISSING;
     free(literal);
     if (exists)
@@ -296,7 +297,7 @@ static void read_root(struct reader *reader, struct node root)
 bool manifest_read_file(struct manifest *manifest, const char *output, struct messages *messages)
 {
     struct reader reader = {.manifest = manifest, .output = output, .name_lines = map_create()};
-    if (document_open(&reader.document, manifest->path, messages))
+    if (document_open(&reader.document, manifest->path, manifest->threads, messages))
         read_root(&reader, reader.document.root);
     document_close(&reader.document);
     json_decref(reader.name_lines);

@@ -40,6 +40,36 @@ class AsSaved(CommandTest):
         self.assertEqual(list(self.built()), ["#0"])
 
 
+class LongLists(CommandTest):
+    """These are parsed in pieces, which the padding makes one pipeline long."""
+
+    PADDING = " " * 70000
+
+    def write(self, entries, after=""):
+        lines = f"{self.PADDING},\n".join(entries)
+        Path("m.json").write_text(
+            f'{{"options": {{"disable_pass": ["cse", "pack"]}}, "pipelines": [\n{lines}]{after}}}')
+
+    def entry(self, name):
+        return json.dumps({"name": name, "stages": [VERT, COLOR]})
+
+    def test_they_are_read_whole_and_in_order(self):
+        names = ["a", "],", "c", '"[']
+        for last in ([], [""]):
+            self.write([*map(self.entry, names), *last], ', "sharing": "split"')
+            self.spvlink(*BUILD, "-j2")
+            self.assertEqual(list(self.built()), names)
+            self.assertEqual(json.loads(Path("out/pipelines.json").read_text())["sharing"], "split")
+
+    def test_mistakes_keep_their_lines(self):
+        for third, cause in (('{"stages": [] 1}', "expected"), ("", "unexpected token"),
+                             ('{"nam": 1}', '"name"'), (self.entry("a"), "duplicate name")):
+            self.write([self.entry("a"), self.entry("b"), third, self.entry("d")])
+            self.refused(BUILD, "m.json:4:", cause)
+        self.write([self.entry("a"), self.entry("b")], ',\n"pipelines": []')
+        self.refused(BUILD, "m.json:4:", "duplicate")
+
+
 class Mistakes(CommandTest):
     def mistake(self, text, *words):
         Path("m.json").write_bytes(text if isinstance(text, bytes) else text.encode())
