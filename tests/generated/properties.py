@@ -84,10 +84,15 @@ class Trial:
         self.command(*given, "-o", out, *options, *pipeline_options(stages))
         return [[out / path.name for path in stages]]
 
+    def run_validator(self, module: Path) -> subprocess.CompletedProcess[str]:
+        return run("spirv-val", "--target-env", self.case.target_env, module)
+
+    def is_valid(self, module: Path) -> bool:
+        return not self.run_validator(module).returncode
+
     def validate(self, original: Path, linked: Path) -> None:
-        command = ["spirv-val", "--target-env", self.case.target_env]
-        if (result := run(*command, linked)).returncode:
-            if not run(*command, original).returncode:
+        if (result := self.run_validator(linked)).returncode:
+            if self.is_valid(original):
                 raise Broken("valid", f"{linked.name}: {explain(result)}")
             self.counts["modules whose input the validator rejects"] += 1
 
@@ -105,7 +110,14 @@ class Trial:
     def check(self, properties: list[str]) -> None:
         original = [[self.modules / f"{name}.spv" for name in names]
                     for names in self.case.pipelines]
-        linked = self.link(original, "linked")
+        try:
+            linked = self.link(original, "linked")
+        except Broken as refusal:
+            # Now and then glslang makes a specialization constant out of a local value.
+            if "damaged" not in refusal.args[1] or all(map(self.is_valid, sum(original, []))):
+                raise
+            self.counts["invalid inputs refused"] += 1
+            return
         sources = {after: before for pair in zip(original, linked) for before, after in zip(*pair)}
         for after, before in sources.items():
             if self.mode == "Os" and after.stat().st_size > before.stat().st_size:
