@@ -37,7 +37,7 @@ class Agreement(DrawingTest):
 
     def test_a_number_for_a_varying_that_arrives_as_nan(self):
         stages = {"vert": vertex(TINT_OUT + "layout(location=1) out float k;",
-                                 "tint = data; k = gl_VertexIndex < 9 ? log(-abs(data.x) - 1) : 1;"),
+                                 "tint = data; k = gl_VertexIndex < 9 ? log(-exp(data.x)) : 1;"),
                   "frag": fragment(TINT_IN + "layout(location=1) in float k;",
                                    colour="k > 0.5 ? tint : -tint")}
         self.agrees(stages, "k > 0.5 ? tint : -tint", "tint", says="left out")
