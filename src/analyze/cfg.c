@@ -11,54 +11,82 @@ static _Noreturn void damaged(const struct sl_module *m, const struct sl_inst *i
     sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: %s %s", sl_op_name(inst->op), cause);
 }
 
+/* Counts blocks and functions, gives each instruction its block, and lists the instructions that
+ * name a block or a function or that end a block. Returns the end of the list. */
+static uint32_t *survey(struct sl_cfg *cfg, uint32_t *landmarks)
+{
+    const struct sl_inst *code = cfg->m->code.items;
+    uint32_t *block_of = cfg->block_of;
+    uint32_t blocks = 0;
+    uint32_t functions = 0;
+    for (uint32_t at = 0, count = cfg->m->code.count; at < count; at++) {
+        block_of[at] = blocks;
+        *landmarks = at;
+        landmarks += (code[at].flags & (SL_FORWARD | SL_TERMINATOR)) != 0;
+        blocks += (code[at].flags & SL_TERMINATOR) != 0;
+        functions += code[at].op == SpvOpFunction;
+    }
+    cfg->block_count = blocks;
+    cfg->function_count = functions;
+    return landmarks;
+}
+
+/* Goes from `at` to the label of that block, if there is one, ending and starting functions. */
+static inline void open_block(struct sl_cfg *cfg, uint32_t block, uint32_t at, uint32_t *function)
+{
+    const struct sl_inst *code = cfg->m->code.items;
+    for (; at < cfg->m->code.count && code[at].op != SpvOpLabel; at++) {
+        if (code[at].op == SpvOpFunction) {
+            cfg->functions[*function] = (struct sl_function){
+                .first = at, .first_block = block, .first_call = cfg->calls.count};
+        } else if (code[at].op == SpvOpFunctionEnd) {
+            struct sl_function *ended = &cfg->functions[(*function)++];
+            cfg->block_of[at] = block - 1;
+            ended->last = at;
+            ended->end_block = block;
+            ended->end_call = cfg->calls.count;
+        }
+    }
+    cfg->blocks[block] = (struct sl_block){.first = at,
+                                           .function = *function,
+                                           .parent = SL_NONE,
+                                           .merge = SL_NONE,
+                                           .again = SL_NONE,
+                                           .heads = SL_NONE};
+}
+
+/* Returns the number of edges. */
 static uint32_t find_blocks(struct sl_cfg *cfg)
 {
     const struct sl_module *m = cfg->m;
     struct sl_arena *scratch = &m->context->scratch;
-    cfg->blocks = sl_array(scratch, struct sl_block, m->label_count + 1);
-    cfg->functions = sl_array(scratch, struct sl_function, m->function_count + 1);
     cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
+    uint32_t *landmark = sl_array(scratch, uint32_t, m->code.count);
+    const uint32_t *end = survey(cfg, landmark);
+    cfg->blocks = sl_array(scratch, struct sl_block, cfg->block_count + 1);
+    cfg->functions = sl_array(scratch, struct sl_function, cfg->function_count);
 
-    struct sl_function *function = cfg->functions;
     uint32_t edges = 0;
     uint32_t block = 0;
-    uint32_t *block_of = cfg->block_of;
-    const struct sl_inst *inst = m->code.items;
-    for (uint32_t at = 0, count = m->code.count; at < count; at++, inst++) {
-        block_of[at] = block;
-        if ((inst->flags & (SL_PURE | SL_FORWARD)) == SL_PURE)
-            continue;
+    uint32_t function = 0;
+    open_block(cfg, block, 0, &function);
+    for (; landmark < end; landmark++) {
+        const struct sl_inst *inst = &m->code.items[*landmark];
         if (inst->flags & SL_TERMINATOR) {
-            cfg->blocks[block++].last = at;
+            cfg->blocks[block].last = *landmark;
             edges += sl_target_count(m, inst);
-        } else if (inst->op == SpvOpLabel) {
-            cfg->blocks[block] = (struct sl_block){.first = at,
-                                                   .function = cfg->function_count,
-                                                   .parent = SL_NONE,
-                                                   .merge = SL_NONE,
-                                                   .again = SL_NONE,
-                                                   .heads = SL_NONE};
+            open_block(cfg, ++block, *landmark + 1, &function);
         } else if (inst->op == SpvOpPhi) {
-            cfg->blocks[block].last_phi = at;
+            cfg->blocks[block].last_phi = *landmark;
         } else if (inst->op == SpvOpFunctionCall) {
             if (sl_arg_def(m, inst, 0)->op != SpvOpFunction)
                 damaged(m, inst, "names no function");
-            sl_push(scratch, cfg->calls, at);
-        } else if (inst->op == SpvOpFunction) {
-            *function = (struct sl_function){
-                .first = at, .first_block = block, .first_call = cfg->calls.count};
-        } else if (inst->op == SpvOpFunctionEnd) {
-            cfg->block_of[at] = block - 1;
-            function->last = at;
-            function->end_block = block;
-            function->end_call = cfg->calls.count;
-            function = &cfg->functions[++cfg->function_count];
+            sl_push(scratch, cfg->calls, *landmark);
         } else if ((inst->op == SpvOpLoopMerge || inst->op == SpvOpSelectionMerge) &&
                    !sl_target_count(m, inst + 1)) {
             damaged(m, inst, "is not followed by a branch");
         }
     }
-    cfg->block_count = block;
     return edges;
 }
 

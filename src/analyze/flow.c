@@ -121,9 +121,9 @@ static uint32_t add_root(struct builder *b, const struct sl_inst *variable, uint
 {
     struct sl_flow *flow = b->flow;
     const uint32_t place = flow->places.count;
-    sl_push(
-        b->arena, flow->places,
-        (struct sl_place){sl_leaf(0), flow->roots.count, sl_pointee(b->m, variable)->leaves, true});
+    sl_push(b->arena, flow->places,
+            (struct sl_place){sl_leaf(0), flow->roots.count, sl_pointee(b->m, variable)->leaves,
+                              true, 0});
     sl_push(b->arena, flow->roots,
             (struct sl_root){.variable = variable,
                              .instance = instance,
@@ -203,6 +203,7 @@ static uint32_t chain_place(struct builder *b, const struct sl_inst *chain)
         type = part;
     }
     place.leaves = type->leaves;
+    place.start = (uint8_t)sl_next_lane(place.starts, 0);
     sl_push(b->arena, b->flow->places, place);
     return b->flow->places.count - 1;
 }

@@ -37,7 +37,8 @@ struct sl_place {
     sl_mask starts;
     uint32_t root;
     uint8_t leaves;
-    bool exact; /* it is those leaves and no others */
+    bool exact;    /* it is those leaves and no others */
+    uint8_t start; /* the lowest of `starts`, and the only one if it is exact */
 };
 
 enum sl_access_kind {
@@ -91,23 +92,26 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand);
 /* reaching.c: links each access to the store that reaches it. */
 void sl_find_reaching_stores(struct sl_flow *flow);
 
-/* Where an instruction lies in the instance's function; past its size if it is elsewhere. */
-static inline size_t sl_offset_in(const struct sl_instance *in, const struct sl_inst *inst)
+/* Whether the instruction is part of the instance's function. */
+static inline bool sl_is_in(const struct sl_instance *in, const struct sl_inst *inst)
 {
-    return ((uintptr_t)inst - (uintptr_t)in->code) / sizeof *inst;
+    return ((uintptr_t)inst - (uintptr_t)in->code) / sizeof *inst < in->size;
 }
 
-/* SL_NONE if the instruction is not part of the instance's function. */
+/* For an instruction that is. */
 static inline uint32_t sl_node_in(const struct sl_instance *in, const struct sl_inst *inst)
 {
-    const size_t offset = sl_offset_in(in, inst);
-    return offset < in->size ? in->first_node + (uint32_t)offset : SL_NONE;
+    return in->first_node + (uint32_t)(((uintptr_t)inst - (uintptr_t)in->code) / sizeof *inst);
 }
 
+/* SL_NONE if it is not. */
 static inline uint32_t sl_node_of(const struct sl_flow *flow, uint32_t instance,
                                   const struct sl_inst *inst)
 {
-    return inst->flags & SL_LOCAL ? sl_node_in(&flow->instances.items[instance], inst) : SL_NONE;
+    if (!(inst->flags & SL_LOCAL))
+        return SL_NONE;
+    const struct sl_instance *in = &flow->instances.items[instance];
+    return sl_is_in(in, inst) ? sl_node_in(in, inst) : SL_NONE;
 }
 
 static inline struct sl_inst *sl_inst_of(const struct sl_flow *flow, uint32_t node)
@@ -162,6 +166,8 @@ static inline uint32_t sl_argument(const struct sl_flow *flow, uint32_t instance
 /* The leaves of the root that those lanes of the place may be. */
 static inline sl_mask sl_lanes_in_root(const struct sl_place *place, sl_mask lanes)
 {
+    if (place->exact)
+        return sl_up(lanes, place->start);
     sl_mask leaves = {0, 0};
     sl_for_each_lane (start, place->starts)
         leaves = sl_or(leaves, sl_up(lanes, start));
@@ -170,6 +176,8 @@ static inline sl_mask sl_lanes_in_root(const struct sl_place *place, sl_mask lan
 
 static inline sl_mask sl_lanes_in_place(const struct sl_place *place, sl_mask leaves)
 {
+    if (place->exact)
+        return sl_slice(leaves, place->start, place->leaves);
     sl_mask lanes = {0, 0};
     sl_for_each_lane (start, place->starts)
         lanes = sl_or(lanes, sl_down(leaves, start));

@@ -7,19 +7,6 @@ static sl_mask all_of(const struct sl_inst *value)
     return sl_first(value->leaves);
 }
 
-static sl_mask shuffle_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
-                             sl_mask lanes)
-{
-    const uint32_t skip = at ? sl_arg_def(m, inst, 0)->leaves : 0;
-    uint64_t needed = 0;
-    for (uint32_t i = 0; i + SL_SHUFFLE_LANES < inst->count && i < 4; i++) {
-        const uint32_t lane = inst->args[SL_SHUFFLE_LANES + i] - skip;
-        if (lane < 4)
-            needed |= (lanes.low >> i & 1) << lane;
-    }
-    return sl_mask_of(needed);
-}
-
 static sl_mask insert_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
                             sl_mask lanes)
 {
@@ -96,7 +83,7 @@ static sl_mask unclipped_lanes(const struct sl_module *m, const struct sl_inst *
             return sl_down(lanes, sl_part_leaf(m, sl_type_of(m, inst), at));
         return sl_down(lanes, leaves_before);
     case SpvOpVectorShuffle:
-        return shuffle_lanes(m, inst, at, lanes);
+        return sl_mask_of(sl_shuffled_lanes(inst, lanes.low, leaves_before));
     case SpvOpMatrixTimesVector:
     case SpvOpVectorTimesMatrix:
     case SpvOpMatrixTimesMatrix:
@@ -128,9 +115,11 @@ static sl_mask unclipped_lanes(const struct sl_module *m, const struct sl_inst *
     }
 }
 
-sl_mask sl_find_operand_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
-                              const struct sl_inst *operand, sl_mask lanes, uint32_t leaves_before)
+sl_mask sl_operand_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
+                         const struct sl_inst *operand, sl_mask lanes, uint32_t leaves_before)
 {
+    if (inst->flags & SL_LANEWISE)
+        return operand->leaves == inst->leaves ? lanes : all_of(operand);
     return sl_and(unclipped_lanes(m, inst, at, operand, lanes, leaves_before), all_of(operand));
 }
 
@@ -164,7 +153,7 @@ sl_mask sl_guard_lanes(const struct sl_module *m, const struct sl_inst *inst, ui
                        const struct sl_inst *operand)
 {
     const sl_mask none = {0, 0};
-    if (inst->op == SpvOpLoad || inst->op == SpvOpBranchConditional || sl_is_chain(inst))
+    if (sl_guards_all(inst))
         return all_of(operand);
     if (inst->op == SpvOpStore && (operand->flags & SL_PLAIN))
         return none;

@@ -2,36 +2,29 @@
 
 #include "analyze/lanes.h"
 
-enum state { DIRTY = 1, SKIPPED = 2 };
-
 static struct sl_arena *arena_of(const struct sl_liveness *live)
 {
     return &live->m->context->scratch;
 }
 
-static void add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh)
+static void queue(struct sl_liveness *live, uint32_t item, sl_mask fresh)
 {
-    live->state[item] = 0; /* each new lane gets a reason of its own */
-    sl_push(arena_of(live), live->reasons,
-            (struct sl_reason){fresh, item, live->cause, live->guard});
-}
-
-static inline void queue(struct sl_liveness *live, uint32_t item, sl_mask fresh)
-{
-    if (live->explains)
-        add_reason(live, item, fresh);
-    else
+    if (live->explains) {
+        sl_push(arena_of(live), live->reasons,
+                (struct sl_reason){fresh, item, live->cause, live->guard});
+    } else {
+        live->is_due[item] = true;
         sl_push(arena_of(live), live->pending, item);
+    }
 }
 
-static inline void need(struct sl_liveness *live, uint32_t item, sl_mask lanes)
+static SL_INLINE void need(struct sl_liveness *live, uint32_t item, sl_mask lanes)
 {
     const sl_mask fresh = sl_without(lanes, live->lanes[item]);
-    /* Which way these go is hard to predict, so they are not branches. */
-    const bool wakes = sl_any(fresh) & !live->state[item];
-    live->lanes[item] = sl_or(live->lanes[item], fresh);
-    live->state[item] |= wakes * DIRTY;
-    if (item >= live->cursor && wakes)
+    live->lanes[item] = sl_or(live->lanes[item], lanes);
+    if (item < live->cursor)
+        live->is_due[item] |= sl_any(fresh);
+    else if (sl_any(fresh) && !live->is_due[item])
         queue(live, item, fresh);
 }
 
@@ -40,12 +33,11 @@ static inline const struct sl_instance *instance_at(const struct sl_liveness *li
     return &live->flow->instances.items[index];
 }
 
-static inline void need_value(struct sl_liveness *live, const struct sl_instance *in,
-                              const struct sl_inst *value, sl_mask lanes)
+static SL_INLINE void need_value(struct sl_liveness *live, const struct sl_instance *in,
+                                 const struct sl_inst *value, sl_mask lanes)
 {
-    const size_t offset = sl_offset_in(in, value);
-    if (offset < in->size)
-        need(live, in->first_node + (uint32_t)offset, lanes);
+    if (sl_is_in(in, value))
+        need(live, sl_node_in(in, value), lanes);
 }
 
 static inline void want(struct sl_liveness *live, uint32_t at)
@@ -56,17 +48,26 @@ static inline void want(struct sl_liveness *live, uint32_t at)
 
 static void activate(struct sl_liveness *live, uint32_t instance);
 
+static SL_INLINE void need_whole_operands(struct sl_liveness *live, const struct sl_instance *in,
+                                          const struct sl_inst *inst)
+{
+    sl_for_each_id (at, inst) {
+        const struct sl_inst *operand = sl_def(live->m, inst->args[at]);
+        need_value(live, in, operand, sl_first(operand->leaves));
+    }
+}
+
 static void guard(struct sl_liveness *live, const struct sl_instance *in, uint32_t at)
 {
     const struct sl_module *m = live->m;
     const struct sl_inst *inst = &in->code[at - in->first];
-    const uint32_t node = in->first_node + (at - in->first);
-    if (live->state[node] & SKIPPED)
+    const uint32_t node = sl_node_in(in, inst);
+    if (live->is_skipped && live->is_skipped[node])
         return;
     live->guard = at;
     sl_for_each_id (i, inst) {
         const struct sl_inst *operand = sl_def(m, inst->args[i]);
-        if (sl_offset_in(in, operand) < in->size && operand->leaves && operand != in->code)
+        if (operand->leaves && sl_is_in(in, operand) && operand != in->code)
             need_value(live, in, operand, sl_guard_lanes(m, inst, i, operand));
     }
     live->guard = SL_NONE;
@@ -179,15 +180,16 @@ static void follow_call(struct sl_liveness *live, uint32_t node, const struct sl
 
 /* `unused` is an operand to leave out, or SL_NONE. */
 static SL_INLINE void follow_operands(struct sl_liveness *live, const struct sl_instance *in,
-                                      const struct sl_inst *inst, sl_mask lanes, uint32_t unused)
+                                      const struct sl_inst *inst, enum sl_lane_rule rule,
+                                      sl_mask lanes, uint32_t unused)
 {
     const struct sl_module *m = live->m;
     uint32_t leaves_before = 0;
     sl_for_each_id (at, inst) {
         const struct sl_inst *operand = sl_def(m, inst->args[at]);
-        if (sl_offset_in(in, operand) < in->size && at != unused)
+        if (sl_is_in(in, operand) && at != unused)
             need_value(live, in, operand,
-                       sl_operand_lanes(m, inst, at, operand, lanes, leaves_before));
+                       sl_ruled_lanes(rule, m, inst, at, operand, lanes, leaves_before));
         leaves_before += operand->leaves;
     }
 }
@@ -208,8 +210,8 @@ static void follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
     const struct sl_module *m = live->m;
     const uint32_t instance = flow->nodes[node].instance;
     const struct sl_instance *in = instance_at(live, instance);
-    const struct sl_inst *inst = &in->code[node - in->first_node];
-    const uint32_t at = in->first + (node - in->first_node);
+    const struct sl_inst *inst = sl_inst_of(flow, node);
+    const uint32_t at = sl_index(m, inst);
     if (!live->is_active[instance])
         activate(live, instance);
     if (!live->kept[at])
@@ -236,7 +238,8 @@ static void follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         break;
     default:
         if ((inst->flags & (SL_HARMLESS | SL_LANEWISE)) || inst->op == SpvOpVectorInsertDynamic)
-            follow_operands(live, in, inst, lanes, unselected_operand(live, instance, inst));
+            follow_operands(live, in, inst, SL_ANY_RULE, lanes,
+                            unselected_operand(live, instance, inst));
         else if ((inst->flags & SL_READS_QUERY) || sl_is_interpolation(m, inst))
             follow_load(live, node, inst, lanes);
     }
@@ -283,35 +286,61 @@ static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
     keep_wanted(live);
 }
 
-static inline bool needs_only_operands(const struct sl_inst *inst)
+static SL_INLINE void follow_arithmetic(struct sl_liveness *live, const struct sl_instance *in,
+                                        const struct sl_inst *inst, sl_mask lanes)
 {
-    enum { WANTED = SL_HARMLESS | SL_PLAIN | SL_STABLE };
-    return (inst->flags & WANTED) == WANTED && inst->op != SpvOpSelect;
+    switch (sl_lane_rule_of(live->m, inst)) {
+    case SL_SAME_LANES:
+        follow_operands(live, in, inst, SL_SAME_LANES, lanes, SL_NONE);
+        break;
+    case SL_PICKED_LANE:
+        follow_operands(live, in, inst, SL_PICKED_LANE, lanes, SL_NONE);
+        break;
+    case SL_JOINED_LANES:
+        follow_operands(live, in, inst, SL_JOINED_LANES, lanes, SL_NONE);
+        break;
+    case SL_SHUFFLED_LANES:
+        follow_operands(live, in, inst, SL_SHUFFLED_LANES, lanes, SL_NONE);
+        break;
+    default:
+        follow_operands(live, in, inst, SL_ANY_RULE, lanes, SL_NONE);
+    }
 }
 
-/* Does what `follow` would for arithmetic that needs no new block or instance, which is
- * most of any shader. Returns false for anything else. */
-static SL_INLINE bool follow_arithmetic(struct sl_liveness *live, const struct sl_instance *in,
-                                        uint32_t node)
+/* Does what `follow` would for the arithmetic, loads and chains that need no new block or
+ * instance, which is most of any shader. Returns false for anything else. */
+static SL_INLINE bool follow_quickly(struct sl_liveness *live, const struct sl_instance *in,
+                                     uint32_t node)
 {
     const uint32_t offset = node - in->first_node;
-    if (offset >= in->size || !needs_only_operands(&in->code[offset]) ||
-        !live->control.block_is_live[live->flow->cfg->block_of[in->first + offset]])
+    const uint32_t at = in->first + offset;
+    if (offset >= in->size || !live->control.block_is_live[live->flow->cfg->block_of[at]])
         return false;
     const struct sl_inst *inst = &in->code[offset];
-    live->kept[in->first + offset] = true;
-    follow_operands(live, in, inst, live->lanes[node], SL_NONE);
+    if (sl_is_arithmetic(inst)) {
+        if (inst->op == SpvOpPhi || inst->op == SpvOpSelect)
+            return false;
+        follow_arithmetic(live, in, inst, live->lanes[node]);
+    } else {
+        const bool has_twins = live->earlier[live->active[in->function] - 1];
+        if (has_twins || !(inst->flags & SL_PURE) || !sl_guards_all(inst))
+            return false;
+        need_whole_operands(live, in, inst);
+        if (inst->op == SpvOpLoad)
+            follow_load(live, node, inst, live->lanes[node]);
+    }
+    live->kept[at] = true;
     return true;
 }
 
 /* SL_NONE once there is none. Going from the last node to the first meets most values
  * after all their uses. */
-static inline uint32_t next_dirty_item(struct sl_liveness *live)
+static inline uint32_t next_due_item(struct sl_liveness *live)
 {
     if (live->pending.count)
         return live->pending.items[--live->pending.count];
     uint32_t cursor = live->cursor;
-    while (cursor && live->state[cursor - 1] != DIRTY)
+    while (cursor && !live->is_due[cursor - 1])
         cursor--;
     live->cursor = cursor ? cursor - 1 : 0;
     return cursor - 1;
@@ -327,9 +356,9 @@ void sl_solve_liveness(struct sl_liveness *live)
     live->cause = SL_NONE;
 
     struct sl_instance latest = {0}; /* that was followed, and so is active */
-    for (uint32_t item; (item = next_dirty_item(live)) != SL_NONE;) {
-        live->state[item] = 0;
-        if (follow_arithmetic(live, &latest, item))
+    for (uint32_t item; (item = next_due_item(live)) != SL_NONE;) {
+        live->is_due[item] = false;
+        if (follow_quickly(live, &latest, item))
             continue;
         follow(live, item, live->lanes[item]);
         if (item < live->first_access && item - latest.first_node >= latest.size)
@@ -377,20 +406,25 @@ void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands)
     }
 }
 
-/* A block that one instance never enters needs nothing there. Handles and
- * pointers are exempt: a kept instruction has to name real ones. */
+/* A block that one instance never enters needs nothing there: with all lanes set, no need is
+ * new. Handles and pointers are exempt: a kept instruction has to name real ones. */
 static void mark_skipped(struct sl_liveness *live)
 {
     const struct sl_flow *flow = live->flow;
+    live->is_skipped = sl_zeroed(arena_of(live), bool, flow->node_count);
     for (uint32_t s = 0; s < flow->graph.count; s++) {
         const struct sl_segment *segment = &flow->segments[s];
         if (!live->values->skipped[s] || segment->block == SL_NONE ||
             s != sl_first_segment(flow, segment->instance, segment->block))
             continue;
         const struct sl_inst *inst = sl_label(flow->cfg, segment->block);
-        for (; inst <= sl_terminator(flow->cfg, segment->block); inst++)
-            if (!inst->id || (inst->flags & SL_PLAIN))
-                live->state[sl_node_of(flow, segment->instance, inst)] = SKIPPED;
+        for (; inst <= sl_terminator(flow->cfg, segment->block); inst++) {
+            if (inst->id && !(inst->flags & SL_PLAIN))
+                continue;
+            const uint32_t node = sl_node_of(flow, segment->instance, inst);
+            live->is_skipped[node] = true;
+            live->lanes[node] = sl_first(SL_MAX_LEAVES);
+        }
     }
 }
 
@@ -413,7 +447,7 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
     live->kept = sl_zeroed(arena, bool, flow->m->code.count);
     live->lanes = sl_zeroed(arena, sl_mask, items + flow->roots.count);
     live->read = live->lanes + items;
-    live->state = sl_zeroed(arena, uint8_t, items);
+    live->is_due = sl_zeroed(arena, bool, items);
     live->active = sl_zeroed(arena, uint32_t, flow->cfg->function_count);
     live->earlier = sl_array(arena, uint32_t, flow->instances.count);
     live->is_active = sl_zeroed(arena, bool, flow->instances.count);

@@ -32,7 +32,8 @@ struct sl_liveness {
 
     /* The state of the search. */
     struct sl_control control;
-    uint8_t *state;    /* by item */
+    bool *is_due;      /* by item: it has lanes that were not followed yet */
+    bool *is_skipped;  /* by node; NULL if none is */
     uint32_t cursor;   /* nodes below it are still to be swept */
     sl_words pending;  /* items */
     sl_words wanted;   /* instructions */

@@ -153,8 +153,7 @@ static struct sl_origin trace_memory(struct tracer *t, const struct sl_root *roo
         if (access->kind == SL_ACCESS_PHI)
             return trace_memory_phi(t, index, leaf);
         if (sl_has(sl_place_leaves(place), leaf))
-            return place->exact ? trace_store(t, access, leaf - sl_next_lane(place->starts, 0))
-                                : unknown;
+            return place->exact ? trace_store(t, access, leaf - place->start) : unknown;
     }
     if (index)
         return unknown;
@@ -170,7 +169,7 @@ static struct sl_origin trace_load(struct tracer *t, uint32_t node, uint32_t lea
     if (!place->exact || sl_is_volatile(t->m, sl_inst_of(t->flow, node)))
         return unknown;
     const struct sl_root *root = sl_root_of(t->flow, load);
-    leaf += sl_next_lane(place->starts, 0);
+    leaf += place->start;
     if (root->variable->args[SL_STORAGE] == SpvStorageClassInput)
         return value(OF_INPUT, place->root, leaf);
     return root->ordered ? trace_memory(t, root, load->prior, leaf) : unknown;

@@ -72,26 +72,36 @@ static uint64_t global_needs(const struct sl_module *m)
     return needs;
 }
 
-static uint64_t note_needs(const struct sl_module *m, uint64_t in_question)
+static uint64_t decoration_needs(const struct sl_inst *note)
+{
+    const uint32_t kind = sl_note_kind(note);
+    if (kind != SpvDecorationBuiltIn) {
+        const struct sl_enumerant *known = sl_find_enumerant(&sl_decorations, kind);
+        return known ? sl_capability_sets[known->needs] : 0;
+    }
+    uint64_t needs = enumerant_needs(&sl_builtins, sl_note_value(note));
+    if (sl_note_value(note) == SpvBuiltInPointSize)
+        needs |= CAPABILITIES(SpvCapabilityTessellationPointSize, SpvCapabilityGeometryPointSize);
+    return needs;
+}
+
+/* Names, killed notes and the common decorations. */
+static bool plainly_needs_nothing(const struct sl_inst *note)
+{
+    if (note->op != SpvOpDecorate && note->op != SpvOpMemberDecorate)
+        return sl_note_kind(note) == SL_NAME;
+    const uint32_t kind = note->args[1 + (note->op == SpvOpMemberDecorate)];
+    return (kind < SpvDecorationBuiltIn) |
+           (kind - SpvDecorationLocation <= SpvDecorationOffset - SpvDecorationLocation);
+}
+
+static uint64_t note_needs(const struct sl_module *m)
 {
     uint64_t needs = 0;
-    for (const struct sl_inst *note = m->notes.items;
-         note < m->notes.items + m->notes.count && (in_question & ~needs); note++) {
-        const uint32_t kind = sl_note_kind(note);
-        if (kind == SL_NAME || kind < SpvDecorationBuiltIn ||
-            (kind >= SpvDecorationLocation && kind <= SpvDecorationOffset) ||
-            !sl_arg_def(m, note, 0)->id)
-            continue;
-        if (kind != SpvDecorationBuiltIn) {
-            const struct sl_enumerant *known = sl_find_enumerant(&sl_decorations, kind);
-            needs |= known ? sl_capability_sets[known->needs] : 0;
-            continue;
-        }
-        needs |= enumerant_needs(&sl_builtins, sl_note_value(note));
-        if (sl_note_value(note) == SpvBuiltInPointSize)
-            needs |=
-                CAPABILITIES(SpvCapabilityTessellationPointSize, SpvCapabilityGeometryPointSize);
-    }
+    const struct sl_inst *note = m->notes.items;
+    for (const struct sl_inst *end = note + m->notes.count; note < end; note++)
+        if (!plainly_needs_nothing(note) && sl_arg_def(m, note, 0)->id)
+            needs |= decoration_needs(note);
     return needs;
 }
 
@@ -163,7 +173,7 @@ static uint64_t find_unneeded(const struct sl_stage *stage, uint64_t declared)
     const struct sl_module *m = stage->m;
     uint64_t needs = stage_needs(stage) | global_needs(m);
     if (declared & ~needs)
-        needs |= note_needs(m, declared & ~needs);
+        needs |= note_needs(m);
     if (declared & ~needs)
         needs |= code_needs(m, declared & ~needs);
     uint64_t unneeded = declared & ~needs;

@@ -12,6 +12,7 @@
 struct marker {
     struct sl_module *m;
     bool *marked;    /* by id */
+    uint32_t size;   /* of `marked`: a power of two */
     uint32_t *stack; /* of marked globals whose operands are not */
     uint32_t top;
 };
@@ -60,23 +61,30 @@ static void propagate(struct marker *k)
         mark_definition(k, sl_def(k->m, k->stack[--k->top]));
 }
 
-/* Sets most marks without stacking anything; mark_roots picks the globals up. */
+/* Mostly without stacking anything: mark_roots picks the globals up. */
 static void mark_code(struct marker *k)
 {
+    enum { PATTERNS = 1 << SL_READABLE_ARGS };
+    /* By the low bits of `id_args`: masks that turn a literal into 0, and fit an id to the table.
+     */
+    uint32_t masks[PATTERNS][SL_READABLE_ARGS];
+    for (uint32_t pattern = 0; pattern < PATTERNS; pattern++)
+        for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
+            masks[pattern][at] = (pattern >> at & 1) * (k->size - 1);
+
     bool *marked = k->marked;
-    const uint32_t count = k->m->ids.count;
     sl_for_each_inst (inst, k->m) {
         marked[inst->id] = marked[inst->type] = true;
-        if ((inst->flags & SL_DEBUG) || inst->id_args >> SL_READABLE_ARGS) {
+        if (inst->flags & SL_DEBUG) {
             mark_operands(k, inst);
             continue;
         }
         const uint32_t *args = inst->args;
-        const uint32_t id_args = inst->id_args;
-        for (uint32_t at = 0; at < SL_READABLE_ARGS; at++) {
-            const uint32_t id = args[at] & (0U - (id_args >> at & 1));
-            marked[id < count ? id : 0] = true;
-        }
+        const uint32_t *mask = masks[inst->id_args % PATTERNS];
+        for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
+            marked[args[at] & mask[at]] = true;
+        for (uint32_t at = SL_READABLE_ARGS; at < inst->count; at++)
+            marked[args[at] & masks[sl_is_id(inst, at)][0]] = true;
     }
 }
 
@@ -138,12 +146,14 @@ static void mark_roots(struct marker *k, bool prune_bindings)
             storage == SpvStorageClassTaskPayloadWorkgroupEXT)
             mark(k, variable->id);
     }
-    for (uint32_t i = m->globals.count; i--;) {
+    k->top = 0;
+    for (uint32_t i = 0; i < m->globals.count; i++) {
         const struct sl_inst *inst = m->globals.items[i];
-        if (!inst->id || (!k->marked[inst->id] && !is_root(m, inst, prune_bindings)))
+        if (!inst->id || inst->op == SpvOpNop)
             continue;
-        k->marked[inst->id] = true;
-        mark_definition(k, inst);
+        k->marked[inst->id] = k->marked[inst->id] || is_root(m, inst, prune_bindings);
+        k->stack[k->top] = inst->id;
+        k->top += k->marked[inst->id];
     }
     propagate(k);
 
@@ -192,8 +202,11 @@ static bool kill_unmarked(const struct marker *k, const sl_inst_list *list)
 
 static bool collect(struct sl_module *m, bool prune_bindings)
 {
-    struct marker k = {m, sl_zeroed(&m->context->scratch, bool, m->ids.count),
-                       sl_array(&m->context->scratch, uint32_t, m->ids.count), 0};
+    const uint32_t size = sl_table_size(m->ids.count);
+    struct marker k = {.m = m,
+                       .marked = sl_zeroed(&m->context->scratch, bool, size),
+                       .size = size,
+                       .stack = sl_array(&m->context->scratch, uint32_t, m->ids.count)};
     k.marked[0] = true;
     mark_code(&k);
     if (m->lines.count > 1)

@@ -84,6 +84,15 @@ static uint32_t stand_in_for(const struct sl_module *m, const struct sl_inst *us
     return in_aggregate || in_mesh_store ? SpvOpConstantNull : SpvOpUndef;
 }
 
+static inline bool names_what_goes(const struct sl_module *m, const bool *stays,
+                                   const struct sl_inst *inst)
+{
+    bool found = false;
+    sl_for_each_id (at, inst)
+        found |= goes(m, stays, sl_def(m, inst->args[at]));
+    return found;
+}
+
 static void patch_operands(struct sl_module *m, const bool *stays, struct sl_inst *inst)
 {
     sl_for_each_id (at, inst) {
@@ -119,9 +128,11 @@ bool sl_sweep(struct sl_view *view)
         view->stage->analyzed &= !live->control.returns.count;
     }
     const uint32_t count = m->code.count;
-    for (uint32_t at = 0; at < count; at++)
-        if (stays[at] && may_lose_operands(&m->code.items[at]))
-            patch_operands(m, stays, &m->code.items[at]);
+    for (uint32_t at = 0; at < count; at++) {
+        struct sl_inst *inst = &m->code.items[at];
+        if (stays[at] && may_lose_operands(inst) && names_what_goes(m, stays, inst))
+            patch_operands(m, stays, inst);
+    }
     for (uint32_t at = 0; at < count; at++) {
         if (stays[at])
             continue;

@@ -194,20 +194,15 @@ bool sl_commit(struct sl_module *m)
         merge_insertions(m);
 
     struct sl_inst *kept = m->code.items;
-    uint32_t labels = 0;
-    uint32_t functions = 0;
-    sl_for_each_inst (inst, m) {
+    const struct sl_inst *end = kept + m->code.count;
+    struct sl_id *ids = m->ids.items;
+    for (const struct sl_inst *inst = kept; inst < end; inst++) {
         if (inst->op == SpvOpNop)
             continue;
-        *kept = *inst;
-        if (kept->id)
-            m->ids.items[kept->id].def = kept;
-        labels += kept->op == SpvOpLabel;
-        functions += kept->op == SpvOpFunction;
-        kept++;
+        ids[inst->id].def = kept;
+        *kept++ = *inst;
     }
-    m->label_count = labels;
-    m->function_count = functions;
+    ids[0].def = m->none;
     m->code.count = sl_index(m, kept);
 
     if (m->has_replacements) {

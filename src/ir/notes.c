@@ -49,7 +49,8 @@ const char *sl_name(struct sl_arena *arena, const struct sl_module *m, uint32_t 
 /* Returns the operands, of which the target is filled in. */
 static uint32_t *new_note(struct sl_module *m, uint32_t op, uint32_t target, uint32_t count)
 {
-    uint32_t *args = memset(sl_new_args(m, count), 0, count * sizeof *args);
+    uint32_t *args = sl_zeroed(&m->context->lasting, uint32_t, 1 + SL_MAX(count, SL_READABLE_ARGS));
+    *args++ = (count + 1) << 16 | op;
     args[0] = target;
     m->added_words += count + 1;
     sl_push(&m->context->lasting, m->notes,

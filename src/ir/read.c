@@ -14,44 +14,42 @@ static _Noreturn void damaged(const struct sl_reader *r, const char *cause)
               sl_op_name(r->words[r->at] & 0xFFFF), r->at, cause);
 }
 
-static inline const uint32_t *step(const struct sl_reader *r, const uint32_t *word,
-                                   const uint32_t *end)
+/* Moves `*at` on to the next instruction with that opcode, or to the end. Returns how many it
+ * passed, having checked that they lie within the module. */
+static inline uint32_t count_until(const struct sl_reader *r, size_t *at, uint32_t op)
 {
-    const size_t length = *word >> 16;
-    if (length - 1 >= (size_t)(end - word))
+    const size_t end = r->m->input_count;
+    size_t next = *at;
+    size_t length = 1;
+    uint32_t count = 0;
+    for (; next < end && length && (r->words[next] & 0xFFFF) != op; count++)
+        next += length = r->words[next] >> 16;
+    if (!length || next > end)
         sl_refuse(r->m, SPVLINK_ERROR_MODULE, "%s: the instruction at word %zu %s",
-                  length ? "truncated or damaged" : "damaged", (size_t)(word - r->words),
+                  length ? "truncated or damaged" : "damaged", next - length,
                   length ? "runs past the end" : "has no length");
-    return word + length;
+    *at = next;
+    return count;
 }
 
 /* Checks that the instructions fill the module, and makes room for them. */
 static void survey(struct sl_reader *r)
 {
+    enum { ROOM = 16 }; /* for what passes add */
     struct sl_module *m = r->m;
     struct sl_arena *arena = &m->context->lasting;
-    const uint32_t *word = r->words + SL_HEADER_WORDS;
-    const uint32_t *end = r->words + m->input_count;
-    uint32_t counts[SL_GLOBAL_OR_CODE + 1] = {0};
-    uint32_t code = 0;
-    uint32_t labels = 0;
+    size_t at = SL_HEADER_WORDS;
+    const uint32_t declarations = count_until(r, &at, SpvOpFunction) + ROOM;
+    const uint32_t code = count_until(r, &at, SL_NONE);
 
-    for (; word < end && (*word & 0xFFFF) != SpvOpFunction; word = step(r, word, end))
-        counts[sl_op_info(*word & 0xFFFF)->section]++;
-    for (; word < end; word = step(r, word, end)) {
-        code++;
-        labels += (*word & 0xFFFF) == SpvOpLabel;
-    }
-    m->label_count = labels;
-    const uint32_t globals = counts[SL_GLOBAL] + counts[SL_GLOBAL_OR_CODE];
-    m->code.capacity = code + code / 16 + 16;
-    m->none = sl_array(arena, struct sl_inst, m->code.capacity + counts[SL_PREAMBLE] + globals + 2);
+    m->code.capacity = code + code / 16 + ROOM;
+    m->none = sl_array(arena, struct sl_inst, 1 + m->code.capacity + declarations);
     *m->none = (struct sl_inst){.args = m->no_args};
     r->function = m->code.items = m->none + 1;
-    r->records = m->code.items + m->code.capacity;
-    sl_reserve(arena, m->preamble, counts[SL_PREAMBLE]);
-    sl_reserve(arena, m->notes, counts[SL_NOTE] + 16);
-    sl_reserve(arena, m->globals, globals + 16);
+    m->notes.items = m->code.items + m->code.capacity;
+    r->record = m->notes.items + declarations - 1;
+    sl_reserve(arena, m->preamble, ROOM);
+    sl_reserve(arena, m->globals, declarations);
     sl_push(arena, m->lines, r->line);
 }
 
@@ -276,12 +274,12 @@ void sl_finish_type(const struct sl_reader *r, struct sl_inst *type)
 static void place_global(struct sl_reader *r, struct sl_inst *inst, enum sl_section section)
 {
     struct sl_module *m = r->m;
-    r->records++;
+    r->record--;
     if (section == SL_PREAMBLE) {
         if (inst->op == SpvOpExtension || inst->op == SpvOpExtInstImport || inst->op == SpvOpString)
             check_string(r, inst, 0);
         sl_understand_preamble(m, inst);
-        m->preamble.items[m->preamble.count++] = inst;
+        sl_push(&m->context->lasting, m->preamble, inst);
         return;
     }
     if (inst->flags & SL_TYPE)
@@ -329,10 +327,8 @@ static void place_code(struct sl_reader *r, struct sl_inst *inst)
 {
     if (r->position == SL_OUTSIDE && inst->op == SpvOpExtInst)
         sl_leave_alone(r->m, "an extended instruction between functions is not understood");
-    if (inst->op == SpvOpFunction) {
+    if (inst->op == SpvOpFunction)
         r->function = inst;
-        r->m->function_count++;
-    }
     advance_position(r, inst);
     r->m->code.count++;
 }
@@ -361,7 +357,7 @@ static void read_instruction(struct sl_reader *r)
         return;
     }
 
-    struct sl_inst *inst = in_code ? &m->code.items[m->code.count] : r->records;
+    struct sl_inst *inst = in_code ? &m->code.items[m->code.count] : r->record;
     *inst = (struct sl_inst){.args = word + head,
                              .id_args = sl_id_args(info->literals, count),
                              .line = r->line_index,
@@ -410,6 +406,7 @@ static void read_all(struct sl_reader *r)
         else if (r->m->notes.count != notes)
             sl_read_plain_notes(r);
     }
+    r->m->notes.capacity = (uint32_t)(r->record + 1 - r->m->notes.items);
 }
 
 static void check_forward_references(struct sl_module *m)

@@ -3,7 +3,7 @@
  * to read.c. */
 #include "ir/reader.h"
 
-enum { VALUE = SL_HAS_TYPE | SL_HAS_ID };
+enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, MOST_ARGS = 31 };
 
 /* A copy of the reader's state that can stay in registers. */
 struct run {
@@ -73,41 +73,55 @@ void sl_read_plain_notes(struct sl_reader *r)
     r->at = (size_t)(run.word - r->words);
 }
 
+static SL_INLINE bool are_usable(const struct run *run, const uint32_t *args, uint32_t id_args,
+                                 uint32_t flags)
+{
+    const struct sl_inst *first_usable = flags & SL_FORWARD ? run->none : run->function;
+    for (; id_args; id_args &= id_args - 1) {
+        const uint32_t id = args[sl_lowest_bit(id_args)];
+        if (!is_in_range(run, id) || run->ids[id].def < first_usable)
+            return false;
+    }
+    return true;
+}
+
 /* Fills `inst` from the run's next instruction and defines its id, unless there is a fault.
  * `layout` is a constant in each call, which leaves only that layout's code. */
 static SL_INLINE bool decode(const struct run *run, const struct sl_op_info *info, uint32_t layout,
                              uint32_t flags, struct sl_inst *inst)
 {
     const uint32_t head = 1U + !!(layout & SL_HAS_TYPE) + !!(layout & SL_HAS_ID);
-    const uint32_t length = *run->word >> 16;
-    if (length < head + info->least_args)
+    const uint32_t first = *run->word;
+    const uint32_t count = (first >> 16) - head;
+    if (count > MOST_ARGS || count < info->least_args)
         return false;
     uint32_t *args = run->word + head;
+    const uint32_t id_args = sl_id_args(info->literals, count);
     const uint32_t id = layout & SL_HAS_ID ? args[-1] : 0;
-    if ((layout & SL_HAS_ID) && (!is_in_range(run, id) || run->ids[id].def != run->none))
+    const uint32_t type_id = layout & SL_HAS_TYPE ? run->word[1] : 0;
+    if (!are_usable(run, args, id_args, flags) ||
+        ((layout & SL_HAS_ID) && (!is_in_range(run, id) || run->ids[id].def != run->none)) ||
+        ((layout & SL_HAS_TYPE) && !is_in_range(run, type_id)))
         return false;
-    *inst = (struct sl_inst){.args = args,
-                             .id = id,
-                             .id_args = sl_id_args(info->literals, length - head),
-                             .line = run->line,
-                             .op = info->op,
-                             .count = (uint16_t)(length - head),
-                             .flags = (uint16_t)flags};
-
-    const struct sl_inst *first_usable = flags & SL_FORWARD ? run->none : run->function;
-    sl_for_each_id (at, inst)
-        if (!is_in_range(run, args[at]) || run->ids[args[at]].def < first_usable)
-            return false;
+    const struct sl_inst *type = run->ids[type_id].def;
     if (layout & SL_HAS_TYPE) {
-        const uint32_t type_id = run->word[1];
-        const struct sl_inst *type = is_in_range(run, type_id) ? run->ids[type_id].def : run->none;
-        if (!(type->flags & SL_TYPE) ||
-            (info->op == SpvOpVariable && !sl_is_sound_variable(inst, type)))
+        if (!(type->flags & SL_TYPE))
             return false;
-        inst->type = type_id;
-        inst->flags = (uint16_t)(flags | (type->flags & (SL_PLAIN | SL_OVERLAID)));
-        inst->leaves = type->leaves;
+        flags |= type->flags & (SL_PLAIN | SL_OVERLAID);
     }
+
+    /* Field by field, since a compound literal would be zeroed first. */
+    inst->leaves = layout & SL_HAS_TYPE ? type->leaves : 0;
+    inst->args = args;
+    inst->type = type_id;
+    inst->id = id;
+    inst->id_args = id_args;
+    inst->line = run->line;
+    inst->op = (uint16_t)first;
+    inst->count = (uint16_t)count;
+    inst->flags = (uint16_t)flags;
+    if ((layout & SL_HAS_TYPE) && inst->op == SpvOpVariable && !sl_is_sound_variable(inst, type))
+        return false;
     if (layout & SL_HAS_ID)
         run->ids[id].def = inst;
     return true;
@@ -116,7 +130,7 @@ static SL_INLINE bool decode(const struct run *run, const struct sl_op_info *inf
 void sl_read_plain_globals(struct sl_reader *r)
 {
     struct run run = start_run(r);
-    struct sl_inst *inst = r->records;
+    struct sl_inst *inst = r->record;
     struct sl_inst **listed = r->m->globals.items + r->m->globals.count;
 
     for (; has_dense_op(&run); run.word += *run.word >> 16) {
@@ -129,10 +143,10 @@ void sl_read_plain_globals(struct sl_reader *r)
         } else if (info->layout != VALUE || !decode(&run, info, VALUE, info->flags, inst)) {
             break;
         }
-        *listed++ = inst++;
+        *listed++ = inst--;
     }
-    r->m->globals.count += (uint32_t)(inst - r->records);
-    r->records = inst;
+    r->m->globals.count += (uint32_t)(r->record - inst);
+    r->record = inst;
     r->at = (size_t)(run.word - r->words);
 }
 

@@ -100,13 +100,29 @@ static void put_preamble(struct writer *w, bool after_names)
     }
 }
 
+static void put_words(struct writer *w, const uint32_t *first, const uint32_t *end)
+{
+    memcpy(w->next, first, (size_t)(end - first) * sizeof *first);
+    w->next += end - first;
+}
+
+/* Notes that still lie side by side, as most do, are copied together. */
 static void put_notes(struct writer *w, bool names)
 {
     const struct sl_module *m = w->m;
-    for (const struct sl_inst *note = m->notes.items, *end = note + m->notes.count; note < end;
-         note++)
-        if (sl_is_name(note) == names && note->count && sl_def(m, note->args[0]) != m->none)
-            put(w, note);
+    const uint32_t *first = m->no_args;
+    const uint32_t *end = first;
+    const struct sl_inst *note = m->notes.items;
+    for (const struct sl_inst *last = note + m->notes.count; note < last; note++) {
+        if (sl_is_name(note) != names || !note->count || m->ids.items[note->args[0]].def == m->none)
+            continue;
+        if (note->args - 1 != end) {
+            put_words(w, first, end);
+            first = note->args - 1;
+        }
+        end = note->args + note->count;
+    }
+    put_words(w, first, end);
 }
 
 /* Debug records go last: a variable that one of them names may have been declared anew. */

@@ -53,7 +53,7 @@ static void forward(struct sl_module *m, const struct sl_flow *flow, const struc
     } else if (read->exact && written->exact &&
                !sl_any(sl_without(sl_place_leaves(read), sl_place_leaves(written))) &&
                !sl_fold_to(m, inst, value->id)) {
-        extract(m, inst, value, sl_next_lane(read->starts, 0) - sl_next_lane(written->starts, 0));
+        extract(m, inst, value, (uint32_t)(read->start - written->start));
     }
 }
 
