@@ -152,6 +152,16 @@ def literal_mask(name: str, operands: list[Entry]) -> int:
     return sum(1 << at for at, is_id in enumerate(ids) if not is_id)
 
 
+def plain_counts(name: str, layout: list[str], least: int) -> int:
+    """How many operand counts, from the least on, make it a value that is read without ado."""
+    if ("SL_HAS_TYPE" not in layout or not named(FLAGS["SL_PURE"], name)
+            or named(FLAGS["SL_FORWARD"], name) or name in ("Variable", "FunctionParameter")):
+        return 0
+    if "SL_IRREGULAR" in layout:
+        return int("SL_MEMORY_OPERANDS" in layout)
+    return 32 - least
+
+
 class Tables:
     def __init__(self, folder: Path) -> None:
         self.core = json.loads((folder / "spirv.core.grammar.json").read_text())
@@ -186,13 +196,13 @@ class Tables:
         least = sum("quantifier" not in operand for operand in operands)
         return (f"{{{literal_mask(name, operands):#x},{instruction['opcode']},"
                 f"{flags_of(FLAGS, name)},{section},{'|'.join(layout) or 0},{least},"
-                f"{self.needs(instruction)}}}")
+                f"{self.needs(instruction)},{plain_counts(name, layout, least)}}}")
 
     def print_ops(self) -> None:
         known = {entry["opcode"]: entry for entry in self.core["instructions"]
                  if not named(FOREIGN_OPS, entry["opname"][2:])}
         opcodes = sorted({*range(DENSE_OPS), *known})
-        unknown = "{{0,{},0,SL_UNKNOWN_OP,0,0,0}}".format
+        unknown = "{{0,{},0,SL_UNKNOWN_OP,0,0,0,0}}".format
         print_array("const struct sl_op_info sl_ops[]",
                     [self.op_row(known[op]) if op in known else unknown(op) for op in opcodes]
                     + [unknown(0)])

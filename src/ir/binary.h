@@ -50,7 +50,7 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
 
 /* header.c */
 
-/* Checks the header, and returns a copy of the words in the host's byte order. */
+/* Checks the header, and returns a copy of the words in the host's byte order, and zeros after. */
 uint32_t *sl_read_header(struct sl_module *m);
 spvlink_stage_kind sl_stage_of_model(uint32_t execution_model);
 /* Drops every other entry point, with its execution modes. */

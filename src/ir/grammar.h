@@ -39,6 +39,9 @@ struct sl_op_info {
     uint8_t section, layout;
     uint8_t least_args;
     uint8_t needs; /* index into sl_capability_sets */
+    /* With fewer than this many operands past the least, it is a pure value that the table
+     * describes in full, and whose operands are defined before it. */
+    uint8_t plain_counts;
 };
 
 /* Opcodes below this index the table; the rest follow in order. */

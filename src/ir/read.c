@@ -380,7 +380,8 @@ static void read_instruction(struct sl_reader *r)
         if (absorb_line(r, inst))
             return;
     }
-    if (op == SpvOpVariable && !m->left_alone && !sl_is_sound_variable(inst, sl_type_of(m, inst)))
+    if (op == SpvOpVariable && !m->left_alone &&
+        !sl_is_sound_variable(sl_type_of(m, inst), inst->args[SL_STORAGE], inst->flags))
         damaged(r, "has the wrong type or storage class");
     if (inst->id)
         define(r, inst);

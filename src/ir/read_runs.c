@@ -1,6 +1,6 @@
 /* Nearly all of a module is runs of plain notes, globals and blocks. These loops
  * read them quickly. They stop at anything else, faults included, and leave it
- * to read.c. */
+ * to read.c. The zeros after the module stop them at the latest. */
 #include "ir/reader.h"
 
 enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, MOST_ARGS = 31 };
@@ -8,7 +8,7 @@ enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, MOST_ARGS = 31 };
 /* A copy of the reader's state that can stay in registers. */
 struct run {
     uint32_t *word;
-    const uint32_t *end;
+
     struct sl_id *ids;
     const struct sl_inst *none, *function;
     uint32_t last_id, line;
@@ -17,7 +17,7 @@ struct run {
 static inline struct run start_run(const struct sl_reader *r)
 {
     return (struct run){.word = r->words + r->at,
-                        .end = r->words + r->m->input_count,
+
                         .ids = r->m->ids.items,
                         .none = r->m->none,
                         .function = r->function,
@@ -32,7 +32,7 @@ static inline bool is_in_range(const struct run *run, uint32_t id)
 
 static inline bool has_dense_op(const struct run *run)
 {
-    return run->word < run->end && (*run->word & 0xFFFF) < SL_DENSE_OPS;
+    return (*run->word & 0xFFFF) < SL_DENSE_OPS;
 }
 
 static inline bool is_plain_note(const uint32_t *word)
@@ -58,7 +58,7 @@ void sl_read_plain_notes(struct sl_reader *r)
     uint32_t count = r->m->notes.count;
     struct sl_inst *note = r->m->notes.items + count;
 
-    while (run.word < run.end && is_plain_note(run.word) && is_in_range(&run, run.word[1])) {
+    while (is_plain_note(run.word) && is_in_range(&run, run.word[1])) {
         const uint32_t first = *run.word;
         struct sl_id *target = &run.ids[run.word[1]];
         *note++ = (struct sl_inst){.args = run.word + 1,
@@ -74,9 +74,8 @@ void sl_read_plain_notes(struct sl_reader *r)
 }
 
 static SL_INLINE bool are_usable(const struct run *run, const uint32_t *args, uint32_t id_args,
-                                 uint32_t flags)
+                                 const struct sl_inst *first_usable)
 {
-    const struct sl_inst *first_usable = flags & SL_FORWARD ? run->none : run->function;
     for (; id_args; id_args &= id_args - 1) {
         const uint32_t id = args[sl_lowest_bit(id_args)];
         if (!is_in_range(run, id) || run->ids[id].def < first_usable)
@@ -85,46 +84,71 @@ static SL_INLINE bool are_usable(const struct run *run, const uint32_t *args, ui
     return true;
 }
 
-/* Fills `inst` from the run's next instruction and defines its id, unless there is a fault.
- * `layout` is a constant in each call, which leaves only that layout's code. */
+static SL_INLINE uint32_t head_of(uint32_t layout)
+{
+    return 1U + !!(layout & SL_HAS_TYPE) + !!(layout & SL_HAS_ID);
+}
+
+static SL_INLINE uint32_t arg_count(const struct run *run, uint32_t layout)
+{
+    return (*run->word >> 16) - head_of(layout);
+}
+
+/* Fills `inst` from the run's next instruction, whose length is checked, and defines its id,
+ * unless there is a fault. `layout` is a constant in each call, which leaves only its code. */
+static SL_INLINE bool take(const struct run *run, const struct sl_op_info *info, uint32_t layout,
+                           uint32_t flags, const struct sl_inst *first_usable, struct sl_inst *inst)
+{
+    const uint32_t count = arg_count(run, layout);
+    uint32_t *args = run->word + head_of(layout);
+    const uint32_t id_args = sl_id_args(info->literals, count % 32);
+    const uint32_t id = layout & SL_HAS_ID ? args[-1] : 0;
+    const uint32_t type_id = layout & SL_HAS_TYPE ? run->word[1] : 0;
+
+    /* Field by field, since a compound literal would be zeroed first. */
+    inst->op = (uint16_t)*run->word;
+    inst->count = (uint16_t)count;
+    inst->args = args;
+    inst->id_args = id_args;
+    inst->line = run->line;
+    inst->flags = (uint16_t)flags;
+    inst->leaves = 0;
+    inst->type = type_id;
+    if (layout & SL_HAS_TYPE) {
+        if (type_id > run->last_id || !(run->ids[type_id].def->flags & SL_TYPE))
+            return false;
+        const struct sl_inst *type = run->ids[type_id].def;
+        inst->flags = (uint16_t)(flags | (type->flags & (SL_PLAIN | SL_OVERLAID)));
+        inst->leaves = type->leaves;
+    }
+    inst->id = id;
+    if (!are_usable(run, args, id_args, first_usable))
+        return false;
+    if (layout & SL_HAS_ID) {
+        if (!is_in_range(run, id) || run->ids[id].def != run->none)
+            return false;
+        run->ids[id].def = inst;
+    }
+    return true;
+}
+
+static inline bool is_unsound_variable(const struct run *run, uint32_t flags)
+{
+    if ((*run->word & 0xFFFF) != SpvOpVariable)
+        return false;
+    const uint32_t type = run->word[1];
+    return type > run->last_id ||
+           !sl_is_sound_variable(run->ids[type].def, run->word[head_of(VALUE) + SL_STORAGE], flags);
+}
+
+/* The same for an instruction of which only the layout is known. */
 static SL_INLINE bool decode(const struct run *run, const struct sl_op_info *info, uint32_t layout,
                              uint32_t flags, struct sl_inst *inst)
 {
-    const uint32_t head = 1U + !!(layout & SL_HAS_TYPE) + !!(layout & SL_HAS_ID);
-    const uint32_t first = *run->word;
-    const uint32_t count = (first >> 16) - head;
-    if (count > MOST_ARGS || count < info->least_args)
-        return false;
-    uint32_t *args = run->word + head;
-    const uint32_t id_args = sl_id_args(info->literals, count);
-    const uint32_t id = layout & SL_HAS_ID ? args[-1] : 0;
-    const uint32_t type_id = layout & SL_HAS_TYPE ? run->word[1] : 0;
-    if (!are_usable(run, args, id_args, flags) ||
-        ((layout & SL_HAS_ID) && (!is_in_range(run, id) || run->ids[id].def != run->none)) ||
-        ((layout & SL_HAS_TYPE) && !is_in_range(run, type_id)))
-        return false;
-    const struct sl_inst *type = run->ids[type_id].def;
-    if (layout & SL_HAS_TYPE) {
-        if (!(type->flags & SL_TYPE))
-            return false;
-        flags |= type->flags & (SL_PLAIN | SL_OVERLAID);
-    }
-
-    /* Field by field, since a compound literal would be zeroed first. */
-    inst->leaves = layout & SL_HAS_TYPE ? type->leaves : 0;
-    inst->args = args;
-    inst->type = type_id;
-    inst->id = id;
-    inst->id_args = id_args;
-    inst->line = run->line;
-    inst->op = (uint16_t)first;
-    inst->count = (uint16_t)count;
-    inst->flags = (uint16_t)flags;
-    if ((layout & SL_HAS_TYPE) && inst->op == SpvOpVariable && !sl_is_sound_variable(inst, type))
-        return false;
-    if (layout & SL_HAS_ID)
-        run->ids[id].def = inst;
-    return true;
+    const uint32_t count = arg_count(run, layout);
+    return count <= MOST_ARGS && count >= info->least_args &&
+           !(layout == VALUE && is_unsound_variable(run, flags)) &&
+           take(run, info, layout, flags, flags & SL_FORWARD ? run->none : run->function, inst);
 }
 
 void sl_read_plain_globals(struct sl_reader *r)
@@ -150,21 +174,18 @@ void sl_read_plain_globals(struct sl_reader *r)
     r->at = (size_t)(run.word - r->words);
 }
 
-/* 0 unless it is a pure value whose operands lie as the grammar's table says. */
+/* For what `plain_counts` leaves: phis, variables and GLSL.std.450. 0 for any other value. */
 static inline uint32_t value_flags(const struct run *run, const struct sl_op_info *info,
                                    uint32_t glsl_set)
 {
-    enum { HEAD = 3 };
-    const uint32_t length = *run->word >> 16;
-    if (info->layout == VALUE)
-        return info->op == SpvOpFunctionParameter ? 0 : info->flags;
-    if (info->op == SpvOpLoad)
-        return length == HEAD + 1 ? info->flags : 0;
-    if (info->op != SpvOpExtInst || length < HEAD + SL_EXT_FIRST ||
-        run->word[HEAD + SL_EXT_SET] != glsl_set || run->word[HEAD + SL_EXT_OP] >= GLSLstd450Count)
+    const uint32_t *args = run->word + head_of(VALUE);
+    if (info->op == SpvOpPhi || info->op == SpvOpVariable)
+        return info->flags;
+    if (info->op != SpvOpExtInst || *run->word >> 16 < SL_EXT_INST_WORDS ||
+        args[SL_EXT_SET] != glsl_set || args[SL_EXT_OP] >= GLSLstd450Count)
         return 0;
-    const struct sl_glsl_info *glsl = &sl_glsl_ops[run->word[HEAD + SL_EXT_OP]];
-    return length == HEAD + SL_EXT_FIRST + (uint32_t)glsl->operands ? glsl->flags : 0;
+    const struct sl_glsl_info *glsl = &sl_glsl_ops[args[SL_EXT_OP]];
+    return arg_count(run, VALUE) == SL_EXT_FIRST + (uint32_t)glsl->operands ? glsl->flags : 0;
 }
 
 static inline bool is_plain_statement(const struct run *run, const struct sl_op_info *info)
@@ -184,6 +205,11 @@ void sl_read_plain_blocks(struct sl_reader *r)
 
     for (; has_dense_op(&run); run.word += *run.word >> 16, inst++) {
         const struct sl_op_info *info = &sl_ops[*run.word & 0xFFFF];
+        if (arg_count(&run, VALUE) - info->least_args < info->plain_counts) {
+            if (!take(&run, info, VALUE, info->flags | SL_LOCAL, run.function, inst))
+                break;
+            continue;
+        }
         if (info->layout & SL_HAS_TYPE) {
             const uint32_t flags = value_flags(&run, info, glsl_set);
             if (!(flags & SL_PURE) || !decode(&run, info, VALUE, flags | SL_LOCAL, inst))
@@ -196,7 +222,7 @@ void sl_read_plain_blocks(struct sl_reader *r)
             continue;
         run.word += *run.word >> 16;
         inst++;
-        if (run.word == run.end || (*run.word & 0xFFFF) != SpvOpLabel ||
+        if ((*run.word & 0xFFFF) != SpvOpLabel ||
             !decode(&run, &sl_ops[SpvOpLabel], SL_HAS_ID, SL_LOCAL, inst)) {
             r->position = SL_BETWEEN_BLOCKS;
             break;

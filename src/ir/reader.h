@@ -27,11 +27,11 @@ struct sl_reader {
     uint32_t renumbering_mask;
 };
 
-static inline bool sl_is_sound_variable(const struct sl_inst *variable, const struct sl_inst *type)
+static inline bool sl_is_sound_variable(const struct sl_inst *type, uint32_t storage,
+                                        uint32_t flags)
 {
-    const uint32_t storage = variable->args[SL_STORAGE];
     return type->op == SpvOpTypePointer && type->args[SL_STORAGE] == storage &&
-           (storage == SpvStorageClassFunction) == !!(variable->flags & SL_LOCAL);
+           (storage == SpvStorageClassFunction) == !!(flags & SL_LOCAL);
 }
 
 /* read.c: checks and measures the type at `at`. */
