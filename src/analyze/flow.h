@@ -92,19 +92,24 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand);
 /* reaching.c: links each access to the store that reaches it. */
 void sl_find_reaching_stores(struct sl_flow *flow);
 
-/* Whether the instruction is part of the instance's function. */
+/* Where an instruction lies in the instance's function; past its size if it is elsewhere. */
+static inline size_t sl_offset_in(const struct sl_instance *in, const struct sl_inst *inst)
+{
+    return ((uintptr_t)inst - (uintptr_t)in->code) / sizeof *inst;
+}
+
 static inline bool sl_is_in(const struct sl_instance *in, const struct sl_inst *inst)
 {
-    return ((uintptr_t)inst - (uintptr_t)in->code) / sizeof *inst < in->size;
+    return sl_offset_in(in, inst) < in->size;
 }
 
-/* For an instruction that is. */
+/* For an instruction of the instance's function. */
 static inline uint32_t sl_node_in(const struct sl_instance *in, const struct sl_inst *inst)
 {
-    return in->first_node + (uint32_t)(((uintptr_t)inst - (uintptr_t)in->code) / sizeof *inst);
+    return in->first_node + (uint32_t)sl_offset_in(in, inst);
 }
 
-/* SL_NONE if it is not. */
+/* SL_NONE for any other. */
 static inline uint32_t sl_node_of(const struct sl_flow *flow, uint32_t instance,
                                   const struct sl_inst *inst)
 {

@@ -153,7 +153,7 @@ sl_mask sl_guard_lanes(const struct sl_module *m, const struct sl_inst *inst, ui
                        const struct sl_inst *operand)
 {
     const sl_mask none = {0, 0};
-    if (sl_guards_all(inst))
+    if (sl_guards_all(inst) || inst->op == SpvOpBranchConditional)
         return all_of(operand);
     if (inst->op == SpvOpStore && (operand->flags & SL_PLAIN))
         return none;

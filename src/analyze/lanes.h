@@ -9,32 +9,42 @@
 sl_mask sl_operand_lanes(const struct sl_module *m, const struct sl_inst *inst, uint32_t at,
                          const struct sl_inst *operand, sl_mask lanes, uint32_t leaves_before);
 
-/* Nearly all values are short, and follow one of a few rules. A loop over an instruction's
- * operands is much quicker if it is compiled once for each. */
+/* Whether it can run only with every operand whole. */
+static inline bool sl_guards_all(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpLoad || sl_is_chain(inst);
+}
+
+/* How an instruction reads its operands. The rules for short values agree with sl_operand_lanes,
+ * and that for addresses with sl_guard_lanes, but are quicker. */
 enum sl_lane_rule {
-    SL_ANY_RULE,
+    SL_NO_RULE, /* that depends on more than its lanes */
+    SL_OTHER_ARITHMETIC,
     SL_SAME_LANES, /* or all of an operand of another size */
     SL_PICKED_LANE,
     SL_JOINED_LANES,
-    SL_SHUFFLED_LANES
+    SL_SHUFFLED_LANES,
+    SL_WHOLE_ADDRESS
 };
-
-enum { SL_SHORT_VALUE = 16 }; /* in leaves */
 
 static inline enum sl_lane_rule sl_lane_rule_of(const struct sl_module *m,
                                                 const struct sl_inst *inst)
 {
-    if (inst->leaves > SL_SHORT_VALUE || (inst->flags & SL_OVERLAID))
-        return SL_ANY_RULE;
+    enum { SHORT = 32 };
+    if ((inst->count | inst->leaves) >= SHORT || (inst->flags & SL_OVERLAID))
+        return SL_NO_RULE;
+    if (!sl_is_arithmetic(inst))
+        return sl_guards_all(inst) ? SL_WHOLE_ADDRESS : SL_NO_RULE;
     if (inst->flags & SL_LANEWISE)
-        return SL_SAME_LANES;
-    if (inst->op == SpvOpCompositeExtract)
-        return inst->count == 2 && sl_type_of(m, sl_arg_def(m, inst, 0))->op == SpvOpTypeVector
-                   ? SL_PICKED_LANE
-                   : SL_ANY_RULE;
+        return inst->op == SpvOpSelect ? SL_NO_RULE : SL_SAME_LANES;
+    if (inst->op == SpvOpCompositeExtract && inst->count == 2 &&
+        sl_type_of(m, sl_def(m, inst->args[0]))->op == SpvOpTypeVector)
+        return SL_PICKED_LANE;
     if (inst->op == SpvOpCompositeConstruct)
         return SL_JOINED_LANES;
-    return inst->op == SpvOpVectorShuffle ? SL_SHUFFLED_LANES : SL_ANY_RULE;
+    if (inst->op == SpvOpVectorShuffle)
+        return SL_SHUFFLED_LANES;
+    return inst->op == SpvOpPhi ? SL_NO_RULE : SL_OTHER_ARITHMETIC;
 }
 
 static inline uint64_t sl_shuffled_lanes(const struct sl_inst *shuffle, uint64_t lanes,
@@ -48,31 +58,23 @@ static inline uint64_t sl_shuffled_lanes(const struct sl_inst *shuffle, uint64_t
     return needed;
 }
 
-/* What sl_operand_lanes gives for an instruction that follows `rule`. */
-static SL_INLINE sl_mask sl_ruled_lanes(enum sl_lane_rule rule, const struct sl_module *m,
-                                        const struct sl_inst *inst, uint32_t at,
-                                        const struct sl_inst *operand, sl_mask lanes,
-                                        uint32_t leaves_before)
+static SL_INLINE uint64_t sl_ruled_lanes(enum sl_lane_rule rule, const struct sl_inst *inst,
+                                         const struct sl_inst *operand, uint64_t lanes,
+                                         uint32_t leaves_before)
 {
     const uint64_t all = (UINT64_C(1) << operand->leaves % 64) - 1;
     switch (rule) {
     case SL_SAME_LANES:
-        return sl_mask_of(operand->leaves == inst->leaves ? lanes.low : all);
+        return operand->leaves == inst->leaves ? lanes : all;
     case SL_PICKED_LANE:
-        return sl_mask_of(lanes.low << inst->args[1] % 4);
+        return lanes << inst->args[1] % 4;
     case SL_JOINED_LANES:
-        return sl_mask_of(lanes.low >> leaves_before % 64 & all);
+        return lanes >> leaves_before % 64 & all;
     case SL_SHUFFLED_LANES:
-        return sl_mask_of(sl_shuffled_lanes(inst, lanes.low, leaves_before) & all);
+        return sl_shuffled_lanes(inst, lanes, leaves_before) & all;
     default:
-        return sl_operand_lanes(m, inst, at, operand, lanes, leaves_before);
+        return all;
     }
-}
-
-/* Whether it can run only with every operand whole. */
-static inline bool sl_guards_all(const struct sl_inst *inst)
-{
-    return inst->op == SpvOpLoad || inst->op == SpvOpBranchConditional || sl_is_chain(inst);
 }
 
 /* The lanes of an operand that must be right for the instruction to run safely

@@ -7,25 +7,23 @@ static struct sl_arena *arena_of(const struct sl_liveness *live)
     return &live->m->context->scratch;
 }
 
-static void queue(struct sl_liveness *live, uint32_t item, sl_mask fresh)
+static void add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh)
 {
-    if (live->explains) {
-        sl_push(arena_of(live), live->reasons,
-                (struct sl_reason){fresh, item, live->cause, live->guard});
-    } else {
-        live->is_due[item] = true;
-        sl_push(arena_of(live), live->pending, item);
-    }
+    sl_push(arena_of(live), live->reasons,
+            (struct sl_reason){fresh, item, live->cause, live->guard});
 }
 
 static SL_INLINE void need(struct sl_liveness *live, uint32_t item, sl_mask lanes)
 {
     const sl_mask fresh = sl_without(lanes, live->lanes[item]);
-    live->lanes[item] = sl_or(live->lanes[item], lanes);
-    if (item < live->cursor)
-        live->is_due[item] |= sl_any(fresh);
-    else if (sl_any(fresh) && !live->is_due[item])
-        queue(live, item, fresh);
+    if (!sl_any(fresh))
+        return;
+    live->lanes[item] = sl_or(live->lanes[item], fresh);
+    if (live->explains)
+        add_reason(live, item, fresh);
+    else if (item >= live->cursor && !live->is_due[item])
+        sl_push(arena_of(live), live->pending, item);
+    live->is_due[item] = true;
 }
 
 static inline const struct sl_instance *instance_at(const struct sl_liveness *live, uint32_t index)
@@ -47,15 +45,6 @@ static inline void want(struct sl_liveness *live, uint32_t at)
 }
 
 static void activate(struct sl_liveness *live, uint32_t instance);
-
-static SL_INLINE void need_whole_operands(struct sl_liveness *live, const struct sl_instance *in,
-                                          const struct sl_inst *inst)
-{
-    sl_for_each_id (at, inst) {
-        const struct sl_inst *operand = sl_def(live->m, inst->args[at]);
-        need_value(live, in, operand, sl_first(operand->leaves));
-    }
-}
 
 static void guard(struct sl_liveness *live, const struct sl_instance *in, uint32_t at)
 {
@@ -153,7 +142,7 @@ static void follow_phi(struct sl_liveness *live, uint32_t instance, const struct
                        sl_mask lanes)
 {
     for (uint32_t at = 0; at < phi->count; at += 2)
-        if (!live->values->has_constant_branch ||
+        if (!live->values->has_dead_edge ||
             sl_phi_entry_runs(live->values, instance, phi, phi->args[at + 1]))
             need_value(live, instance_at(live, instance), sl_def(live->m, phi->args[at]), lanes);
 }
@@ -179,9 +168,8 @@ static void follow_call(struct sl_liveness *live, uint32_t node, const struct sl
 }
 
 /* `unused` is an operand to leave out, or SL_NONE. */
-static SL_INLINE void follow_operands(struct sl_liveness *live, const struct sl_instance *in,
-                                      const struct sl_inst *inst, enum sl_lane_rule rule,
-                                      sl_mask lanes, uint32_t unused)
+static void follow_operands(struct sl_liveness *live, const struct sl_instance *in,
+                            const struct sl_inst *inst, sl_mask lanes, uint32_t unused)
 {
     const struct sl_module *m = live->m;
     uint32_t leaves_before = 0;
@@ -189,7 +177,7 @@ static SL_INLINE void follow_operands(struct sl_liveness *live, const struct sl_
         const struct sl_inst *operand = sl_def(m, inst->args[at]);
         if (sl_is_in(in, operand) && at != unused)
             need_value(live, in, operand,
-                       sl_ruled_lanes(rule, m, inst, at, operand, lanes, leaves_before));
+                       sl_operand_lanes(m, inst, at, operand, lanes, leaves_before));
         leaves_before += operand->leaves;
     }
 }
@@ -238,8 +226,7 @@ static void follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         break;
     default:
         if ((inst->flags & (SL_HARMLESS | SL_LANEWISE)) || inst->op == SpvOpVectorInsertDynamic)
-            follow_operands(live, in, inst, SL_ANY_RULE, lanes,
-                            unselected_operand(live, instance, inst));
+            follow_operands(live, in, inst, lanes, unselected_operand(live, instance, inst));
         else if ((inst->flags & SL_READS_QUERY) || sl_is_interpolation(m, inst))
             follow_load(live, node, inst, lanes);
     }
@@ -286,64 +273,122 @@ static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
     keep_wanted(live);
 }
 
-static SL_INLINE void follow_arithmetic(struct sl_liveness *live, const struct sl_instance *in,
-                                        const struct sl_inst *inst, sl_mask lanes)
+/* One active instance's part of the tables, by offset in its function. */
+struct site {
+    struct sl_instance in;
+    uint32_t instance;
+    const struct sl_id *ids;
+    uint32_t id_count;
+    const uint32_t *block_of;
+    sl_mask *lanes;
+    bool *kept, *is_due;
+    size_t unswept; /* instructions at its start that the cursor has yet to reach */
+};
+
+static SL_INLINE struct site site_of(const struct sl_liveness *live, uint32_t node)
 {
-    switch (sl_lane_rule_of(live->m, inst)) {
-    case SL_SAME_LANES:
-        follow_operands(live, in, inst, SL_SAME_LANES, lanes, SL_NONE);
-        break;
-    case SL_PICKED_LANE:
-        follow_operands(live, in, inst, SL_PICKED_LANE, lanes, SL_NONE);
-        break;
-    case SL_JOINED_LANES:
-        follow_operands(live, in, inst, SL_JOINED_LANES, lanes, SL_NONE);
-        break;
-    case SL_SHUFFLED_LANES:
-        follow_operands(live, in, inst, SL_SHUFFLED_LANES, lanes, SL_NONE);
-        break;
-    default:
-        follow_operands(live, in, inst, SL_ANY_RULE, lanes, SL_NONE);
+    const uint32_t instance = live->flow->nodes[node].instance;
+    const struct sl_instance *in = instance_at(live, instance);
+    return (struct site){.in = *in,
+                         .instance = instance,
+                         .ids = live->m->ids.items,
+                         .id_count = live->m->ids.count,
+                         .block_of = live->flow->cfg->block_of + in->first,
+                         .lanes = live->lanes + in->first_node,
+                         .kept = live->kept + in->first,
+                         .is_due = live->is_due + in->first_node};
+}
+
+static SL_INLINE void follow_rule(struct sl_liveness *live, const struct site *site,
+                                  const struct sl_inst *inst, enum sl_lane_rule rule,
+                                  uint64_t lanes)
+{
+    const uint32_t *args = inst->args;
+    uint32_t leaves_before = 0;
+    for (uint32_t id_args = inst->id_args; id_args; id_args &= id_args - 1) {
+        const uint32_t id = args[sl_lowest_bit(id_args)];
+        const struct sl_inst *operand = site->ids[id < site->id_count ? id : 0].def;
+        const size_t offset = sl_offset_in(&site->in, operand);
+        if (offset < site->unswept) {
+            const uint64_t needed = sl_ruled_lanes(rule, inst, operand, lanes, leaves_before);
+            site->is_due[offset] |= (needed & ~site->lanes[offset].low) != 0;
+            site->lanes[offset].low |= needed;
+        } else if (offset < site->in.size) {
+            need(live, site->in.first_node + (uint32_t)offset,
+                 sl_mask_of(sl_ruled_lanes(rule, inst, operand, lanes, leaves_before)));
+        }
+        leaves_before += operand->leaves;
     }
 }
 
 /* Does what `follow` would for the arithmetic, loads and chains that need no new block or
  * instance, which is most of any shader. Returns false for anything else. */
-static SL_INLINE bool follow_quickly(struct sl_liveness *live, const struct sl_instance *in,
-                                     uint32_t node)
+static SL_INLINE bool follow_quickly(struct sl_liveness *live, const struct site *site,
+                                     size_t offset)
 {
-    const uint32_t offset = node - in->first_node;
-    const uint32_t at = in->first + offset;
-    if (offset >= in->size || !live->control.block_is_live[live->flow->cfg->block_of[at]])
+    const struct sl_inst *inst = &site->in.code[offset];
+    const uint64_t lanes = site->lanes[offset].low;
+    if (!live->control.block_is_live[site->block_of[offset]])
         return false;
-    const struct sl_inst *inst = &in->code[offset];
-    if (sl_is_arithmetic(inst)) {
-        if (inst->op == SpvOpPhi || inst->op == SpvOpSelect)
-            return false;
-        follow_arithmetic(live, in, inst, live->lanes[node]);
-    } else {
-        const bool has_twins = live->earlier[live->active[in->function] - 1];
-        if (has_twins || !(inst->flags & SL_PURE) || !sl_guards_all(inst))
-            return false;
-        need_whole_operands(live, in, inst);
+    /* A rule is a constant in each call, which leaves only its code. */
+    switch (sl_lane_rule_of(live->m, inst)) {
+    case SL_SAME_LANES:
+        follow_rule(live, site, inst, SL_SAME_LANES, lanes);
+        break;
+    case SL_PICKED_LANE:
+        follow_rule(live, site, inst, SL_PICKED_LANE, lanes);
+        break;
+    case SL_JOINED_LANES:
+        follow_rule(live, site, inst, SL_JOINED_LANES, lanes);
+        break;
+    case SL_SHUFFLED_LANES:
+        follow_rule(live, site, inst, SL_SHUFFLED_LANES, lanes);
+        break;
+    case SL_WHOLE_ADDRESS:
+        if (live->earlier[live->active[site->in.function] - 1])
+            return false; /* it has to be guarded in other instances too */
+        follow_rule(live, site, inst, SL_WHOLE_ADDRESS, lanes);
         if (inst->op == SpvOpLoad)
-            follow_load(live, node, inst, live->lanes[node]);
+            follow_load(live, site->in.first_node + (uint32_t)offset, inst, site->lanes[offset]);
+        break;
+    case SL_OTHER_ARITHMETIC:
+        follow_operands(live, instance_at(live, site->instance), inst, site->lanes[offset],
+                        SL_NONE);
+        break;
+    default:
+        return false;
     }
-    live->kept[at] = true;
+    site->kept[offset] = true;
     return true;
 }
 
-/* SL_NONE once there is none. Going from the last node to the first meets most values
- * after all their uses. */
-static inline uint32_t next_due_item(struct sl_liveness *live)
+/* Going from the last node to the first meets most values after all their uses. */
+static void follow_due_items(struct sl_liveness *live)
 {
-    if (live->pending.count)
-        return live->pending.items[--live->pending.count];
-    uint32_t cursor = live->cursor;
-    while (cursor && !live->is_due[cursor - 1])
-        cursor--;
-    live->cursor = cursor ? cursor - 1 : 0;
-    return cursor - 1;
+    struct site site = {0};
+    bool *is_due = live->is_due;
+    for (uint32_t cursor = live->cursor;;) {
+        uint32_t item = 0;
+        if (live->pending.count) {
+            item = live->pending.items[--live->pending.count];
+        } else {
+            while (cursor && !is_due[cursor - 1])
+                cursor--;
+            if (!cursor)
+                break;
+            item = live->cursor = --cursor;
+            /* If it is elsewhere, the site changes before this is used. */
+            site.unswept = item - site.in.first_node;
+        }
+        is_due[item] = false;
+        const uint32_t offset = item - site.in.first_node;
+        if (offset < site.in.size && follow_quickly(live, &site, offset))
+            continue;
+        follow(live, item, live->lanes[item]);
+        if (item < live->first_access && offset >= site.in.size)
+            site = site_of(live, item);
+    }
+    live->cursor = 0;
 }
 
 void sl_solve_liveness(struct sl_liveness *live)
@@ -354,16 +399,8 @@ void sl_solve_liveness(struct sl_liveness *live)
         follow(live, reason.item, reason.lanes);
     }
     live->cause = SL_NONE;
-
-    struct sl_instance latest = {0}; /* that was followed, and so is active */
-    for (uint32_t item; (item = next_due_item(live)) != SL_NONE;) {
-        live->is_due[item] = false;
-        if (follow_quickly(live, &latest, item))
-            continue;
-        follow(live, item, live->lanes[item]);
-        if (item < live->first_access && item - latest.first_node >= latest.size)
-            latest = *instance_at(live, live->flow->nodes[item].instance);
-    }
+    if (!live->explains)
+        follow_due_items(live);
 }
 
 void sl_demand_node(struct sl_liveness *live, uint32_t node)
@@ -441,7 +478,7 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
                                  .first_access = flow->node_count,
                                  .first_root = first_root,
                                  .explains = explains,
-                                 .cursor = explains ? 0 : flow->node_count,
+                                 .cursor = flow->node_count,
                                  .cause = SL_NONE,
                                  .guard = SL_NONE};
     live->kept = sl_zeroed(arena, bool, flow->m->code.count);
@@ -454,7 +491,7 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
     sl_reserve(arena, live->pending, 64);
     sl_reserve(arena, live->wanted, 32);
     sl_start_control(&live->control, flow, &live->wanted);
-    if (values->has_constant_branch || flow->cfg->has_stray_blocks)
+    if (values->has_dead_edge || flow->cfg->has_stray_blocks)
         mark_skipped(live);
 
     for (uint32_t i = 0; i < flow->instances.count; i++)

@@ -444,7 +444,7 @@ struct sl_values *sl_find_values(const struct sl_flow *flow)
     for (uint32_t rank = 0; flow->cfg->has_choices && rank < graph->reached; rank++) {
         const uint32_t s = graph->order[rank];
         const struct sl_segment *segment = &flow->segments[s];
-        values->skipped[s] = values->has_constant_branch && !is_entered(values, s);
+        values->skipped[s] = values->has_dead_edge && !is_entered(values, s);
         if (values->skipped[s] || segment->block == SL_NONE ||
             s != sl_last_segment(flow, segment->instance, segment->block))
             continue;
@@ -453,6 +453,7 @@ struct sl_values *sl_find_values(const struct sl_flow *flow)
         if (target != SL_NONE) {
             values->taken[s] = graph->targets[graph->first_edge[s] + target] + 1;
             values->has_constant_branch = true;
+            values->has_dead_edge |= graph->first_edge[s + 1] - graph->first_edge[s] > 1;
         }
     }
     return values;

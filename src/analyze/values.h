@@ -28,7 +28,8 @@ struct sl_values {
     bool *skipped;   /* by segment: it never runs */
     uint32_t *taken; /* by segment: the only segment that it goes on to, plus 1; 0 for any */
     struct sl_answer *answers;
-    bool has_constant_branch;
+    bool has_constant_branch; /* perhaps only a switch without cases */
+    bool has_dead_edge;
 };
 
 /* Lives in scratch memory. */

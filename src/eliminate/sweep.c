@@ -70,8 +70,10 @@ static bool choose(const struct sl_liveness *live, bool *stays)
 static bool may_lose_operands(const struct sl_inst *inst)
 {
     if (sl_is_arithmetic(inst))
-        return !(inst->flags & SL_LANEWISE) || inst->op == SpvOpSelect;
-    return inst->id_args && inst->op != SpvOpBranch && inst->op != SpvOpSelectionMerge;
+        return inst->flags & SL_LANEWISE ? inst->op == SpvOpSelect
+                                         : inst->op != SpvOpCompositeExtract;
+    return inst->id_args && inst->op != SpvOpBranch && inst->op != SpvOpSelectionMerge &&
+           (inst->op != SpvOpLoad || inst->count > 1);
 }
 
 /* Some drivers misplace an output's later parts if one is undefined. */

@@ -19,15 +19,17 @@ static inline void put(struct writer *w, const struct sl_inst *inst)
     const uint32_t count = inst->count;
     const uint32_t type = inst->type;
     const uint32_t id = inst->id;
-    const uint32_t head = 1U + !!type + !!id;
-    uint32_t *out = w->next;
-    w->next = out + head + count;
-    out[0] = (head + count) << 16 | inst->op;
-    out[1] = type;
-    out[1 + !!type] = id;
-    memcpy(out + head, args, SL_READABLE_ARGS * sizeof *args);
+    uint32_t *first = w->next;
+    uint32_t *out = first + 1;
+    *out = type;
+    out += type != 0;
+    *out = id;
+    out += id != 0;
+    memcpy(out, args, SL_READABLE_ARGS * sizeof *args);
     for (uint32_t at = SL_READABLE_ARGS; at < count; at++)
-        out[head + at] = args[at];
+        out[at] = args[at];
+    w->next = out + count;
+    *first = (uint32_t)(w->next - first) << 16 | inst->op;
 }
 
 static void put_line_part(struct writer *w, enum sl_line_part part, const uint32_t *words)
