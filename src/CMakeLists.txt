@@ -4,7 +4,7 @@ find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
 file(GLOB core_sources CONFIGURE_DEPENDS
      base/*.c ir/*.c analyze/*.c eliminate/*.c simplify/*.c varyings/*.c link/*.c)
 
-spvlink_align_branches()
+spvlink_tune_code()
 add_library(spvlink_objects OBJECT ${core_sources})
 add_library(spvlink STATIC $<TARGET_OBJECTS:spvlink_objects>)
 if(WIN32)

@@ -11,36 +11,32 @@ static _Noreturn void damaged(const struct sl_module *m, const struct sl_inst *i
     sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: %s %s", sl_op_name(inst->op), cause);
 }
 
-/* Counts blocks and functions, gives each instruction its block, and lists the instructions that
- * name a block or a function or that end a block. Returns the end of the list. */
-static uint32_t *survey(struct sl_cfg *cfg, uint32_t *landmarks)
+static void number_blocks(struct sl_cfg *cfg)
 {
-    const struct sl_inst *code = cfg->m->code.items;
-    uint32_t *block_of = cfg->block_of;
-    uint32_t blocks = 0;
-    uint32_t functions = 0;
-    for (uint32_t at = 0, count = cfg->m->code.count; at < count; at++) {
-        block_of[at] = blocks;
-        *landmarks = at;
-        landmarks += (code[at].flags & (SL_FORWARD | SL_TERMINATOR)) != 0;
-        blocks += (code[at].flags & SL_TERMINATOR) != 0;
-        functions += code[at].op == SpvOpFunction;
+    const struct sl_module *m = cfg->m;
+    uint32_t *block_of = cfg->block_of = sl_array(&m->context->scratch, uint32_t, m->code.count);
+    uint32_t count = 0;
+    sl_for_each_inst (inst, m) {
+        *block_of++ = count;
+        count += (inst->flags & SL_TERMINATOR) != 0;
     }
-    cfg->block_count = blocks;
-    cfg->function_count = functions;
-    return landmarks;
+    cfg->block_count = count;
 }
 
+typedef SL_VECTOR(struct sl_function) function_list;
+
 /* Goes from `at` to the label of that block, if there is one, ending and starting functions. */
-static inline void open_block(struct sl_cfg *cfg, uint32_t block, uint32_t at, uint32_t *function)
+static inline void open_block(struct sl_cfg *cfg, function_list *functions, uint32_t block,
+                              uint32_t at)
 {
     const struct sl_inst *code = cfg->m->code.items;
     for (; at < cfg->m->code.count && code[at].op != SpvOpLabel; at++) {
         if (code[at].op == SpvOpFunction) {
-            cfg->functions[*function] = (struct sl_function){
-                .first = at, .first_block = block, .first_call = cfg->calls.count};
+            sl_push(&cfg->m->context->scratch, *functions,
+                    (struct sl_function){
+                        .first = at, .first_block = block, .first_call = cfg->calls.count});
         } else if (code[at].op == SpvOpFunctionEnd) {
-            struct sl_function *ended = &cfg->functions[(*function)++];
+            struct sl_function *ended = &functions->items[functions->count - 1];
             cfg->block_of[at] = block - 1;
             ended->last = at;
             ended->end_block = block;
@@ -48,7 +44,7 @@ static inline void open_block(struct sl_cfg *cfg, uint32_t block, uint32_t at, u
         }
     }
     cfg->blocks[block] = (struct sl_block){.first = at,
-                                           .function = *function,
+                                           .function = functions->count - 1,
                                            .parent = SL_NONE,
                                            .merge = SL_NONE,
                                            .again = SL_NONE,
@@ -60,33 +56,34 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
 {
     const struct sl_module *m = cfg->m;
     struct sl_arena *scratch = &m->context->scratch;
-    cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
-    uint32_t *landmark = sl_array(scratch, uint32_t, m->code.count);
-    const uint32_t *end = survey(cfg, landmark);
+    number_blocks(cfg);
     cfg->blocks = sl_array(scratch, struct sl_block, cfg->block_count + 1);
-    cfg->functions = sl_array(scratch, struct sl_function, cfg->function_count);
+    function_list functions = {sl_array(scratch, struct sl_function, 1), 0, 1};
 
     uint32_t edges = 0;
     uint32_t block = 0;
-    uint32_t function = 0;
-    open_block(cfg, block, 0, &function);
-    for (; landmark < end; landmark++) {
-        const struct sl_inst *inst = &m->code.items[*landmark];
+    open_block(cfg, &functions, block, 0);
+    sl_for_each_inst (inst, m) {
+        if (!(inst->flags & (SL_FORWARD | SL_TERMINATOR)))
+            continue;
+        const uint32_t at = sl_index(m, inst);
         if (inst->flags & SL_TERMINATOR) {
-            cfg->blocks[block].last = *landmark;
+            cfg->blocks[block].last = at;
             edges += sl_target_count(m, inst);
-            open_block(cfg, ++block, *landmark + 1, &function);
+            open_block(cfg, &functions, ++block, at + 1);
         } else if (inst->op == SpvOpPhi) {
-            cfg->blocks[block].last_phi = *landmark;
+            cfg->blocks[block].last_phi = at;
         } else if (inst->op == SpvOpFunctionCall) {
             if (sl_arg_def(m, inst, 0)->op != SpvOpFunction)
                 damaged(m, inst, "names no function");
-            sl_push(scratch, cfg->calls, *landmark);
+            sl_push(scratch, cfg->calls, at);
         } else if ((inst->op == SpvOpLoopMerge || inst->op == SpvOpSelectionMerge) &&
                    !sl_target_count(m, inst + 1)) {
             damaged(m, inst, "is not followed by a branch");
         }
     }
+    cfg->functions = functions.items;
+    cfg->function_count = functions.count;
     return edges;
 }
 

@@ -117,10 +117,13 @@ bool sl_split_aggregates(struct sl_view *view)
         return false;
     const uint32_t id_count = m->ids.count;
     struct candidate *candidates = sl_zeroed(&m->context->scratch, struct candidate, id_count);
-    sl_for_each_inst (inst, m)
+    sl_for_each_inst (inst, m) {
+        if (sl_is_arithmetic(inst))
+            continue;
         sl_for_each_id (at, inst)
-            if (is_local_variable(sl_arg_def(m, inst, at)))
+            if (is_local_variable(sl_def(m, inst->args[at])))
                 note_use(m, &candidates[inst->args[at]], inst, at);
+    }
 
     sl_for_each_inst (inst, m) {
         const bool is_use = sl_is_chain(inst) || inst->op == SpvOpLoad || inst->op == SpvOpStore;
