@@ -1,0 +1,144 @@
+/* Reads and writes whole files, and makes folders, alike on every system. */
+#include "native.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int write_all(FILE *file, const void *data, size_t size)
+{
+    return fwrite(data, 1, size, file) == size && fflush(file) == 0 ? 0 : os_last_errno();
+}
+
+int os_read_file(const char *path, size_t limit, void **data, size_t *size)
+{
+    struct os_file info = os_inspect(path);
+    if (info.kind == OS_FOLDER)
+        return EISDIR;
+    if (info.size > limit)
+        return EFBIG;
+    FILE *file = os_open(path, "rb");
+    if (!file)
+        return os_last_errno();
+
+    /* A pipe has no size, so the buffer grows until a read falls short of filling it. */
+    char *buffer = NULL;
+    size_t filled = 0;
+    int error = 0;
+    for (size_t room = (size_t)info.size + 1; !error; room *= 2) {
+        char *grown = realloc(buffer, room);
+        if (!grown) {
+            error = ENOMEM;
+            break;
+        }
+        buffer = grown;
+        filled += fread(buffer + filled, 1, room - filled, file);
+        if (ferror(file))
+            error = os_last_errno();
+        else if (filled > limit)
+            error = EFBIG;
+        else if (filled < room)
+            break;
+    }
+    fclose(file);
+    if (error) {
+        free(buffer);
+        return error;
+    }
+    buffer[filled] = 0;
+    *data = buffer;
+    *size = filled;
+    return 0;
+}
+
+int os_read_text(const char *path, size_t limit, char **text)
+{
+    void *data = NULL;
+    size_t size = 0;
+    int error = os_read_file(path, limit, &data, &size);
+    if (error)
+        return error;
+
+    /* Our formats start with an ASCII character, so UTF-16 shows even without its mark. */
+    char *read = data;
+    bool big_endian = size >= 2 && (!read[0] || memcmp(read, "\xfe\xff", 2) == 0);
+    if (big_endian || (size >= 2 && (!read[1] || memcmp(read, "\xff\xfe", 2) == 0))) {
+        read = os_utf16_to_utf8(data, size, big_endian, &size);
+        free(data);
+    }
+    if (!read || strlen(read) != size) {
+        free(read);
+        return EILSEQ;
+    }
+    if (strncmp(read, "\xef\xbb\xbf", 3) == 0)
+        memmove(read, read + 3, size - 2);
+    *text = read;
+    return 0;
+}
+
+int os_write_beside(const char *path, const void *data, size_t size, char **temporary)
+{
+    static atomic_uint serial;
+    const char *slash = strrchr(path, '/');
+    int folder_length = slash ? (int)(slash - path) + 1 : 0;
+    size_t room = (size_t)folder_length + 64;
+    char folder[OS_PATH_LIMIT], *name = malloc(room);
+    if (!name)
+        return ENOMEM;
+    snprintf(folder, sizeof folder, "%.*s.", folder_length, path);
+    snprintf(name, room, "%.*s.spvlink-%lu-%u.tmp", folder_length, path, os_process_id(),
+             atomic_fetch_add(&serial, 1));
+
+    int error = 0;
+    if (!os_write_unnamed(folder, name, data, size)) {
+        os_remove(name);
+        FILE *file = os_open(name, "wb");
+        error = file ? write_all(file, data, size) : os_last_errno();
+        if (file && fclose(file) != 0 && !error)
+            error = os_last_errno();
+    }
+    if (error) {
+        os_remove(name);
+        free(name);
+        return error;
+    }
+    *temporary = name;
+    return 0;
+}
+
+int os_write_file(const char *path, const void *data, size_t size)
+{
+    char *temporary = NULL;
+    int error = os_write_beside(path, data, size, &temporary);
+    if (error)
+        return error;
+    error = os_rename(temporary, path);
+    if (error)
+        os_remove(temporary);
+    free(temporary);
+    return error;
+}
+
+int os_make_folders(const char *path)
+{
+    char prefix[OS_PATH_LIMIT];
+    size_t length = strlen(path);
+    if (length >= sizeof prefix)
+        return ENAMETOOLONG;
+    if (os_inspect(path).kind == OS_FOLDER)
+        return 0;
+
+    /* Only the last outcome counts: a drive, a server or another thread may refuse the others. */
+    int error = 0;
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        memcpy(prefix, path, end);
+        prefix[end] = 0;
+        int made = os_make_folder(prefix);
+        if (made != ENOENT || !error || error == EEXIST)
+            error = made;
+    }
+    if (os_inspect(path).kind == OS_FOLDER)
+        return 0;
+    return error && error != EEXIST ? error : ENOTDIR;
+}
