@@ -5,36 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The length of the "/", "C:/" or "//" that an absolute path starts with; otherwise 0. */
-static size_t root_length(const char *path)
-{
-    if (OS_HAS_DRIVES && path[0] && path[1] == ':' && path[2] == '/')
-        return 3;
-    if (OS_HAS_DRIVES && path[0] == '/' && path[1] == '/')
-        return 2;
-    return path[0] == '/';
-}
-
-bool path_is_absolute(const char *path)
-{
-    return root_length(path) > 0;
-}
-
 char *path_join(const char *folder, const char *path)
 {
     size_t length = strlen(folder);
-    if (!length || path_is_absolute(path))
+    if (!length || os_root_length(path))
         return copy_string(path);
     return format("%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", path);
 }
 
 char *path_normalize(const char *path)
 {
-    char *current = path_is_absolute(path) ? NULL : os_current_folder();
+    char *current = os_root_length(path) ? NULL : os_current_folder();
     char *whole = path_join(current ? current : "", path);
     free(current);
 
-    char *start = whole + root_length(whole), *to = start;
+    char *start = whole + os_root_length(whole), *to = start;
     for (const char *from = start; *from; from += *from == '/') {
         size_t length = strcspn(from, "/");
         if (length == 2 && from[0] == '.' && from[1] == '.') {
@@ -61,7 +46,7 @@ const char *path_name(const char *path)
 char *path_folder(const char *path)
 {
     size_t length = (size_t)(path_name(path) - path);
-    return format("%.*s", (int)(length > root_length(path) ? length - 1 : length), path);
+    return format("%.*s", (int)(length > os_root_length(path) ? length - 1 : length), path);
 }
 
 char *path_stem(const char *path)

@@ -2,10 +2,6 @@
 #ifndef SPVLINK_CLI_PATHS_H
 #define SPVLINK_CLI_PATHS_H
 
-#include <stdbool.h>
-
-bool path_is_absolute(const char *path);
-
 /* `path` itself if it is absolute or `folder` is empty. */
 char *path_join(const char *folder, const char *path);
 

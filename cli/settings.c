@@ -75,7 +75,8 @@ static bool parse_value(const char *text, spvlink_spec *spec)
     return true;
 }
 
-const char *parse_spec(const char *text, spvlink_spec *spec)
+/* Reads "[STAGE:]ID=VALUE". Returns NULL, or what it expected. */
+static const char *parse_spec(const char *text, spvlink_spec *spec)
 {
     size_t length = strcspn(text, ":=");
     *spec = (spvlink_spec){0};

@@ -61,9 +61,6 @@ spvlink_stage_kind parse_stage(const char *text, size_t length);
 /* Reads "STAGE:LOCATION". */
 bool parse_stage_location(const char *text, spvlink_keep *place);
 
-/* Reads "[STAGE:]ID=VALUE". Returns NULL, or what it expected. */
-const char *parse_spec(const char *text, spvlink_spec *spec);
-
 #define STAGE_NAMES "vert, tesc, tese, geom, task, mesh or frag"
 
 #endif

@@ -1,4 +1,6 @@
-/* Removing dead values changes no bit. Moving a constant across stages does, since
+/* Compares two pictures, word by word.
+ *
+ * Removing dead values changes no bit. Moving a constant across stages does, since
  * interpolating it rounded, and a driver may compile other code to round otherwise.
  */
 #include "instrument.h"
@@ -189,8 +191,7 @@ static bool agrees(const struct vf_plane *a, const struct vf_plane *b, uint32_t 
     return !vf_is_wrong(a, b, word) && !vf_is_wrong(b, a, word);
 }
 
-/* At a step, a nudge gives what the linked side gave. In noise, every nudge gives something else.
- */
+/* At a step, a nudge gives what the linked side gave. In noise, each gives something else. */
 void vf_excuse_rounding(const struct vf_picture *original, const struct vf_picture *linked,
                         const struct vf_picture *one, const struct vf_picture *other)
 {

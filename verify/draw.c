@@ -1,3 +1,4 @@
+/* Records and runs one draw, and reads back what it changed. */
 #include "instrument.h"
 #include "target.h"
 

@@ -125,7 +125,7 @@ static bool is_dropped(const struct vf_editor *e, const uint32_t *inst)
         return true;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
-        return vf_word(inst, 1) != e->m->entry_point[2];
+        return vf_word(inst, 1) != vf_entry_function(e->m);
     case SpvOpDecorate:
         return e->drops_bindings && (vf_word(inst, 2) == SpvDecorationBinding ||
                                      vf_word(inst, 2) == SpvDecorationDescriptorSet);

@@ -1,4 +1,4 @@
-/* Two blank pictures agree, and prove nothing. */
+/* Weighs how much a picture shows: two blank ones agree, and prove nothing. */
 #include "instrument.h"
 #include "picture.h"
 #include "recipe.h"

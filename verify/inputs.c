@@ -6,8 +6,7 @@ enum {
     SMALL_SIDE = 16,
     ARRAY_LAYERS = 4,
     TEXEL_BUFFER_BYTES = 1024 * 16,
-    POINTEE_BYTES = 1 << 18, /* roomy, since robust access does not cover addresses */
-
+    POINTEE_BYTES = 1 << 18 /* roomy, since robust access does not cover addresses */
 };
 
 /* Keeps the keys of one seed apart. */

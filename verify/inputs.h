@@ -1,5 +1,4 @@
-/* Everything that the shaders read. Only the original shapes it, and both sides get the same bytes.
- */
+/* All that the shaders read. Only the original shapes it, and both sides get the same bytes. */
 #ifndef VERIFY_INPUTS_H
 #define VERIFY_INPUTS_H
 

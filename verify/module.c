@@ -66,7 +66,7 @@ uint32_t vf_member_decoration(const struct vf_module *m, uint32_t id, uint32_t m
 uint32_t vf_execution_mode(const struct vf_module *m, SpvExecutionMode mode)
 {
     for (const uint32_t *inst = m->words + VF_HEADER_WORDS; inst < m->globals; inst = vf_next(inst))
-        if (vf_opcode(inst) == SpvOpExecutionMode && vf_word(inst, 1) == m->entry_point[2] &&
+        if (vf_opcode(inst) == SpvOpExecutionMode && vf_word(inst, 1) == vf_entry_function(m) &&
             vf_word(inst, 2) == mode)
             return vf_word(inst, 3);
     return VF_NONE;
@@ -235,7 +235,7 @@ void vf_read_module(struct vf_module *m, const spvlink_stage *stage)
             m->functions = inst;
         define(m, inst);
     }
-    if (!m->entry_point || vf_op(m, m->entry_point[2]) != SpvOpFunction)
+    if (!m->entry_point || vf_op(m, vf_entry_function(m)) != SpvOpFunction)
         vf_fail("has a module without the graphics entry point that is wanted");
     vf_find_uses(m);
 }

@@ -79,6 +79,11 @@ static inline const uint32_t *vf_next(const uint32_t *inst)
     return inst + vf_length(inst);
 }
 
+static inline uint32_t vf_entry_function(const struct vf_module *m)
+{
+    return m->entry_point[2];
+}
+
 static inline struct vf_id *vf_id(const struct vf_module *m, uint32_t id)
 {
     return &m->ids[id < m->bound ? id : 0];

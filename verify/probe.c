@@ -11,7 +11,6 @@
 #include "interface.h"
 
 enum {
-
     MAX_DISTANCES = 8,
     DOMAIN_STEPS = 3 /* a patch has this many records along each side */
 };
@@ -234,7 +233,7 @@ static void insert_calls(struct vf_editor *e, uint32_t function, uint32_t nothin
         if (m->kind == SPVLINK_STAGE_GEOMETRY
                 ? op == SpvOpEmitVertex ||
                       (op == SpvOpEmitStreamVertex && !vf_constant(m, vf_word(inst, 1)))
-                : op == SpvOpReturn && current == m->entry_point[2])
+                : op == SpvOpReturn && current == vf_entry_function(m))
             VF_COMPUTE(e, SpvOpFunctionCall, nothing, function);
         vf_copy(&e->code, inst);
     }
@@ -244,7 +243,7 @@ struct vf_module vf_add_probe(const struct vf_module *m, const struct vf_probe *
 {
     struct prober p = {.e = vf_begin_edit(m)};
     struct vf_editor *e = &p.e;
-    const uint32_t *entry = vf_definition(m, m->entry_point[2]);
+    const uint32_t *entry = vf_definition(m, vf_entry_function(m));
     uint32_t function = e->bound++;
 
     p.word = vf_uint_type(e);

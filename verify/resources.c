@@ -2,6 +2,9 @@
 
 enum { MAX_DESCRIPTORS = 1 << 16 };
 
+/* Words of an OpTypeImage. */
+enum { DIMENSION = 3, ARRAYED = 5, MULTISAMPLED, SAMPLED, FORMAT };
+
 static uint32_t descriptor_count(const struct vf_module *m, uint32_t type)
 {
     uint64_t count = 1;
@@ -20,13 +23,13 @@ static void describe_image(struct vf_resource_key *key, const struct vf_module *
 {
     bool is_combined = vf_op(m, type) == SpvOpTypeSampledImage;
     const uint32_t *image = vf_definition(m, is_combined ? vf_operand(m, type, 2) : type);
-    bool is_storage = vf_word(image, 7) == 2;
+    bool is_storage = vf_word(image, SAMPLED) == 2;
 
     key->base = vf_scalar_of(m, type).base;
-    key->dimension = vf_word(image, 3);
-    key->arrayed = vf_word(image, 5);
-    key->multisampled = vf_word(image, 6);
-    key->format = is_storage ? vf_word(image, 8) : SpvImageFormatUnknown;
+    key->dimension = vf_word(image, DIMENSION);
+    key->arrayed = vf_word(image, ARRAYED);
+    key->multisampled = vf_word(image, MULTISAMPLED);
+    key->format = is_storage ? vf_word(image, FORMAT) : SpvImageFormatUnknown;
     if (key->dimension == SpvDimSubpassData)
         key->type = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
     else if (key->dimension == SpvDimBuffer)

@@ -1,3 +1,4 @@
+/* The values of specialization constants: those that the link fixed, and others to try. */
 #include "stages.h"
 
 enum { MAX_EXPRESSION_DEPTH = 12 };

@@ -1,21 +1,17 @@
 #include "target.h"
 
-#include "instrument.h"
-
-#include <stdio.h>
-
 enum { CAPTURE_BYTES = 1 << 17, BOTH_VIEWS = 3, CLEAR_INTEGER = 0x5a5a5a5 };
 
 /* Values that a shader is unlikely to write. */
 static const float clear_colour = -0.3217F;
-static const float clear_depth = 0.98761F;
+const float vf_clear_depth = 0.98761F;
 
 struct attachments {
     VkAttachmentDescription descriptions[VF_MAX_ATTACHMENTS];
     VkImageView views[VF_MAX_ATTACHMENTS];
 };
 
-static uint32_t clear_bits(enum vf_base base)
+uint32_t vf_clear_bits(enum vf_base base)
 {
     return base == VF_FLOAT ? vf_bits_of(clear_colour) : CLEAR_INTEGER;
 }
@@ -64,7 +60,7 @@ static void attach_colours(struct vf_target *target, struct attachments *list,
 
     for (uint32_t i = 0; i < shape->colour_count; i++) {
         struct vf_format format = vf_full_format(shape->colours[i].base);
-        uint32_t bits = clear_bits(shape->colours[i].base);
+        uint32_t bits = vf_clear_bits(shape->colours[i].base);
 
         if (!shape->colours[i].mask)
             continue;
@@ -127,7 +123,7 @@ static void create_pass(struct vf_target *target)
         writes[i] = reads[i] = depth;
     attach_colours(target, &list, writes);
     depth.attachment =
-        attach(target, &list, &target->depth, &(VkClearValue){.depthStencil = {clear_depth, 0}});
+        attach(target, &list, &target->depth, &(VkClearValue){.depthStencil = {vf_clear_depth, 0}});
     subpass.inputAttachmentCount = attach_inputs(target, &list, reads);
 
     const VkRenderPassCreateInfo pass = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
@@ -168,100 +164,4 @@ struct vf_target *vf_create_target(const struct vf_inputs *inputs, uint32_t samp
         vf_create_buffer(&target->capture_counts, VF_CAPTURE_BUFFERS * sizeof(uint32_t));
     create_pass(target);
     return target;
-}
-
-static struct vf_plane *add_plane(struct vf_picture *picture, const struct vf_buffer *buffer,
-                                  struct vf_plane plane)
-{
-    plane.count = buffer->size / 4;
-    plane.source = buffer->mapped;
-    plane.words = vf_allocate(plane.count, sizeof *plane.words);
-    picture->planes = vf_grow(picture->planes, picture->count, sizeof plane);
-    picture->planes[picture->count] = plane;
-    return &picture->planes[picture->count++];
-}
-
-/* Returns the plane's name, to be filled in. */
-static char *add_data(struct vf_picture *picture, const struct vf_buffer *buffer,
-                      enum vf_plane_kind kind, enum vf_base base)
-{
-    struct vf_plane plane = {
-        .kind = kind, .base = base, .channels = 1, .initial = (const void *)buffer->initial};
-
-    return add_plane(picture, buffer, plane)->name;
-}
-
-static void add_attachments(struct vf_picture *picture, const struct vf_target *target)
-{
-    const struct vf_shape *shape = target->inputs->shape;
-
-    for (uint32_t i = 0; i < shape->colour_count; i++) {
-        const struct vf_colour *colour = &shape->colours[i];
-        struct vf_plane plane = {.kind = VF_COLOUR,
-                                 .base = colour->base,
-                                 .channels = 4,
-                                 .mask = colour->mask,
-                                 .clear = clear_bits(colour->base)};
-
-        snprintf(plane.name, sizeof plane.name, "colour %u", i);
-        if (colour->mask)
-            add_plane(picture,
-                      &(target->samples > 1 ? target->resolved : target->colours)[i].texels, plane);
-    }
-    if (target->samples == 1)
-        add_plane(picture, &target->depth.texels,
-                  (struct vf_plane){.name = "depth",
-                                    .kind = VF_DEPTH,
-                                    .channels = 1,
-                                    .mask = 1,
-                                    .clear = vf_bits_of(clear_depth)});
-}
-
-static void add_storage(struct vf_picture *picture, const struct vf_inputs *inputs)
-{
-    for (uint32_t i = 0; i < inputs->resources->count; i++) {
-        const struct vf_resource *resource = &inputs->resources->items[i];
-
-        for (uint32_t item = 0; vf_is_writable(resource) && item < inputs->contents[i].count;
-             item++) {
-            const struct vf_image *image = &inputs->contents[i].items[item];
-            struct vf_scalar scalar = image->info.format.scalar;
-
-            if (image->info.samples > 1 && image->texels.handle)
-                vf_fail("writes a multisampled storage image, which verify cannot read on a GPU");
-            snprintf(add_data(picture, &image->texels, VF_DATA,
-                              scalar.width == 32 ? scalar.base : VF_UNTYPED),
-                     VF_PLANE_NAME_SIZE, "set %u binding %u", resource->key.set,
-                     resource->key.binding);
-        }
-    }
-    for (uint32_t i = 0; i < inputs->pointee_count; i++)
-        snprintf(add_data(picture, &inputs->pointees[i].buffer, VF_DATA, VF_UNTYPED),
-                 VF_PLANE_NAME_SIZE, "referenced buffer %u", i);
-}
-
-struct vf_picture vf_create_picture(const struct vf_variant *variant)
-{
-    const struct vf_target *target = variant->target;
-    struct vf_picture picture = {0};
-    struct vf_buffer records = target->inputs->probe;
-
-    add_attachments(&picture, target);
-    add_storage(&picture, target->inputs);
-    if (target->stencil.handle)
-        snprintf(add_data(&picture, &target->stencil, VF_DATA, VF_UNSIGNED), VF_PLANE_NAME_SIZE,
-                 "stencil");
-    for (uint32_t i = 0; target->capture_counts.handle && i < VF_CAPTURE_BUFFERS; i++)
-        snprintf(add_data(&picture, &target->captures[i], VF_DATA, VF_UNTYPED), VF_PLANE_NAME_SIZE,
-                 "transform feedback buffer %u", i);
-    if (target->capture_counts.handle)
-        snprintf(add_data(&picture, &target->capture_counts, VF_DATA, VF_UNSIGNED),
-                 VF_PLANE_NAME_SIZE, "the transform feedback counters");
-    if (variant->grid) {
-        records.mapped = (uint32_t *)records.mapped + VF_RECORDS_START;
-        records.initial += VF_RECORDS_START * 4;
-        records.size -= VF_RECORDS_START * 4;
-        add_data(&picture, &records, VF_RECORDS, VF_FLOAT);
-    }
-    return picture;
 }

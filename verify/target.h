@@ -29,7 +29,11 @@ struct vf_variant {
 
 /* target.c */
 struct vf_target *vf_create_target(const struct vf_inputs *inputs, uint32_t samples);
-/* Room for what a draw of the variant produces. */
+/* What an attachment holds where nothing is drawn. */
+uint32_t vf_clear_bits(enum vf_base base);
+extern const float vf_clear_depth;
+
+/* picture.c: room for what a draw of the variant produces. */
 struct vf_picture vf_create_picture(const struct vf_variant *variant);
 
 /* pipeline.c */

@@ -141,7 +141,7 @@ void vf_find_uses(struct vf_module *m)
     uint32_t count = 1;
     bool progress = true;
 
-    pending[0] = m->entry_point[2];
+    pending[0] = vf_entry_function(m);
     vf_mark(m, pending[0], VF_USED);
     for (uint32_t i = 0; i < count; i++) {
         for (const uint32_t *inst = vf_definition(m, pending[i]);

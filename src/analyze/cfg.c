@@ -241,13 +241,6 @@ struct sl_cfg *sl_build_cfg(const struct sl_module *m)
     return cfg;
 }
 
-uint32_t sl_loop_of(const struct sl_cfg *cfg, uint32_t block)
-{
-    while (block != SL_NONE && !sl_is_loop(&cfg->blocks[block]))
-        block = cfg->blocks[block].parent;
-    return block;
-}
-
 struct sl_graph *sl_block_graph(const struct sl_cfg *cfg)
 {
     struct sl_arena *scratch = &cfg->m->context->scratch;

@@ -74,18 +74,9 @@ static inline bool sl_is_loop(const struct sl_block *block)
     return block->again != SL_NONE;
 }
 
-/* The construct that a block's instructions run in: a loop includes its header. */
-static inline uint32_t sl_construct_of(const struct sl_cfg *cfg, uint32_t block)
-{
-    return sl_is_loop(&cfg->blocks[block]) ? block : cfg->blocks[block].parent;
-}
-
 static inline bool sl_is_return(const struct sl_inst *inst)
 {
     return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;
 }
-
-/* The innermost loop that a block's instructions run in. */
-uint32_t sl_loop_of(const struct sl_cfg *cfg, uint32_t block);
 
 #endif

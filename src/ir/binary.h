@@ -15,7 +15,6 @@ enum sl_debug_op {
     SL_DEBUG_OP_GLOBAL_VARIABLE = 18,
     SL_DEBUG_OP_SCOPE = 23,
     SL_DEBUG_OP_NO_SCOPE = 24,
-    SL_DEBUG_OP_LOCAL_VARIABLE = 26,
     SL_DEBUG_OP_DECLARE = 28,
     SL_DEBUG_OP_VALUE = 29,
     SL_DEBUG_OP_EXPRESSION = 31,
@@ -52,7 +51,6 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
 
 /* Checks the header, and returns a copy of the words in the host's byte order, and zeros after. */
 uint32_t *sl_read_header(struct sl_module *m);
-spvlink_stage_kind sl_stage_of_model(uint32_t execution_model);
 /* Drops every other entry point, with its execution modes. */
 void sl_choose_entry(struct sl_module *m, const spvlink_stage *stage);
 /* Notes what a capability, extension or import means for the rest of the module. */

@@ -44,7 +44,7 @@ uint32_t *sl_read_header(struct sl_module *m)
     return words;
 }
 
-spvlink_stage_kind sl_stage_of_model(uint32_t execution_model)
+static spvlink_stage_kind stage_of_model(uint32_t execution_model)
 {
     switch (execution_model) {
     case SpvExecutionModelVertex:
@@ -77,8 +77,8 @@ const char *spvlink_stage_name(spvlink_stage_kind kind)
 static const char *model_name(uint32_t model)
 {
     const struct sl_enumerant *known = sl_find_enumerant(&sl_execution_models, model);
-    if (sl_stage_of_model(model))
-        return spvlink_stage_name(sl_stage_of_model(model));
+    if (stage_of_model(model))
+        return spvlink_stage_name(stage_of_model(model));
     if (model >= SpvExecutionModelRayGenerationKHR && model <= SpvExecutionModelCallableKHR)
         return "ray-tracing";
     return model == SpvExecutionModelGLCompute ? "compute" : known ? known->name : "unknown";
@@ -125,7 +125,7 @@ static struct sl_inst *find_entry(struct sl_module *m, const spvlink_stage *stag
         struct sl_inst *inst = m->preamble.items[i];
         if (inst->op != SpvOpEntryPoint)
             continue;
-        const spvlink_stage_kind kind = sl_stage_of_model(inst->args[ENTRY_MODEL]);
+        const spvlink_stage_kind kind = stage_of_model(inst->args[ENTRY_MODEL]);
         const char *name = sl_string(&m->context->lasting, inst, ENTRY_NAME);
         any = inst;
         has_graphics |= kind != SPVLINK_STAGE_ANY;
@@ -225,7 +225,7 @@ size_t spvlink_entry_points(const uint32_t *words, size_t word_count, spvlink_en
         if (op != SpvOpEntryPoint || length < 4 || found++ >= capacity || !entries)
             continue;
         spvlink_entry_point *entry = &entries[found - 1];
-        *entry = (spvlink_entry_point){.kind = sl_stage_of_model(WORD(at + 1))};
+        *entry = (spvlink_entry_point){.kind = stage_of_model(WORD(at + 1))};
         for (size_t i = 0; i < SL_MIN(sizeof entry->name - 1, (length - 3) * 4); i++) {
             entry->name[i] = (char)(WORD(at + 3 + i / 4) >> (i % 4 * 8) & 0xFF);
             if (!entry->name[i])

@@ -1,8 +1,22 @@
-/* Reads and writes whole files, and makes folders, alike on every system. */
+/* Paths, whole files and folders, alike on every system. */
 #include "native.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static bool is_separator(char letter)
+{
+    return letter == '/' || (OS_HAS_DRIVES && letter == '\\');
+}
+
+size_t os_root_length(const char *path)
+{
+    if (OS_HAS_DRIVES && path[0] && path[1] == ':' && is_separator(path[2]))
+        return 3;
+    if (!is_separator(path[0]))
+        return 0;
+    return OS_HAS_DRIVES && is_separator(path[1]) ? 2 : 1;
+}
 
 static int write_all(FILE *file, const void *data, size_t size)
 {

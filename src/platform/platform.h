@@ -41,6 +41,9 @@ struct os_file {
     uint64_t size, modified;
 };
 
+/* The length of the "/", "C:/" or "//" that an absolute path starts with; otherwise 0. */
+size_t os_root_length(const char *path);
+
 struct os_file os_inspect(const char *path);
 FILE *os_open(const char *path, const char *mode);
 

@@ -282,7 +282,8 @@ static bool has_stage(const spvlink_pipeline *pipeline, size_t stage)
     return false;
 }
 
-bool report_concerns(const spvlink_pipeline *pipeline, const spvlink_diagnostic *diagnostic)
+/* Whether a diagnostic of a linked set is about this pipeline. */
+static bool concerns(const spvlink_pipeline *pipeline, const spvlink_diagnostic *diagnostic)
 {
     return has_stage(pipeline, diagnostic->stage) &&
            (diagnostic->producer == SPVLINK_NONE || has_stage(pipeline, diagnostic->producer));
@@ -294,7 +295,7 @@ static json_t *warnings(const spvlink_result *result, const spvlink_pipeline *pi
     json_t *list = json_array();
     const spvlink_diagnostic *diagnostic;
     for (size_t i = 0; (diagnostic = spvlink_result_diagnostic(result, i)); i++) {
-        if (!report_concerns(pipeline, diagnostic))
+        if (!concerns(pipeline, diagnostic))
             continue;
         json_t *object = json_pack("{ss so so}", "kind", kinds[diagnostic->kind], "stage",
                                    stage_name(result, diagnostic->stage), "message",

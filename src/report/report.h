@@ -17,9 +17,6 @@
 json_t *report_pipeline(const spvlink_result *result, const spvlink_stage *stages,
                         const spvlink_pipeline *pipeline);
 
-/* Whether a diagnostic of a linked set is about this pipeline. */
-bool report_concerns(const spvlink_pipeline *pipeline, const spvlink_diagnostic *diagnostic);
-
 /* A manifest's "options" for the pipeline state that `options` holds: no fragment stage,
  * topology, specialization values, kept outputs and colour targets. */
 json_t *report_state(const spvlink_options *options);
