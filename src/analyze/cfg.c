@@ -87,56 +87,67 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
     return edges;
 }
 
-static inline uint32_t checked_block(const struct sl_cfg *cfg, const struct sl_inst *user,
-                                     uint32_t label)
+static inline uint32_t checked_block(const struct sl_cfg *cfg, const struct sl_function *function,
+                                     const struct sl_inst *user, uint32_t label)
 {
     const struct sl_inst *def = sl_def(cfg->m, label);
-    if (def->op != SpvOpLabel ||
-        cfg->blocks[sl_block_at(cfg, def)].function != cfg->blocks[sl_block_at(cfg, user)].function)
+    const uint32_t at = def->op == SpvOpLabel ? sl_index(cfg->m, def) : SL_NONE;
+    if (at < function->first || at > function->last)
         damaged(cfg->m, user, "names no block of its function");
-    return sl_block_at(cfg, def);
+    return cfg->block_of[at];
 }
 
-static uint32_t checked_target(const struct sl_cfg *cfg, const struct sl_inst *user, uint32_t label)
+static inline uint32_t checked_target(const struct sl_cfg *cfg, const struct sl_function *function,
+                                      const struct sl_inst *user, uint32_t label)
 {
-    const uint32_t block = checked_block(cfg, user, label);
-    if (block == cfg->functions[cfg->blocks[block].function].first_block)
+    const uint32_t block = checked_block(cfg, function, user, label);
+    if (block == function->first_block)
         damaged(cfg->m, user, "names the first block of its function");
     return block;
 }
 
-static void check_phi(const struct sl_cfg *cfg, const struct sl_inst *phi)
+static void check_phis(const struct sl_cfg *cfg, const struct sl_function *function,
+                       const struct sl_block *block)
 {
-    if (phi->count % 2)
-        damaged(cfg->m, phi, "has half an entry");
-    for (uint32_t at = 1; at < phi->count; at += 2)
-        (void)checked_block(cfg, phi, phi->args[at]);
+    const struct sl_inst *last = &cfg->m->code.items[block->last_phi];
+    for (const struct sl_inst *phi = &cfg->m->code.items[block->first + 1]; phi <= last; phi++) {
+        if (phi->op != SpvOpPhi)
+            continue;
+        if (phi->count % 2)
+            damaged(cfg->m, phi, "has half an entry");
+        for (uint32_t at = 1; at < phi->count; at += 2)
+            (void)checked_block(cfg, function, phi, phi->args[at]);
+    }
 }
 
 static void find_edges(struct sl_cfg *cfg, uint32_t edge_count)
 {
     const struct sl_module *m = cfg->m;
     cfg->first_edge = sl_array(&m->context->scratch, uint32_t, cfg->block_count + 1);
-    cfg->targets = sl_array(&m->context->scratch, uint32_t, edge_count);
-    uint32_t edge = 0;
+    uint32_t *target = cfg->targets = sl_array(&m->context->scratch, uint32_t, edge_count);
 
     for (uint32_t b = 0; b < cfg->block_count; b++) {
         struct sl_block *block = &cfg->blocks[b];
+        const struct sl_function *function = &cfg->functions[block->function];
         const struct sl_inst *branch = sl_terminator(cfg, b);
         const struct sl_inst *merge = branch - 1;
-        cfg->first_edge[b] = edge;
-        for (uint32_t i = 0, count = sl_target_count(m, branch); i < count; i++)
-            cfg->targets[edge++] = checked_target(cfg, branch, *sl_target(m, branch, i));
-        cfg->has_choices |= branch->op == SpvOpBranchConditional || branch->op == SpvOpSwitch;
+        cfg->first_edge[b] = (uint32_t)(target - cfg->targets);
+        if (branch->op == SpvOpBranch) {
+            *target++ = checked_target(cfg, function, branch, branch->args[0]);
+        } else {
+            for (uint32_t i = 0, count = sl_target_count(m, branch); i < count; i++) {
+                *target++ = checked_target(cfg, function, branch, *sl_target(m, branch, i));
+                cfg->has_choices = true;
+            }
+        }
         if (merge->op == SpvOpLoopMerge || merge->op == SpvOpSelectionMerge)
-            block->merge = checked_target(cfg, merge, merge->args[SL_MERGE_BLOCK]);
+            block->merge = checked_target(cfg, function, merge, merge->args[SL_MERGE_BLOCK]);
         if (merge->op == SpvOpLoopMerge)
-            block->again = checked_target(cfg, merge, merge->args[SL_CONTINUE_BLOCK]);
-        for (uint32_t at = block->first; at <= block->last_phi; at++)
-            if (m->code.items[at].op == SpvOpPhi)
-                check_phi(cfg, &m->code.items[at]);
+            block->again = checked_target(cfg, function, merge, merge->args[SL_CONTINUE_BLOCK]);
+        if (block->last_phi)
+            check_phis(cfg, function, block);
     }
-    cfg->first_edge[cfg->block_count] = edge;
+    cfg->first_edge[cfg->block_count] = edge_count;
 }
 
 static bool is_placed(const struct sl_block *block)

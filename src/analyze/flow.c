@@ -179,7 +179,7 @@ static inline uint32_t place_in(struct builder *b, uint32_t instance, uint32_t p
 
 static inline uint32_t operand_place(struct builder *b, const struct sl_inst *inst, uint32_t at)
 {
-    return place_in(b, b->instance, sl_arg(inst, at));
+    return place_in(b, b->instance, inst->args[at]);
 }
 
 static uint32_t chain_place(struct builder *b, const struct sl_inst *chain)
@@ -342,7 +342,7 @@ static uint32_t scan_memory(struct builder *b, const struct sl_inst *inst, uint3
     const bool stores = inst->op == SpvOpStore;
     const uint32_t access =
         add_access(b, stores ? SL_ACCESS_STORE : SL_ACCESS_LOAD, node, operand_place(b, inst, 0));
-    if (stores)
+    if (stores && (inst->count > 2 || !(sl_arg_def(b->m, inst, SL_STORE_VALUE)->flags & SL_PLAIN)))
         let_escape(b, inst, SL_STORE_VALUE);
     if ((stores && !access) || sl_is_volatile(b->m, inst))
         add_effect(b, node);
@@ -400,14 +400,17 @@ static void scan_instance(struct builder *b)
 {
     struct sl_flow *flow = b->flow;
     const struct sl_instance *instance = &flow->instances.items[b->instance];
-    const struct sl_inst *inst = instance->code;
-    struct sl_node *nodes = flow->nodes + instance->first_node;
+    const struct sl_inst *end = instance->code + instance->size;
+    struct sl_node *node = flow->nodes + instance->first_node;
 
     for (uint32_t i = 0; i < instance->size; i++)
-        nodes[i] = (struct sl_node){b->instance, 0};
-    for (const struct sl_inst *end = inst + instance->size; inst < end; inst++, nodes++)
-        if (!sl_is_arithmetic(inst))
-            nodes->link = scan(b, inst, (uint32_t)(nodes - flow->nodes));
+        node[i] = (struct sl_node){b->instance, 0};
+    for (const struct sl_inst *inst = instance->code; inst < end; inst++) {
+        while (sl_is_arithmetic(inst)) /* OpFunctionEnd is not */
+            inst++;
+        const uint32_t index = sl_node_in(instance, inst);
+        flow->nodes[index].link = scan(b, inst, index);
+    }
 
     begin_segment(b, instance->exit_segment, SL_NONE);
     if (instance->call != SL_NONE)

@@ -15,35 +15,40 @@ static inline bool sl_guards_all(const struct sl_inst *inst)
     return inst->op == SpvOpLoad || sl_is_chain(inst);
 }
 
-/* How an instruction reads its operands. The rules for short values agree with sl_operand_lanes,
- * and that for addresses with sl_guard_lanes, but are quicker. */
+/* How an instruction reads its operands. The rules for short values are quick ways to what
+ * sl_operand_lanes gives or, for loads and chains, sl_guard_lanes. */
 enum sl_lane_rule {
     SL_NO_RULE, /* that depends on more than its lanes */
     SL_OTHER_ARITHMETIC,
     SL_SAME_LANES, /* or all of an operand of another size */
-    SL_PICKED_LANE,
+    SL_PICKED_LANES,
     SL_JOINED_LANES,
     SL_SHUFFLED_LANES,
-    SL_WHOLE_ADDRESS
+    SL_WHOLE_OPERANDS
 };
 
 static inline enum sl_lane_rule sl_lane_rule_of(const struct sl_module *m,
                                                 const struct sl_inst *inst)
 {
     enum { SHORT = 32 };
-    if ((inst->count | inst->leaves) >= SHORT || (inst->flags & SL_OVERLAID))
+    if ((inst->count | inst->leaves) >= SHORT)
         return SL_NO_RULE;
-    if (!sl_is_arithmetic(inst))
-        return sl_guards_all(inst) ? SL_WHOLE_ADDRESS : SL_NO_RULE;
+    if (!sl_is_arithmetic(inst) || (inst->flags & SL_OVERLAID))
+        return sl_guards_all(inst) ? SL_WHOLE_OPERANDS : SL_NO_RULE;
     if (inst->flags & SL_LANEWISE)
         return inst->op == SpvOpSelect ? SL_NO_RULE : SL_SAME_LANES;
-    if (inst->op == SpvOpCompositeExtract && inst->count == 2 &&
-        sl_type_of(m, sl_def(m, inst->args[0]))->op == SpvOpTypeVector)
-        return SL_PICKED_LANE;
+    if (inst->op == SpvOpCompositeExtract) {
+        const uint32_t whole = sl_type_of(m, sl_def(m, inst->args[0]))->op;
+        return inst->count == 2 && (whole == SpvOpTypeVector || whole == SpvOpTypeMatrix)
+                   ? SL_PICKED_LANES
+                   : SL_OTHER_ARITHMETIC;
+    }
     if (inst->op == SpvOpCompositeConstruct)
         return SL_JOINED_LANES;
     if (inst->op == SpvOpVectorShuffle)
         return SL_SHUFFLED_LANES;
+    if (inst->op == SpvOpDot || (inst->op == SpvOpExtInst && inst->leaves == 1))
+        return SL_WHOLE_OPERANDS;
     return inst->op == SpvOpPhi ? SL_NO_RULE : SL_OTHER_ARITHMETIC;
 }
 
@@ -66,8 +71,8 @@ static SL_INLINE uint64_t sl_ruled_lanes(enum sl_lane_rule rule, const struct sl
     switch (rule) {
     case SL_SAME_LANES:
         return operand->leaves == inst->leaves ? lanes : all;
-    case SL_PICKED_LANE:
-        return lanes << inst->args[1] % 4;
+    case SL_PICKED_LANES:
+        return lanes << inst->args[1] * inst->leaves % 64;
     case SL_JOINED_LANES:
         return lanes >> leaves_before % 64 & all;
     case SL_SHUFFLED_LANES:

@@ -58,6 +58,8 @@ static void guard(struct sl_liveness *live, const struct sl_instance *in, uint32
         const struct sl_inst *operand = sl_def(m, inst->args[i]);
         if (operand->leaves && sl_is_in(in, operand) && operand != in->code)
             need_value(live, in, operand, sl_guard_lanes(m, inst, i, operand));
+        if (inst->op == SpvOpBranchConditional)
+            break; /* the rest are labels */
     }
     live->guard = SL_NONE;
     if (inst->op == SpvOpFunctionCall && live->flow->nodes[node].link)
@@ -230,6 +232,7 @@ static void follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         else if ((inst->flags & SL_READS_QUERY) || sl_is_interpolation(m, inst))
             follow_load(live, node, inst, lanes);
     }
+    keep_wanted(live);
 }
 
 static void follow_store(struct sl_liveness *live, const struct sl_access *store, sl_mask leaves)
@@ -258,7 +261,7 @@ static void follow_access(struct sl_liveness *live, const struct sl_access *acce
     }
 }
 
-static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
+static SL_INLINE void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
 {
     const struct sl_flow *flow = live->flow;
     if (item < live->first_access) {
@@ -270,7 +273,6 @@ static void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
         for (; store; store = flow->accesses.items[store].next)
             follow_store(live, &flow->accesses.items[store], lanes);
     }
-    keep_wanted(live);
 }
 
 /* One active instance's part of the tables, by offset in its function. */
@@ -335,8 +337,8 @@ static SL_INLINE bool follow_quickly(struct sl_liveness *live, const struct site
     case SL_SAME_LANES:
         follow_rule(live, site, inst, SL_SAME_LANES, lanes);
         break;
-    case SL_PICKED_LANE:
-        follow_rule(live, site, inst, SL_PICKED_LANE, lanes);
+    case SL_PICKED_LANES:
+        follow_rule(live, site, inst, SL_PICKED_LANES, lanes);
         break;
     case SL_JOINED_LANES:
         follow_rule(live, site, inst, SL_JOINED_LANES, lanes);
@@ -344,11 +346,11 @@ static SL_INLINE bool follow_quickly(struct sl_liveness *live, const struct site
     case SL_SHUFFLED_LANES:
         follow_rule(live, site, inst, SL_SHUFFLED_LANES, lanes);
         break;
-    case SL_WHOLE_ADDRESS:
-        if (live->earlier[live->active[site->in.function] - 1])
+    case SL_WHOLE_OPERANDS:
+        if (!sl_is_arithmetic(inst) && live->earlier[live->active[site->in.function] - 1])
             return false; /* it has to be guarded in other instances too */
-        follow_rule(live, site, inst, SL_WHOLE_ADDRESS, lanes);
-        if (inst->op == SpvOpLoad)
+        follow_rule(live, site, inst, SL_WHOLE_OPERANDS, lanes);
+        if (inst->op == SpvOpLoad && live->flow->nodes[site->in.first_node + offset].link)
             follow_load(live, site->in.first_node + (uint32_t)offset, inst, site->lanes[offset]);
         break;
     case SL_OTHER_ARITHMETIC:

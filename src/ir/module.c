@@ -83,8 +83,9 @@ const char *sl_string(struct sl_arena *arena, const struct sl_inst *inst, uint32
 {
     const size_t size = (size_t)sl_string_words(inst, at) * 4;
     char *text = sl_alloc(arena, size + 1);
-    for (size_t i = 0; i < size; i++)
-        text[i] = string_byte(inst, (size_t)at * 4 + i);
+    for (size_t i = 0; i < size; i += 4)
+        for (size_t byte = 0; byte < 4; byte++)
+            text[i + byte] = (char)(inst->args[at + i / 4] >> byte * 8 & 0xFF);
     text[size] = '\0';
     return text;
 }
@@ -161,13 +162,8 @@ static bool crosses_volatile_member(const struct sl_module *m, const struct sl_i
     return false;
 }
 
-bool sl_is_volatile(const struct sl_module *m, const struct sl_inst *access)
+bool sl_is_volatile_pointer(const struct sl_module *m, const struct sl_inst *pointer)
 {
-    if (sl_arg(access, access->op == SpvOpLoad ? 1 : 2) & SpvMemoryAccessVolatileMask)
-        return true;
-    if (!m->has_volatile)
-        return false;
-    const struct sl_inst *pointer = sl_arg_def(m, access, 0);
     if (may_hold_volatile(m, sl_pointee(m, pointer)))
         return true;
     for (int step = 0; step < LONGEST_POINTER_WALK; step++) {

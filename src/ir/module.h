@@ -248,8 +248,15 @@ static inline uint32_t *sl_target(const struct sl_module *m, const struct sl_ins
     return &inst->args[(inst->op != SpvOpBranch) + index];
 }
 
+bool sl_is_volatile_pointer(const struct sl_module *m, const struct sl_inst *pointer);
+
 /* Whether a load or store is volatile, or through a pointer that is. */
-bool sl_is_volatile(const struct sl_module *m, const struct sl_inst *access);
+static inline bool sl_is_volatile(const struct sl_module *m, const struct sl_inst *access)
+{
+    return (sl_arg(access, access->op == SpvOpLoad ? 1 : 2) & SpvMemoryAccessVolatileMask) ||
+           (m->has_volatile && sl_is_volatile_pointer(m, sl_arg_def(m, access, 0)));
+}
+
 /* The instruction that a run of access chains and copies starts from. */
 struct sl_inst *sl_base_of(const struct sl_module *m, uint32_t pointer);
 
