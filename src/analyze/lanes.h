@@ -18,8 +18,7 @@ static inline bool sl_guards_all(const struct sl_inst *inst)
 /* How an instruction reads its operands. The rules for short values are quick ways to what
  * sl_operand_lanes gives or, for loads and chains, sl_guard_lanes. */
 enum sl_lane_rule {
-    SL_NO_RULE, /* that depends on more than its lanes */
-    SL_OTHER_ARITHMETIC,
+    SL_NO_RULE,
     SL_SAME_LANES, /* or all of an operand of another size */
     SL_PICKED_LANES,
     SL_JOINED_LANES,
@@ -41,15 +40,15 @@ static inline enum sl_lane_rule sl_lane_rule_of(const struct sl_module *m,
         const uint32_t whole = sl_type_of(m, sl_def(m, inst->args[0]))->op;
         return inst->count == 2 && (whole == SpvOpTypeVector || whole == SpvOpTypeMatrix)
                    ? SL_PICKED_LANES
-                   : SL_OTHER_ARITHMETIC;
+                   : SL_NO_RULE;
     }
     if (inst->op == SpvOpCompositeConstruct)
         return SL_JOINED_LANES;
     if (inst->op == SpvOpVectorShuffle)
         return SL_SHUFFLED_LANES;
-    if (inst->op == SpvOpDot || (inst->op == SpvOpExtInst && inst->leaves == 1))
-        return SL_WHOLE_OPERANDS;
-    return inst->op == SpvOpPhi ? SL_NO_RULE : SL_OTHER_ARITHMETIC;
+    const bool reduces =
+        inst->op == SpvOpDot || inst->op == SpvOpBitcast || inst->op == SpvOpExtInst;
+    return reduces && inst->leaves == 1 ? SL_WHOLE_OPERANDS : SL_NO_RULE;
 }
 
 static inline uint64_t sl_shuffled_lanes(const struct sl_inst *shuffle, uint64_t lanes,

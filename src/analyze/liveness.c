@@ -1,3 +1,4 @@
+/* What each item needs once it is live; solve.c chooses the order. */
 #include "analyze/liveness.h"
 
 #include "analyze/lanes.h"
@@ -19,11 +20,12 @@ static SL_INLINE void need(struct sl_liveness *live, uint32_t item, sl_mask lane
     if (!sl_any(fresh))
         return;
     live->lanes[item] = sl_or(live->lanes[item], fresh);
-    if (live->explains)
-        add_reason(live, item, fresh);
-    else if (item >= live->cursor && !live->is_due[item])
+    if (live->is_settled[item]) {
+        live->is_settled[item] = false;
         sl_push(arena_of(live), live->pending, item);
-    live->is_due[item] = true;
+    } else if (live->explains) {
+        add_reason(live, item, fresh);
+    }
 }
 
 static inline const struct sl_instance *instance_at(const struct sl_liveness *live, uint32_t index)
@@ -194,7 +196,7 @@ static uint32_t unselected_operand(const struct sl_liveness *live, uint32_t inst
     return condition ? 2 : 1;
 }
 
-static void follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
+void sl_follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
 {
     const struct sl_flow *flow = live->flow;
     const struct sl_module *m = live->m;
@@ -261,148 +263,22 @@ static void follow_access(struct sl_liveness *live, const struct sl_access *acce
     }
 }
 
-static SL_INLINE void follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
+static void follow_root(struct sl_liveness *live, const struct sl_root *root, sl_mask leaves)
+{
+    const struct sl_access *accesses = live->flow->accesses.items;
+    for (uint32_t store = root->last_store; store; store = accesses[store].next)
+        follow_store(live, &accesses[store], leaves);
+}
+
+void sl_follow(struct sl_liveness *live, uint32_t item, sl_mask lanes)
 {
     const struct sl_flow *flow = live->flow;
-    if (item < live->first_access) {
-        follow_node(live, item, lanes);
-    } else if (item < live->first_root) {
+    if (item < live->first_access)
+        sl_follow_node(live, item, lanes);
+    else if (item < live->first_root)
         follow_access(live, &flow->accesses.items[item - live->first_access], lanes);
-    } else {
-        uint32_t store = flow->roots.items[item - live->first_root].last_store;
-        for (; store; store = flow->accesses.items[store].next)
-            follow_store(live, &flow->accesses.items[store], lanes);
-    }
-}
-
-/* One active instance's part of the tables, by offset in its function. */
-struct site {
-    struct sl_instance in;
-    uint32_t instance;
-    const struct sl_id *ids;
-    uint32_t id_count;
-    const uint32_t *block_of;
-    sl_mask *lanes;
-    bool *kept, *is_due;
-    size_t unswept; /* instructions at its start that the cursor has yet to reach */
-};
-
-static SL_INLINE struct site site_of(const struct sl_liveness *live, uint32_t node)
-{
-    const uint32_t instance = live->flow->nodes[node].instance;
-    const struct sl_instance *in = instance_at(live, instance);
-    return (struct site){.in = *in,
-                         .instance = instance,
-                         .ids = live->m->ids.items,
-                         .id_count = live->m->ids.count,
-                         .block_of = live->flow->cfg->block_of + in->first,
-                         .lanes = live->lanes + in->first_node,
-                         .kept = live->kept + in->first,
-                         .is_due = live->is_due + in->first_node};
-}
-
-static SL_INLINE void follow_rule(struct sl_liveness *live, const struct site *site,
-                                  const struct sl_inst *inst, enum sl_lane_rule rule,
-                                  uint64_t lanes)
-{
-    const uint32_t *args = inst->args;
-    uint32_t leaves_before = 0;
-    for (uint32_t id_args = inst->id_args; id_args; id_args &= id_args - 1) {
-        const uint32_t id = args[sl_lowest_bit(id_args)];
-        const struct sl_inst *operand = site->ids[id < site->id_count ? id : 0].def;
-        const size_t offset = sl_offset_in(&site->in, operand);
-        if (offset < site->unswept) {
-            const uint64_t needed = sl_ruled_lanes(rule, inst, operand, lanes, leaves_before);
-            site->is_due[offset] |= (needed & ~site->lanes[offset].low) != 0;
-            site->lanes[offset].low |= needed;
-        } else if (offset < site->in.size) {
-            need(live, site->in.first_node + (uint32_t)offset,
-                 sl_mask_of(sl_ruled_lanes(rule, inst, operand, lanes, leaves_before)));
-        }
-        leaves_before += operand->leaves;
-    }
-}
-
-/* Does what `follow` would for the arithmetic, loads and chains that need no new block or
- * instance, which is most of any shader. Returns false for anything else. */
-static SL_INLINE bool follow_quickly(struct sl_liveness *live, const struct site *site,
-                                     size_t offset)
-{
-    const struct sl_inst *inst = &site->in.code[offset];
-    const uint64_t lanes = site->lanes[offset].low;
-    if (!live->control.block_is_live[site->block_of[offset]])
-        return false;
-    /* A rule is a constant in each call, which leaves only its code. */
-    switch (sl_lane_rule_of(live->m, inst)) {
-    case SL_SAME_LANES:
-        follow_rule(live, site, inst, SL_SAME_LANES, lanes);
-        break;
-    case SL_PICKED_LANES:
-        follow_rule(live, site, inst, SL_PICKED_LANES, lanes);
-        break;
-    case SL_JOINED_LANES:
-        follow_rule(live, site, inst, SL_JOINED_LANES, lanes);
-        break;
-    case SL_SHUFFLED_LANES:
-        follow_rule(live, site, inst, SL_SHUFFLED_LANES, lanes);
-        break;
-    case SL_WHOLE_OPERANDS:
-        if (!sl_is_arithmetic(inst) && live->earlier[live->active[site->in.function] - 1])
-            return false; /* it has to be guarded in other instances too */
-        follow_rule(live, site, inst, SL_WHOLE_OPERANDS, lanes);
-        if (inst->op == SpvOpLoad && live->flow->nodes[site->in.first_node + offset].link)
-            follow_load(live, site->in.first_node + (uint32_t)offset, inst, site->lanes[offset]);
-        break;
-    case SL_OTHER_ARITHMETIC:
-        follow_operands(live, instance_at(live, site->instance), inst, site->lanes[offset],
-                        SL_NONE);
-        break;
-    default:
-        return false;
-    }
-    site->kept[offset] = true;
-    return true;
-}
-
-/* Going from the last node to the first meets most values after all their uses. */
-static void follow_due_items(struct sl_liveness *live)
-{
-    struct site site = {0};
-    bool *is_due = live->is_due;
-    for (uint32_t cursor = live->cursor;;) {
-        uint32_t item = 0;
-        if (live->pending.count) {
-            item = live->pending.items[--live->pending.count];
-        } else {
-            while (cursor && !is_due[cursor - 1])
-                cursor--;
-            if (!cursor)
-                break;
-            item = live->cursor = --cursor;
-            /* If it is elsewhere, the site changes before this is used. */
-            site.unswept = item - site.in.first_node;
-        }
-        is_due[item] = false;
-        const uint32_t offset = item - site.in.first_node;
-        if (offset < site.in.size && follow_quickly(live, &site, offset))
-            continue;
-        follow(live, item, live->lanes[item]);
-        if (item < live->first_access && offset >= site.in.size)
-            site = site_of(live, item);
-    }
-    live->cursor = 0;
-}
-
-void sl_solve_liveness(struct sl_liveness *live)
-{
-    for (; live->next_reason < live->reasons.count; live->next_reason++) {
-        const struct sl_reason reason = live->reasons.items[live->next_reason];
-        live->cause = live->next_reason;
-        follow(live, reason.item, reason.lanes);
-    }
-    live->cause = SL_NONE;
-    if (!live->explains)
-        follow_due_items(live);
+    else
+        follow_root(live, &flow->roots.items[item - live->first_root], lanes);
 }
 
 void sl_demand_node(struct sl_liveness *live, uint32_t node)
@@ -480,13 +356,14 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
                                  .first_access = flow->node_count,
                                  .first_root = first_root,
                                  .explains = explains,
-                                 .cursor = flow->node_count,
+
                                  .cause = SL_NONE,
                                  .guard = SL_NONE};
     live->kept = sl_zeroed(arena, bool, flow->m->code.count);
     live->lanes = sl_zeroed(arena, sl_mask, items + flow->roots.count);
     live->read = live->lanes + items;
-    live->is_due = sl_zeroed(arena, bool, items);
+    live->is_settled = sl_zeroed(arena, bool, items);
+    memset(live->is_settled + flow->node_count, !explains, items - flow->node_count);
     live->active = sl_zeroed(arena, uint32_t, flow->cfg->function_count);
     live->earlier = sl_array(arena, uint32_t, flow->instances.count);
     live->is_active = sl_zeroed(arena, bool, flow->instances.count);

@@ -32,9 +32,9 @@ struct sl_liveness {
 
     /* The state of the search. */
     struct sl_control control;
-    bool *is_due;      /* by item: it has lanes that were not followed yet */
-    bool *is_skipped;  /* by node; NULL if none is */
-    uint32_t cursor;   /* nodes below it are still to be swept */
+    bool *is_settled; /* by item: neither pending nor still to be walked */
+    bool *is_skipped; /* by node; NULL if none is */
+    bool is_walked;
     sl_words pending;  /* items */
     sl_words wanted;   /* instructions */
     uint32_t *active;  /* by function: its newest live instance, plus 1 */
@@ -50,6 +50,11 @@ void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands);
 void sl_demand_node(struct sl_liveness *live, uint32_t node);
 /* Keeps every store to a root, without needing the values stored. */
 void sl_keep_stores(struct sl_liveness *live, uint32_t root);
+/* Passes on those lanes of an item, or of an item that is a node, to what it needs. */
+void sl_follow(struct sl_liveness *live, uint32_t item, sl_mask lanes);
+void sl_follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes);
+
+/* solve.c: follows every demand to its end. */
 void sl_solve_liveness(struct sl_liveness *live);
 
 #endif
