@@ -284,24 +284,15 @@ static uint32_t scan_call(struct builder *b, const struct sl_inst *call, uint32_
     return b->next_callee++;
 }
 
-static void add_branch_edges(struct builder *b, const struct sl_inst *branch)
-{
-    const struct sl_cfg *cfg = b->cfg;
-    const uint32_t block = sl_block_at(cfg, branch);
-    for (uint32_t edge = cfg->first_edge[block]; edge < cfg->first_edge[block + 1]; edge++)
-        b->targets[b->edge++] = sl_first_segment(b->flow, b->instance, cfg->targets[edge]);
-}
-
-static void scan_terminator(struct builder *b, const struct sl_inst *inst, uint32_t node)
+static void scan_exit(struct builder *b, const struct sl_inst *inst, uint32_t node)
 {
     const struct sl_instance *instance = &b->flow->instances.items[b->instance];
-    add_branch_edges(b, inst);
     if (sl_is_return(inst)) {
         b->targets[b->edge++] = instance->exit_segment;
         let_escape(b, inst, 0);
         if (inst->count && instance->call == SL_NONE)
             add_effect(b, node);
-    } else if (!sl_target_count(b->m, inst) && inst->op != SpvOpUnreachable) {
+    } else if (inst->op != SpvOpUnreachable) {
         add_effect(b, node);
     }
 }
@@ -321,9 +312,7 @@ static uint32_t scan_update(struct builder *b, const struct sl_inst *inst, uint3
 static uint32_t scan_other(struct builder *b, const struct sl_inst *inst, uint32_t node)
 {
     const uint32_t glsl_op = sl_glsl_op(b->m, inst);
-    if (inst->flags & SL_TERMINATOR) {
-        scan_terminator(b, inst, node);
-    } else if (sl_is_interpolation(b->m, inst) && operand_place(b, inst, SL_EXT_FIRST)) {
+    if (sl_is_interpolation(b->m, inst) && operand_place(b, inst, SL_EXT_FIRST)) {
         return add_access(b, SL_ACCESS_LOAD, node, operand_place(b, inst, SL_EXT_FIRST));
     } else if (glsl_op == GLSLstd450Modf || glsl_op == GLSLstd450Frexp) {
         return scan_update(b, inst, node, SL_EXT_FIRST + 1);
@@ -353,20 +342,12 @@ static uint32_t scan_memory(struct builder *b, const struct sl_inst *inst, uint3
 static uint32_t scan(struct builder *b, const struct sl_inst *inst, uint32_t node)
 {
     switch (inst->op) {
-    case SpvOpLabel: {
-        const uint32_t block = sl_block_at(b->cfg, inst);
-        begin_segment(b, sl_first_segment(b->flow, b->instance, block), block);
-        return 0;
-    }
     case SpvOpVariable: {
         const uint32_t place = add_root(b, inst, b->instance, true);
         if (inst->count > SL_INITIALIZER)
             (void)add_access(b, SL_ACCESS_STORE, node, place);
         return place;
     }
-    case SpvOpFunctionParameter:
-        return place_in(b, b->flow->instances.items[b->instance].caller,
-                        sl_argument(b->flow, b->instance, inst));
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
         return chain_place(b, inst);
@@ -382,35 +363,47 @@ static uint32_t scan(struct builder *b, const struct sl_inst *inst, uint32_t nod
         read_outputs(b, node);
         add_effect(b, node);
         return 0;
-    case SpvOpBranch:
-    case SpvOpBranchConditional:
-        add_branch_edges(b, inst);
-        return 0;
-    case SpvOpFunction:
-    case SpvOpFunctionEnd:
-    case SpvOpSelectionMerge:
-    case SpvOpLoopMerge:
-        return 0;
     default:
         return scan_other(b, inst, node);
     }
+}
+
+static void scan_block(struct builder *b, const struct sl_instance *instance, uint32_t index)
+{
+    const struct sl_cfg *cfg = b->cfg;
+    const struct sl_block *block = &cfg->blocks[index];
+    const uint32_t first_edge = cfg->first_edge[index];
+    const uint32_t end_edge = cfg->first_edge[index + 1];
+    begin_segment(b, sl_first_segment(b->flow, b->instance, index), index);
+    const struct sl_inst *end = sl_terminator(cfg, index) - (block->merge != SL_NONE);
+    for (const struct sl_inst *inst = sl_label(cfg, index) + 1; inst < end; inst++) {
+        if (sl_is_arithmetic(inst))
+            continue;
+        const uint32_t node = sl_node_in(instance, inst);
+        b->flow->nodes[node].link = scan(b, inst, node);
+    }
+
+    /* No branch leads to a function's first block. */
+    for (uint32_t edge = first_edge; edge < end_edge; edge++)
+        b->targets[b->edge++] = sl_last_segment(b->flow, b->instance, cfg->targets[edge] - 1) + 1;
+    if (first_edge == end_edge)
+        scan_exit(b, sl_terminator(cfg, index), sl_node_in(instance, sl_terminator(cfg, index)));
 }
 
 static void scan_instance(struct builder *b)
 {
     struct sl_flow *flow = b->flow;
     const struct sl_instance *instance = &flow->instances.items[b->instance];
-    const struct sl_inst *end = instance->code + instance->size;
-    struct sl_node *node = flow->nodes + instance->first_node;
+    const struct sl_function *function = &b->cfg->functions[instance->function];
+    struct sl_node *nodes = flow->nodes + instance->first_node;
 
     for (uint32_t i = 0; i < instance->size; i++)
-        node[i] = (struct sl_node){b->instance, 0};
-    for (const struct sl_inst *inst = instance->code; inst < end; inst++) {
-        while (sl_is_arithmetic(inst)) /* OpFunctionEnd is not */
-            inst++;
-        const uint32_t index = sl_node_in(instance, inst);
-        flow->nodes[index].link = scan(b, inst, index);
-    }
+        nodes[i] = (struct sl_node){b->instance, 0};
+    for (uint32_t i = 1; instance->code[i].op == SpvOpFunctionParameter; i++)
+        nodes[i].link =
+            place_in(b, instance->caller, sl_argument(flow, b->instance, &instance->code[i]));
+    for (uint32_t block = function->first_block; block < function->end_block; block++)
+        scan_block(b, instance, block);
 
     begin_segment(b, instance->exit_segment, SL_NONE);
     if (instance->call != SL_NONE)

@@ -105,23 +105,21 @@ static SL_INLINE bool take(const struct run *run, const struct sl_op_info *info,
     const uint32_t id = layout & SL_HAS_ID ? args[-1] : 0;
     const uint32_t type_id = layout & SL_HAS_TYPE ? run->word[1] : 0;
 
+    const struct sl_inst *type = run->ids[type_id <= run->last_id ? type_id : 0].def;
+    if ((layout & SL_HAS_TYPE) && !(type->flags & SL_TYPE))
+        return false;
+
     /* Field by field, since a compound literal would be zeroed first. */
     inst->op = (uint16_t)*run->word;
     inst->count = (uint16_t)count;
     inst->args = args;
+    inst->type = type_id;
+    inst->id = id;
     inst->id_args = id_args;
     inst->line = run->line;
-    inst->flags = (uint16_t)flags;
-    inst->leaves = 0;
-    inst->type = type_id;
-    if (layout & SL_HAS_TYPE) {
-        if (type_id > run->last_id || !(run->ids[type_id].def->flags & SL_TYPE))
-            return false;
-        const struct sl_inst *type = run->ids[type_id].def;
-        inst->flags = (uint16_t)(flags | (type->flags & (SL_PLAIN | SL_OVERLAID)));
-        inst->leaves = type->leaves;
-    }
-    inst->id = id;
+    inst->flags =
+        (uint16_t)(layout & SL_HAS_TYPE ? flags | (type->flags & (SL_PLAIN | SL_OVERLAID)) : flags);
+    inst->leaves = layout & SL_HAS_TYPE ? type->leaves : 0;
     if (!are_usable(run, args, id_args, first_usable))
         return false;
     if (layout & SL_HAS_ID) {
