@@ -27,7 +27,7 @@ def argument_parser(description: str) -> argparse.ArgumentParser:
     parser.add_argument("--no-build", action="store_true",
                         help="use the programs in that folder as they are")
     parser.add_argument("--repeats", type=positive, default=3, metavar="N",
-                        help="time each link N times and take the fastest (default: 3)")
+                        help="time each link N times (default: 3)")
     return parser
 
 

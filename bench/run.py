@@ -5,8 +5,9 @@
     bench/run.py mame               the shaders in Debian's mame-data
     bench/run.py MANIFEST.json      your own; its link options are not applied
 
-Time is CPU time in process, from memory to memory. The floor is spvlink reading and writing the
-modules with no pass. A pipeline that either tool fails on is left out of every column.
+Time is CPU time in process, from memory to memory, of the fastest repeat. The floor is spvlink
+reading and writing the modules with no pass. A pipeline that either tool fails on is left out of
+every column.
 """
 import json
 import sys

@@ -5,8 +5,11 @@ Generates modules of each shape and size, and links them with and without -O. Th
 figure compares it with the size before: ten times the code should cost about ten times as much.
 
 Each repeat is a process of its own, so every size starts with cold caches and fresh memory. In a
-loop, only the small sizes would stay in the cache and get their memory back from malloc.
+loop, only the small sizes would stay in the cache and get their memory back from malloc. The sizes
+take turns, and the median repeat counts: the fastest would favour a run that is short enough to
+fit into a busy machine's quiet moments.
 """
+import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -25,6 +28,22 @@ def cells(costs: Costs, field: str, scale: float) -> list[str]:
             for previous, value in zip([None, *values], values)]
 
 
+def measure_in_turns(measure: Path, tier: str, pipelines: Sequence[Sequence[Path]], out: Path,
+                     arguments: argparse.Namespace) -> Costs:
+    """The median cost of each pipeline, or None for one that fails."""
+    runs: dict[int, list[harness.Cost]] = {index: [] for index in range(len(pipelines))}
+    for _ in range(arguments.repeats):
+        for index, costs in list(runs.items()):
+            try:
+                costs.append(harness.cost(measure, tier, 1, out, pipelines[index],
+                                          arguments.timeout))
+            except harness.Failed as cause:
+                print(f"{pipelines[index][0].name}, {tier}: {cause}", file=sys.stderr)
+                del runs[index]
+    return [sorted(runs[index])[arguments.repeats // 2] if index in runs else None
+            for index in range(len(pipelines))]
+
+
 def main() -> None:
     parser = harness.argument_parser(__doc__)
     parser.add_argument("--sizes", type=harness.positive, nargs="+", metavar="N",
@@ -36,25 +55,20 @@ def main() -> None:
     arguments = parser.parse_args()
     measure, _ = harness.prepare(arguments)
 
-    results: dict[str, list[Optional[harness.Cost]]] = {}
+    results: dict[str, Costs] = {}
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         fragment = folder / "shared.frag.spv"
         fragment.write_bytes(shapes.fragment_shader())
         for shape in arguments.shapes:
-            for size in arguments.sizes:
-                vertex = folder / f"{shape}-{size}.vert.spv"
+            vertices = [folder / f"{shape}-{size}.vert.spv" for size in arguments.sizes]
+            for vertex, size in zip(vertices, arguments.sizes):
                 vertex.write_bytes(shapes.vertex_shader(shape, size))
-                for tier, suffix in harness.TIERS.items():
-                    cost = None
-                    try:
-                        cost = min(harness.cost(measure, tier, 1, Path(scratch), [vertex, fragment],
-                                                arguments.timeout)
-                                   for _ in range(arguments.repeats))
-                    except harness.Failed as cause:
-                        print(f"{shape}{suffix}, {size:,} instructions: {cause}", file=sys.stderr)
-                    results.setdefault(shape + suffix, []).append(cost)
+            for tier, suffix in harness.TIERS.items():
+                results[shape + suffix] = measure_in_turns(
+                    measure, tier, [(vertex, fragment) for vertex in vertices], Path(scratch),
+                    arguments)
 
     for title, field, scale in (("CPU time, ms", "microseconds", 1e-3),
                                 ("Peak memory, MB", "peak_bytes", 2 ** -20)):
