@@ -11,18 +11,6 @@ static _Noreturn void damaged(const struct sl_module *m, const struct sl_inst *i
     sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: %s %s", sl_op_name(inst->op), cause);
 }
 
-static void number_blocks(struct sl_cfg *cfg)
-{
-    const struct sl_module *m = cfg->m;
-    uint32_t *block_of = cfg->block_of = sl_array(&m->context->scratch, uint32_t, m->code.count);
-    uint32_t count = 0;
-    sl_for_each_inst (inst, m) {
-        *block_of++ = count;
-        count += (inst->flags & SL_TERMINATOR) != 0;
-    }
-    cfg->block_count = count;
-}
-
 typedef SL_VECTOR(struct sl_function) function_list;
 
 /* Goes from `at` to the label of that block, if there is one, ending and starting functions. */
@@ -37,7 +25,6 @@ static inline void open_block(struct sl_cfg *cfg, function_list *functions, uint
                         .first = at, .first_block = block, .first_call = cfg->calls.count});
         } else if (code[at].op == SpvOpFunctionEnd) {
             struct sl_function *ended = &functions->items[functions->count - 1];
-            cfg->block_of[at] = block - 1;
             ended->last = at;
             ended->end_block = block;
             ended->end_call = cfg->calls.count;
@@ -56,14 +43,15 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
 {
     const struct sl_module *m = cfg->m;
     struct sl_arena *scratch = &m->context->scratch;
-    number_blocks(cfg);
-    cfg->blocks = sl_array(scratch, struct sl_block, cfg->block_count + 1);
+    uint32_t *block_of = cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
+    cfg->blocks = sl_array(scratch, struct sl_block, m->label_count + 1);
     function_list functions = {sl_array(scratch, struct sl_function, 1), 0, 1};
 
     uint32_t edges = 0;
     uint32_t block = 0;
     open_block(cfg, &functions, block, 0);
     sl_for_each_inst (inst, m) {
+        *block_of++ = block;
         if (!(inst->flags & (SL_FORWARD | SL_TERMINATOR)))
             continue;
         const uint32_t at = sl_index(m, inst);
@@ -82,6 +70,9 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
             damaged(m, inst, "is not followed by a branch");
         }
     }
+    for (uint32_t f = 0; f < functions.count; f++)
+        cfg->block_of[functions.items[f].last]--; /* an OpFunctionEnd is in the last block */
+    cfg->block_count = block;
     cfg->functions = functions.items;
     cfg->function_count = functions.count;
     return edges;

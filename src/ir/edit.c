@@ -196,13 +196,16 @@ bool sl_commit(struct sl_module *m)
     struct sl_inst *kept = m->code.items;
     const struct sl_inst *end = kept + m->code.count;
     struct sl_id *ids = m->ids.items;
+    uint32_t labels = 0;
     for (const struct sl_inst *inst = kept; inst < end; inst++) {
         if (inst->op == SpvOpNop)
             continue;
         ids[inst->id].def = kept;
+        labels += inst->op == SpvOpLabel;
         *kept++ = *inst;
     }
     ids[0].def = m->none;
+    m->label_count = labels;
     m->code.count = sl_index(m, kept);
 
     if (m->has_replacements) {

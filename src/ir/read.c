@@ -330,6 +330,7 @@ static void place_code(struct sl_reader *r, struct sl_inst *inst)
     if (inst->op == SpvOpFunction)
         r->function = inst;
     advance_position(r, inst);
+    r->m->label_count += inst->op == SpvOpLabel;
     r->m->code.count++;
 }
 

@@ -225,6 +225,7 @@ void sl_read_plain_blocks(struct sl_reader *r)
             r->position = SL_BETWEEN_BLOCKS;
             break;
         }
+        r->m->label_count++;
     }
     r->m->code.count = sl_index(r->m, inst);
     r->at = (size_t)(run.word - r->words);

@@ -10,6 +10,11 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
+/* An instruction is first looked for at a place that follows its operands' ids. Neighbours then
+ * share cache lines, which matters once the table is larger than the cache. They also fill long
+ * runs of it, so later probes take strides. */
+enum { NEARBY_PROBES = 2 };
+
 struct entry {
     uint32_t hash;
     uint32_t inst; /* plus 1 */
@@ -113,13 +118,22 @@ static uint32_t hash_of(const struct sl_inst *inst, uint32_t block)
     return hash;
 }
 
+static uint32_t newest_operand(const struct sl_inst *inst)
+{
+    const uint32_t first = sl_first_operand(inst);
+    return SL_MAX(sl_arg(inst, first), sl_arg(inst, first + 1));
+}
+
 /* Blocks come in the dominator tree's preorder, so an entry that does not
  * dominate now never will again, and can make room. */
 static void share(const struct sharer *s, struct sl_inst *inst, uint32_t block)
 {
     const uint32_t hash = hash_of(inst, block);
-    for (uint32_t probe = hash;; probe++) {
-        struct entry *entry = &s->table[probe & s->mask];
+    const uint32_t nearby = newest_operand(inst) * NEARBY_PROBES;
+    const uint32_t stride = hash >> 12 | 1;
+    for (uint32_t probe = 0;; probe++) {
+        const uint32_t place = probe < NEARBY_PROBES ? nearby + probe : hash + probe * stride;
+        struct entry *entry = &s->table[place & s->mask];
         if (entry->inst) {
             const struct sl_inst *earlier = &s->m->code.items[entry->inst - 1];
             if (entry->hash != hash || !is_same(s->m, earlier, inst))
