@@ -5,7 +5,7 @@ shader and the other does not, so a link has to follow half of the code and remo
 """
 import struct
 from array import array
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from enum import IntEnum
 from typing import Callable, Iterator
 
@@ -163,21 +163,34 @@ def locals_in_branches(s: Shader, total: int, end: int, size: int) -> None:
         s.emit(Op.Store, total, s.value(Op.FAdd, s.f32, s.load(total), s.load(variable)))
 
 
-def loops(s: Shader, total: int, end: int, size: int) -> None:
-    zero, one, limit = (s.constant(s.i32, number) for number in (0, 1, 100))
+@contextmanager
+def counted_loop(s: Shader, zero: int, one: int, limit: int) -> Iterator[None]:
+    header, body, again, merge = (s.new_id() for _ in range(4))
+    counter = s.local(s.i32, zero)
+    s.jump(header, header)
+    count = s.value(Op.Load, s.i32, counter)
+    condition = s.value(Op.SLessThan, s.boolean, count, limit)
+    s.emit(Op.LoopMerge, merge, again, 0)
+    s.emit(Op.BranchConditional, condition, body, merge)
+    s.emit(Op.Label, body)
+    yield
+    s.jump(again, again)
+    s.emit(Op.Store, counter, s.value(Op.IAdd, s.i32, count, one))
+    s.jump(header, merge)
+
+
+def loops(s: Shader, total: int, end: int, size: int, depth: int = 1) -> None:
+    bounds = [s.constant(s.i32, number) for number in (0, 1, 100)]
     while s.instructions < end:
-        header, body, again, merge = (s.new_id() for _ in range(4))
-        counter = s.local(s.i32, zero)
-        s.jump(header, header)
-        count = s.value(Op.Load, s.i32, counter)
-        condition = s.value(Op.SLessThan, s.boolean, count, limit)
-        s.emit(Op.LoopMerge, merge, again, 0)
-        s.emit(Op.BranchConditional, condition, body, merge)
-        s.emit(Op.Label, body)
-        s.update(total)
-        s.jump(again, again)
-        s.emit(Op.Store, counter, s.value(Op.IAdd, s.i32, count, one))
-        s.jump(header, merge)
+        with ExitStack() as tower:
+            for _ in range(depth):
+                tower.enter_context(counted_loop(s, *bounds))
+                s.update(total)
+
+
+def nested_loops(s: Shader, total: int, end: int, size: int) -> None:
+    """Towers of loops, one level deep for each thousand instructions."""
+    loops(s, total, end, size, max(1, size // 1000))
 
 
 def functions(s: Shader, total: int, end: int, size: int) -> None:
@@ -221,7 +234,7 @@ def switches(s: Shader, total: int, end: int, size: int) -> None:
 SHAPES: dict[str, Callable[[Shader, int, int, int], None]] = {
     "straight": straight, "locals": many_locals, "branches": branches,
     "locals-in-branches": locals_in_branches, "loops": loops, "functions": functions,
-    "nesting": nesting, "switches": switches}
+    "nesting": nesting, "nested-loops": nested_loops, "switches": switches}
 
 
 def vertex_shader(shape: str, size: int) -> bytes:

@@ -129,6 +129,7 @@ static uint32_t add_root(struct builder *b, const struct sl_inst *variable, uint
                              .instance = instance,
                              .place = place,
                              .written_in = SL_NONE,
+                             .home = SL_NONE,
                              .ordered = ordered});
     return place;
 }
@@ -218,10 +219,13 @@ static uint32_t add_access(struct builder *b, enum sl_access_kind kind, uint32_t
     struct sl_access access = {.kind = kind, .node = node, .place = place, .segment = b->segment};
     struct sl_root *root = sl_root_of(flow, &access);
 
-    if (kind == SL_ACCESS_STORE && place == root->place)
+    if (kind == SL_ACCESS_STORE && place == root->place) {
         root->written_in = b->segment;
-    else if (root->written_in != b->segment)
+        if (!root->last_store && !root->crosses)
+            root->home = b->segment;
+    } else if (root->written_in != b->segment) {
         root->crosses = true;
+    }
     if (kind >= SL_ACCESS_STORE) {
         access.next = root->last_store;
         root->last_store = index;

@@ -27,6 +27,7 @@ struct sl_root {
     uint32_t place;      /* all of it */
     uint32_t last_store; /* an access; 0 for none */
     uint32_t written_in; /* while scanning: the segment that last overwrote it whole */
+    uint32_t home;       /* the segment that overwrites it before all else; SL_NONE if none does */
     bool ordered;        /* loads know their stores; otherwise any store may reach any load */
     bool escapes;        /* something else uses its address: all of it is live */
     bool crosses;        /* a load may see a store of another segment */

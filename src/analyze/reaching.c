@@ -46,6 +46,25 @@ static void find_frontiers(struct placer *p)
     }
 }
 
+/* A root keeps its home only if that dominates all its accesses. */
+static void check_homes(struct sl_flow *flow)
+{
+    for (uint32_t i = 1; i < flow->accesses.count; i++) {
+        const struct sl_access *access = &flow->accesses.items[i];
+        struct sl_root *root = sl_root_of(flow, access);
+        if (root->home != SL_NONE && !sl_dominates(&flow->graph, root->home, access->segment))
+            root->home = SL_NONE;
+    }
+}
+
+/* From anywhere else, the way to an access leads through the store at home. Without this, the
+ * counter of a loop would get a phi at every loop around it. */
+static bool is_in_scope(const struct sl_flow *flow, const struct sl_root *root, uint32_t join)
+{
+    return root->home == SL_NONE ||
+           (join != root->home && sl_dominates(&flow->graph, root->home, join));
+}
+
 /* Fills `found` with the segments that need a phi; SL_NONE if they cost too much. */
 static uint32_t find_joins(struct placer *p, uint32_t r)
 {
@@ -66,7 +85,7 @@ static uint32_t find_joins(struct placer *p, uint32_t r)
     while (top) {
         for (uint32_t i = p->first_frontier[p->stack[--top]]; i; i = p->frontiers.items[i].next) {
             const uint32_t join = p->frontiers.items[i].segment;
-            if (p->has_phi[join] == r + 1 || join == exit)
+            if (p->has_phi[join] == r + 1 || join == exit || !is_in_scope(flow, root, join))
                 continue;
             if (p->budget < flow->graph.vertices[join].source_count)
                 return SL_NONE;
@@ -91,8 +110,10 @@ static void place_phis(struct sl_flow *flow)
         struct sl_root *root = &flow->roots.items[r];
         if (!root->ordered || !root->crosses || !root->last_store)
             continue;
-        if (!p.first_frontier)
+        if (!p.first_frontier) {
             find_frontiers(&p);
+            check_homes(flow);
+        }
         const uint32_t count = find_joins(&p, r);
         root->ordered = count != SL_NONE;
         for (uint32_t i = 0; root->ordered && i < count; i++) {

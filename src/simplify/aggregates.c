@@ -2,26 +2,29 @@
  *
  * Every access chain has to choose its part by a constant. Loads and stores of
  * the whole are taken apart. A variable that is only ever used whole gains
- * nothing and stays, as does one whose address goes anywhere else.
+ * nothing and stays, as does one whose address goes anywhere else. So that the code
+ * cannot grow much, a long array is split only if it is never used whole and has
+ * about as many chains as elements.
  */
 #include "simplify/simplify.h"
 
 #include "ir/notes.h"
 #include "ir/types.h"
 
-enum { MOST_PARTS = 128 };
+enum { MOST_PARTS = 128, PARTS_PER_CHAIN = 2 };
 
 struct candidate {
     uint32_t first_part; /* the id of its first new variable; the others follow */
-    bool is_indexed, stays;
+    uint32_t chains;
+    bool is_used_whole, stays;
 };
 
 static bool can_split(const struct sl_module *m, const struct sl_inst *variable)
 {
     const struct sl_inst *type = sl_pointee(m, variable);
     const struct sl_inst *initializer = sl_arg_def(m, variable, SL_INITIALIZER);
-    return (type->op == SpvOpTypeStruct || type->op == SpvOpTypeArray) &&
-           sl_part_count(m, type) - 1 < MOST_PARTS &&
+    return (type->op == SpvOpTypeArray ||
+            (type->op == SpvOpTypeStruct && type->count <= MOST_PARTS)) &&
            (!initializer->id || initializer->op == SpvOpConstantNull ||
             initializer->op == SpvOpConstantComposite);
 }
@@ -31,9 +34,20 @@ static void note_use(const struct sl_module *m, struct candidate *candidate,
 {
     const struct sl_inst *type = sl_pointee(m, sl_arg_def(m, user, at));
     if (!at && sl_is_chain(user) && sl_constant_index(m, sl_arg(user, 1)) < sl_part_count(m, type))
-        candidate->is_indexed = true;
+        candidate->chains++;
     else if (at || (user->op != SpvOpLoad && user->op != SpvOpStore) || sl_is_volatile(m, user))
         candidate->stays |= !(user->flags & SL_DEBUG);
+    else
+        candidate->is_used_whole = true;
+}
+
+static bool is_worth_splitting(const struct sl_module *m, const struct sl_inst *variable,
+                               const struct candidate *candidate)
+{
+    const uint32_t parts = sl_part_count(m, sl_pointee(m, variable));
+    return candidate->chains && !candidate->stays &&
+           (parts <= MOST_PARTS ||
+            (!candidate->is_used_whole && parts / PARTS_PER_CHAIN <= candidate->chains));
 }
 
 static void declare_parts(struct sl_module *m, const struct sl_inst *variable,
@@ -128,7 +142,7 @@ bool sl_split_aggregates(struct sl_view *view)
     sl_for_each_inst (inst, m) {
         const bool is_use = sl_is_chain(inst) || inst->op == SpvOpLoad || inst->op == SpvOpStore;
         struct candidate *own = &candidates[inst->id];
-        if (inst->op == SpvOpVariable && own->is_indexed && !own->stays && can_split(m, inst))
+        if (inst->op == SpvOpVariable && is_worth_splitting(m, inst, own) && can_split(m, inst))
             declare_parts(m, inst, own);
         else if (is_use && inst->args[0] < id_count && candidates[inst->args[0]].first_part)
             rewrite_use(m, inst, candidates[inst->args[0]].first_part);

@@ -3,7 +3,8 @@
  * The flow analysis has already found which store reaches each load, and where
  * stores meet. A part is read by an extract and written by an insert. A variable
  * stays if it has a run-time index, a volatile access, a type that a phi cannot
- * have, or any other use. A DebugDeclare becomes a DebugValue at each store.
+ * have, or any other use. So does one whose phis would dwarf its loads and stores, as
+ * after a wide switch. A DebugDeclare becomes a DebugValue at each store.
  */
 #include "simplify/simplify.h"
 
@@ -12,7 +13,7 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
-enum { DECLARE_ARGS = SL_EXT_FIRST + 3 };
+enum { DECLARE_ARGS = SL_EXT_FIRST + 3, PHI_ENTRIES_PER_ACCESS = 64 };
 
 struct promoter {
     struct sl_module *m;
@@ -56,6 +57,21 @@ static uint32_t root_index(const struct promoter *p, const struct sl_access *acc
     return sl_place_of(p->flow, access)->root;
 }
 
+static void leave_wide_phis(const struct promoter *p)
+{
+    const struct sl_flow *flow = p->flow;
+    int64_t *allowances = sl_zeroed(&p->m->context->scratch, int64_t, flow->roots.count);
+    for (uint32_t i = 1; i < flow->accesses.count; i++) {
+        const struct sl_access *access = &flow->accesses.items[i];
+        allowances[root_index(p, access)] +=
+            access->kind == SL_ACCESS_PHI
+                ? -(int64_t)flow->graph.vertices[access->segment].source_count
+                : PHI_ENTRIES_PER_ACCESS;
+    }
+    for (uint32_t r = 0; r < flow->roots.count; r++)
+        p->promoted[r] &= allowances[r] >= 0;
+}
+
 /* Returns whether there is any load or store to do away with. */
 static bool choose(const struct promoter *p)
 {
@@ -66,6 +82,8 @@ static bool choose(const struct promoter *p)
         p->promoted[r] = root->instance != SL_NONE && root->ordered &&
                          (sl_pointee(p->m, root->variable)->flags & SL_PLAIN);
     }
+    if (flow->phi_operands.count > PHI_ENTRIES_PER_ACCESS)
+        leave_wide_phis(p);
     for (uint32_t i = 1; i < end; i++) {
         const struct sl_access *access = &flow->accesses.items[i];
         struct path path;

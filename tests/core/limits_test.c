@@ -273,6 +273,48 @@ START_TEST(nested_loops_that_could_each_unroll)
 }
 END_TEST
 
+static spvlink_stage nested_loops(int depth)
+{
+    const char *tower =
+        text_format("%s color += a;", repeat(depth, "for (int i# = 0; i# != n; i#++) "));
+    return fragment_stage(text_format("L(0) in float a; L(1) flat in int n; L(0) out float color;"
+                                      "void main() { color = 0; %s %s %s }",
+                                      tower, tower, tower));
+}
+
+START_TEST(a_loops_counter_costs_nothing_in_the_loops_around_it)
+{
+    ck_assert_uint_lt(expect(nested_loops(200), SPVLINK_OK),
+                      13 * expect(nested_loops(20), SPVLINK_OK));
+}
+END_TEST
+
+START_TEST(a_wide_switch_does_not_give_every_local_a_phi)
+{
+    enum { CASES = 1000 };
+    spvlink_stage module = fragment_stage(
+        text_format("L(0) in float a; L(1) flat in int n; L(0) out float color;"
+                    "void main() { %s switch (n) { %s } color = 0; %s }",
+                    repeat(CASES, "float v# = a;"), repeat(CASES, "case #: v# = a * #; break;"),
+                    repeat(CASES, "color += v#;")));
+    const spvlink_result *result = link_stages(&module, 1, options_with(SPVLINK_OPTIMIZE));
+    ck_assert_uint_le(result_module(result, 0).word_count, module.word_count);
+}
+END_TEST
+
+START_TEST(a_long_array_with_constant_indices_comes_apart)
+{
+    enum { LENGTH = 1000 };
+    spvlink_stage module =
+        fragment_stage(text_format("L(0) in float a; L(0) out float color;"
+                                   "void main() { float v[%d]; v[0] = a; %s color = v[%d]; }",
+                                   LENGTH + 1, repeat(LENGTH, "v[#] = v[<] * v[# / 2];"), LENGTH));
+    spvlink_options options = options_with(SPVLINK_OPTIMIZE);
+    options.disabled_passes = "promote,forward-stores";
+    assert_lacks(result_module(link_stages(&module, 1, options), 0), "OpTypeArray");
+}
+END_TEST
+
 START_TEST(long_chains)
 {
     const char *store = text_format("OpStore %%out %%v%d", FAR_PAST);
@@ -304,6 +346,9 @@ int main(void)
                             types_with_astronomically_many_leaves,
                             a_call_tree_that_doubles_at_each_level,
                             nested_loops_that_could_each_unroll,
+                            a_loops_counter_costs_nothing_in_the_loops_around_it,
+                            a_wide_switch_does_not_give_every_local_a_phi,
+                            a_long_array_with_constant_indices_comes_apart,
                             long_chains};
     return run_tests("limits", tests, COUNT_OF(tests));
 }
