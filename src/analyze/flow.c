@@ -122,8 +122,10 @@ static uint32_t add_root(struct builder *b, const struct sl_inst *variable, uint
     struct sl_flow *flow = b->flow;
     const uint32_t place = flow->places.count;
     sl_push(b->arena, flow->places,
-            (struct sl_place){sl_leaf(0), flow->roots.count, sl_pointee(b->m, variable)->leaves,
-                              true, 0});
+            (struct sl_place){.starts = sl_leaf(0),
+                              .root = flow->roots.count,
+                              .leaves = sl_pointee(b->m, variable)->leaves,
+                              .exact = true});
     sl_push(b->arena, flow->roots,
             (struct sl_root){.variable = variable,
                              .instance = instance,
@@ -316,17 +318,17 @@ static uint32_t scan_update(struct builder *b, const struct sl_inst *inst, uint3
 static uint32_t scan_other(struct builder *b, const struct sl_inst *inst, uint32_t node)
 {
     const uint32_t glsl_op = sl_glsl_op(b->m, inst);
-    if (sl_is_interpolation(b->m, inst) && operand_place(b, inst, SL_EXT_FIRST)) {
+    if (sl_is_interpolation(b->m, inst) && operand_place(b, inst, SL_EXT_FIRST))
         return add_access(b, SL_ACCESS_LOAD, node, operand_place(b, inst, SL_EXT_FIRST));
-    } else if (glsl_op == GLSLstd450Modf || glsl_op == GLSLstd450Frexp) {
+    if (glsl_op == GLSLstd450Modf || glsl_op == GLSLstd450Frexp)
         return scan_update(b, inst, node, SL_EXT_FIRST + 1);
-    } else if (inst->flags & (SL_READS_QUERY | SL_WRITES_QUERY)) {
+    if (inst->flags & (SL_READS_QUERY | SL_WRITES_QUERY))
         return scan_update(b, inst, node, 0);
-    } else if (!(inst->flags & SL_DEBUG)) {
-        let_escape(b, inst, 0);
-        if (!(inst->flags & SL_PURE))
-            add_effect(b, node);
-    }
+    if (inst->flags & SL_DEBUG)
+        return 0;
+    let_escape(b, inst, 0);
+    if (!(inst->flags & SL_PURE))
+        add_effect(b, node);
     return 0;
 }
 

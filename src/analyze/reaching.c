@@ -1,5 +1,5 @@
 /* SSA form for memory: phis at the iterated dominance frontiers of each root's
- * stores, then one walk of the dominator tree. */
+ * stores, as far as its scope reaches, then one walk of the dominator tree. */
 #include "analyze/flow.h"
 
 /* Roots whose phis would pass this many operands per node, plus SLACK, lose their order. */

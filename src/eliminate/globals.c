@@ -65,8 +65,7 @@ static void propagate(struct marker *k)
 static void mark_code(struct marker *k)
 {
     enum { PATTERNS = 1 << SL_READABLE_ARGS };
-    /* By the low bits of `id_args`: masks that turn a literal into 0, and fit an id to the table.
-     */
+    /* By the low bits of `id_args`: these turn a literal into 0, and fit an id to the table. */
     uint32_t masks[PATTERNS][SL_READABLE_ARGS];
     for (uint32_t pattern = 0; pattern < PATTERNS; pattern++)
         for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
@@ -146,6 +145,7 @@ static void mark_roots(struct marker *k, bool prune_bindings)
             storage == SpvStorageClassTaskPayloadWorkgroupEXT)
             mark(k, variable->id);
     }
+    /* The stack starts again, with every marked global once. */
     k->top = 0;
     for (uint32_t i = 0; i < m->globals.count; i++) {
         const struct sl_inst *inst = m->globals.items[i];

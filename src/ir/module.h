@@ -92,12 +92,11 @@ struct sl_module {
     uint32_t entry_function;
     sl_words interface;
 
-    sl_inst_list preamble; /* capabilities to source text */
-    SL_VECTOR(struct sl_inst)
-    notes;                /* names and decorations; each has its first word before `args` */
-    sl_inst_list globals; /* types, constants, variables, debug records */
+    sl_inst_list preamble;           /* capabilities to source text */
+    SL_VECTOR(struct sl_inst) notes; /* names and decorations */
+    sl_inst_list globals;            /* types, constants, variables, debug records */
     SL_VECTOR(struct sl_inst) code;
-    uint32_t label_count; /* in the committed code; counting them again would cost a walk */
+    uint32_t label_count;            /* in the committed code; it saves each CFG a walk */
     SL_VECTOR(struct sl_line) lines; /* the first is "unknown" */
     SL_VECTOR(struct sl_id) ids;
     uint32_t glsl_set, debug_set;

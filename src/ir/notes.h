@@ -1,4 +1,5 @@
-/* Names and decorations. They are written only while their target is defined. */
+/* Names and decorations. They are written only while their target is defined, by copying their
+ * words: each has its first word just before its `args`. */
 #ifndef SL_NOTES_H
 #define SL_NOTES_H
 

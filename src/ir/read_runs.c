@@ -8,7 +8,6 @@ enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, MOST_ARGS = 31 };
 /* A copy of the reader's state that can stay in registers. */
 struct run {
     uint32_t *word;
-
     struct sl_id *ids;
     const struct sl_inst *none, *function;
     uint32_t last_id, line;
@@ -17,7 +16,6 @@ struct run {
 static inline struct run start_run(const struct sl_reader *r)
 {
     return (struct run){.word = r->words + r->at,
-
                         .ids = r->m->ids.items,
                         .none = r->m->none,
                         .function = r->function,
@@ -104,7 +102,6 @@ static SL_INLINE bool take(const struct run *run, const struct sl_op_info *info,
     const uint32_t id_args = sl_id_args(info->literals, count % 32);
     const uint32_t id = layout & SL_HAS_ID ? args[-1] : 0;
     const uint32_t type_id = layout & SL_HAS_TYPE ? run->word[1] : 0;
-
     const struct sl_inst *type = run->ids[type_id <= run->last_id ? type_id : 0].def;
     if ((layout & SL_HAS_TYPE) && !(type->flags & SL_TYPE))
         return false;
