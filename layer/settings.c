@@ -53,7 +53,9 @@ static bool parse_boolean(const char *text, bool *value)
 /* Each setter returns NULL, or what it expected. */
 static const char *set_path(char path[PATH_SIZE], const char *value)
 {
-    char *current = value[0] && !os_root_length(value) ? os_current_folder() : NULL;
+    /* "C:name" starts from that drive's own current folder. */
+    bool is_relative = value[0] && !os_root_length(value) && !(OS_HAS_DRIVES && value[1] == ':');
+    char *current = is_relative ? os_current_folder() : NULL;
     bool fits = current ? join_path(path, current, value)
                         : snprintf(path, PATH_SIZE, "%s", value) < PATH_SIZE;
 

@@ -356,7 +356,6 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
                                  .first_access = flow->node_count,
                                  .first_root = first_root,
                                  .explains = explains,
-
                                  .cause = SL_NONE,
                                  .guard = SL_NONE};
     live->kept = sl_zeroed(arena, bool, flow->m->code.count);
