@@ -69,6 +69,12 @@ static json_t *validate(const uint32_t *given, size_t word_count, const char *en
     spvValidatorOptionsSetScalarBlockLayout(options, true);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
     spvValidatorOptionsSetAllowLocalSizeId(options, true);
+#ifdef HAS_MAINTENANCE8_OPTION
+    spvValidatorOptionsSetAllowOffsetTextureOperand(options, true);
+#endif
+#ifdef HAS_MAINTENANCE9_OPTION
+    spvValidatorOptionsSetAllowVulkan32BitBitwise(options, true);
+#endif
     spvValidatorOptionsSetFriendlyNames(options, false);
 
     spv_context context = checked(spvContextCreate(env));

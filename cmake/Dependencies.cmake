@@ -28,6 +28,14 @@ if(SPIRV_TOOLS_LIBRARY MATCHES "\\.a$")
   target_link_libraries(SPIRV::Tools INTERFACE stdc++ m)
 endif()
 
+file(READ ${SPIRV_TOOLS_INCLUDE_DIR}/spirv-tools/libspirv.h tools_header)
+if(tools_header MATCHES SetAllowOffsetTextureOperand)
+  target_compile_definitions(SPIRV::Tools INTERFACE HAS_MAINTENANCE8_OPTION)
+endif()
+if(tools_header MATCHES SetAllowVulkan32BitBitwise)
+  target_compile_definitions(SPIRV::Tools INTERFACE HAS_MAINTENANCE9_OPTION)
+endif()
+
 spvlink_import(Jansson::Jansson JANSSON jansson.h libjansson-dev jansson)
 if(NOT WIN32) # only verify writes pictures
   find_package(PNG REQUIRED)
