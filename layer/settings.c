@@ -217,18 +217,33 @@ static bool has_file(char path[PATH_SIZE], const char *folder, const char *name)
     return folder && *folder && join_path(path, folder, name) && os_inspect(path).kind == OS_FILE;
 }
 
-/* The first that exists: where the variable says, the current folder, the user's own. */
-static bool find_file(char path[PATH_SIZE])
+static bool has_users_file(char path[PATH_SIZE])
 {
-    const char *named = getenv("VK_LAYER_SETTINGS_PATH"), *data = getenv("XDG_DATA_HOME");
+    const char *data = getenv("XDG_DATA_HOME");
 
-    if (named && *named && os_inspect(named).kind != OS_FOLDER)
-        return !set_path(path, named);
-    if (has_file(path, named, FILE_NAME) || has_file(path, ".", FILE_NAME))
-        return true;
     if (data && *data)
         return has_file(path, data, "vulkan/settings.d/" FILE_NAME);
     return has_file(path, getenv("HOME"), ".local/share/vulkan/settings.d/" FILE_NAME);
+}
+
+/* In the order of Khronos's layers, so that one file serves them all: the user's own, which Vulkan
+ * Configurator writes, then where the variable says, then the current folder. */
+static bool find_file(char path[PATH_SIZE])
+{
+    const char *named = getenv("VK_LAYER_SETTINGS_PATH");
+
+    if (has_users_file(path))
+        return true;
+    if (named && *named) {
+        enum os_file_kind kind = os_inspect(named).kind;
+
+        if (kind == OS_FOLDER)
+            return has_file(path, named, FILE_NAME);
+        if (kind != OS_MISSING)
+            return !set_path(path, named);
+        layer_warn("VK_LAYER_SETTINGS_PATH: %s: %s", named, strerror(ENOENT));
+    }
+    return has_file(path, ".", FILE_NAME);
 }
 
 static void read_environment(struct layer_settings *settings)

@@ -29,15 +29,23 @@ class Settings(LayerTest):
             (self.folder / "vk_layer_settings.txt").write_bytes(data)
             self.assertEqual(self.optimized(), (True, []), data)
 
-    def test_file_elsewhere(self):
-        folder = self.folder / "vulkan" / "settings.d"
-        folder.mkdir(parents=True)
-        (folder / "vk_layer_settings.txt").write_text(SETTINGS)
-        (folder / "other.txt").write_text(SETTINGS.replace("true", "false"))
-        self.assertEqual(self.optimized(), (True, []))
-        self.assertEqual(self.optimized(VK_LAYER_SETTINGS_PATH=folder, XDG_DATA_HOME="none"),
-                         (True, []))
-        self.assertEqual(self.optimized(VK_LAYER_SETTINGS_PATH=folder / "other.txt"), (False, []))
+    def test_the_file_is_found_as_khronos_layers_find_it(self):
+        def save(folder, text):
+            (self.folder / folder).mkdir(parents=True, exist_ok=True)
+            (self.folder / folder / "vk_layer_settings.txt").write_text(text)
+
+        save(".", SETTINGS)
+        save("named", SETTINGS.replace("true", "false"))
+        for named in ["named", "named/vk_layer_settings.txt"]:
+            self.assertEqual(self.optimized(VK_LAYER_SETTINGS_PATH=named), (False, []))
+        optimized, [warning] = self.optimized(VK_LAYER_SETTINGS_PATH="absent")
+        self.assertTrue(optimized)
+        self.assertIn("VK_LAYER_SETTINGS_PATH: absent", warning)
+
+        save("data/vulkan/settings.d", SETTINGS)
+        save("home/.local/share/vulkan/settings.d", SETTINGS)
+        for users in [{"XDG_DATA_HOME": "data"}, {"XDG_DATA_HOME": "", "HOME": "home"}]:
+            self.assertEqual(self.optimized(VK_LAYER_SETTINGS_PATH="named", **users), (True, []))
 
     def test_environment_wins(self):
         (self.folder / "vk_layer_settings.txt").write_text(SETTINGS)
