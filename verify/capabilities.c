@@ -7,10 +7,13 @@
 /* Capabilities from here up came with extensions, and are refused unless they are listed. */
 enum { FIRST_EXTENDED_CAPABILITY = 4096 };
 
+/* Its place in VkPhysicalDevicePortabilitySubsetFeaturesKHR. */
+enum { POINT_POLYGONS = 7 };
+
 static const struct extension {
     const char *name;
-    size_t offset;        /* of its feature struct, or else of its flag */
-    VkStructureType type; /* 0 without a struct */
+    size_t offset; /* of its feature struct, or else of its flag */
+    uint32_t type; /* of the struct, or 0; a number where Vulkan 1.3.239 has no name for it */
 } extensions[] = {
     {"VK_EXT_mesh_shader", AT(mesh), FEATURES(MESH_SHADER_FEATURES_EXT)},
     {"VK_EXT_robustness2", AT(robustness), FEATURES(ROBUSTNESS_2_FEATURES_EXT)},
@@ -24,6 +27,13 @@ static const struct extension {
      FEATURES(FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR)},
     {"VK_KHR_fragment_shading_rate", AT(shading_rate),
      FEATURES(FRAGMENT_SHADING_RATE_FEATURES_KHR)},
+    {"VK_KHR_shader_float_controls2", AT(float_controls2), 1000528000},
+    {"VK_KHR_shader_maximal_reconvergence", AT(reconvergence), 1000434000},
+    {"VK_KHR_shader_quad_control", AT(quad_control), 1000235000},
+    {"VK_KHR_shader_subgroup_rotate", AT(rotate), 1000416000},
+    {"VK_KHR_shader_expect_assume", AT(expect_assume), 1000544000},
+    {"VK_KHR_shader_relaxed_extended_instruction", AT(relaxed_instructions), 1000558000},
+    {"VK_KHR_portability_subset", AT(portability), 1000163000},
     {"VK_EXT_shader_stencil_export", AT(stencil_export), 0},
     {"VK_EXT_shader_viewport_index_layer", AT(viewport_layer), 0},
     {"VK_EXT_post_depth_coverage", AT(post_depth_coverage), 0},
@@ -42,7 +52,7 @@ static const struct extension {
 #define INDEXING(kind) NEEDS(kind##Indexing, v12.shader##kind##Indexing)
 
 static const struct need {
-    SpvCapability capability;
+    uint32_t capability;
     const char *name;
     size_t offset; /* of a VkBool32 */
 } needs[] = {
@@ -115,6 +125,10 @@ static const struct need {
     NEEDS(DotProductInputAll, v13.shaderIntegerDotProduct),
     NEEDS(DotProductInput4x8Bit, v13.shaderIntegerDotProduct),
     NEEDS(DotProductInput4x8BitPacked, v13.shaderIntegerDotProduct),
+    NEEDS(GroupNonUniformRotateKHR, rotate.has),
+    NEEDS(ExpectAssumeKHR, expect_assume.has),
+    {5087, "QuadControlKHR", AT(quad_control.has)},
+    {6029, "FloatControls2", AT(float_controls2.has)},
 };
 
 static void *feature_at(size_t offset)
@@ -160,7 +174,7 @@ void vf_choose_features(VkDeviceCreateInfo *info)
             continue;
         names[info->enabledExtensionCount++] = extensions[i].name;
         if (extensions[i].type)
-            chain(feature_at(extensions[i].offset), extensions[i].type);
+            chain(feature_at(extensions[i].offset), (VkStructureType)extensions[i].type);
         else
             *(VkBool32 *)feature_at(extensions[i].offset) = VK_TRUE;
     }
@@ -168,6 +182,8 @@ void vf_choose_features(VkDeviceCreateInfo *info)
     /* To lavapipe an ordinary image is never resident, and shaders that wait for it spin. */
     if (vf_gpu.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
         features->core.features.shaderResourceResidency = VK_FALSE;
+    if (features->portability.header.sType && !features->portability.has[POINT_POLYGONS])
+        features->core.features.fillModeNonSolid = VK_FALSE;
     info->ppEnabledExtensionNames = names;
     info->pNext = &features->core;
 }

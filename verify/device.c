@@ -23,8 +23,16 @@ static VkInstance create_instance(void)
     static const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                                   .pApplicationName = "spvlink verify",
                                                   .apiVersion = VK_API_VERSION_1_3};
-    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                       .pApplicationInfo = &application};
+    /* The loader lists a driver such as MoltenVK only on request. An old one has no such request.
+     */
+    static const char *const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+    const VkInstanceCreateInfo plain = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                        .pApplicationInfo = &application};
+    const VkInstanceCreateInfo all = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                      .flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR,
+                                      .pApplicationInfo = &application,
+                                      .enabledExtensionCount = 1,
+                                      .ppEnabledExtensionNames = &portability};
     PFN_vkGetInstanceProcAddr find = NULL;
     VkInstance instance = VK_NULL_HANDLE;
 
@@ -36,7 +44,10 @@ static VkInstance create_instance(void)
     }
     if (!find)
         vf_conclude(VERIFY_CANNOT_JUDGE, "the Vulkan loader (%s) is not installed", loaders[0]);
-    if (((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &instance) < 0)
+
+    PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(NULL, "vkCreateInstance");
+
+    if (create(&all, NULL, &instance) < 0 && create(&plain, NULL, &instance) < 0)
         vf_conclude(VERIFY_CANNOT_JUDGE,
                     "no Vulkan driver was found; lavapipe (mesa-vulkan-drivers) needs no GPU");
 #define LOAD(name) vf_gpu.name = (PFN_vk##name)find(instance, "vk" #name);

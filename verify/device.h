@@ -25,6 +25,12 @@
     X(QueueSubmit) X(QueueWaitIdle) X(UpdateDescriptorSets)
 /* clang-format on */
 
+/* Any extension's feature struct, so that it need not be in the headers at hand. */
+struct vf_flags {
+    VkBaseOutStructure header;
+    VkBool32 has[16];
+};
+
 struct vf_features {
     VkPhysicalDeviceFeatures2 core;
     VkPhysicalDeviceVulkan11Features v11;
@@ -38,6 +44,8 @@ struct vf_features {
     VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback;
     VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR barycentric;
     VkPhysicalDeviceFragmentShadingRateFeaturesKHR shading_rate;
+    struct vf_flags float_controls2, reconvergence, quad_control, rotate, expect_assume;
+    struct vf_flags relaxed_instructions, portability;
     /* Extensions that have no feature struct. */
     VkBool32 stencil_export, viewport_layer, post_depth_coverage, ballot, vote, other;
     VkBool32 always;

@@ -1,7 +1,10 @@
 """The options and files of `spvlink verify`, and --verify on a link."""
+import json
+import os
 import random
 import struct
 import zlib
+from pathlib import Path
 
 from harness import CANNOT_JUDGE, DIFFERENT, PLAIN, SAME, USAGE, DrawingTest, edited, main, spvlink
 
@@ -47,6 +50,18 @@ class Command(DrawingTest):
         for device in ("lavapipe", "LLVMpipe", "0"):
             result = self.verify("--device", device, "--trials", 1)
             self.assertRegex(result.stdout, "^same.*llvmpipe")
+
+    def test_a_portability_driver_is_found(self):
+        manifest = Path(os.environ["LAVAPIPE"])
+        driver = json.loads(manifest.read_text())["ICD"]
+        if "/" in driver["library_path"]:
+            driver["library_path"] = str(manifest.parent / driver["library_path"])
+        portable = self.folder / "portable.json"
+        portable.write_text(json.dumps({"file_format_version": "1.0.1",
+                                        "ICD": {**driver, "is_portability_driver": True}}))
+        result = spvlink("verify", *self.files, "--against", self.folder / "after", "--trials", 1,
+                         VK_ICD_FILENAMES=str(portable), VK_DRIVER_FILES=str(portable))
+        self.assertRegex(result.stdout, "^same")
 
     def test_quiet_and_verbose(self):
         self.assertEqual(self.verify("--quiet").stdout, "")

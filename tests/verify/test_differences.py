@@ -83,6 +83,15 @@ class Stages(DrawingTest):
         self.differs(stages, "shade = 0.5", "shade = 0.4")
 
 
+class Capabilities(DrawingTest):
+    def test_float_controls2(self):
+        stages = {**PLAIN, "frag": """#extension GL_EXT_spirv_intrinsics : require
+            spirv_execution_mode(extensions = ["SPV_KHR_float_controls2"], capabilities = [6029], 7);
+            """ + PLAIN["frag"]}
+        self.differs(stages, "tint = data;", "tint = data.yxzw;", "--no-validate")
+        self.agrees(stages, "tint = data;", "vec4 v = data; tint = v;", "--no-validate")
+
+
 class FixedFunction(DrawingTest):
     def test_depth_without_a_fragment_stage(self):
         self.differs({"vert": vertex()}, "vec4(place, 1)", "vec4(place.xy, place.z * 0.9, 1)",
