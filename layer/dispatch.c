@@ -94,14 +94,31 @@ static struct device *allocate_device(void)
     return NULL;
 }
 
-/* A program finds its binaries by a key made from its own create info, which would
- * then stand for a pipeline that differs from the one created. */
-static bool uses_pipeline_binaries(const VkDeviceCreateInfo *info)
+/* With these a program looks a pipeline up by a key made from its own code, in this run or a later
+ * one. The driver has only seen the linked code, so the key would find nothing. */
+static const char *find_keying_extension(const VkDeviceCreateInfo *info)
 {
-    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
-        if (strcmp(info->ppEnabledExtensionNames[i], "VK_KHR_pipeline_binary") == 0)
-            return true;
-    return false;
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
+        const char *name = info->ppEnabledExtensionNames[i];
+
+        if (strcmp(name, "VK_KHR_pipeline_binary") == 0 ||
+            strcmp(name, "VK_EXT_shader_module_identifier") == 0)
+            return name;
+    }
+    return NULL;
+}
+
+static void announce(const struct layer_settings *settings, const char *keying_extension)
+{
+#define STANDING_ASIDE "not linking on this device: it uses %s, whose keys name the unlinked code"
+    if (!keying_extension) {
+        layer_log(settings, LAYER_NAME " %s links this device's pipelines%s", spvlink_version(),
+                  settings->optimize ? ", with -O" : "");
+        return;
+    }
+    layer_warn(STANDING_ASIDE, keying_extension);
+    if (settings->log_file[0])
+        layer_log(settings, STANDING_ASIDE, keying_extension);
 }
 
 static void load_commands(struct device *device, VkDevice handle, PFN_vkGetDeviceProcAddr get)
@@ -149,12 +166,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physic
     device->settings = &instance->settings;
     if (allocator)
         device->allocator = *allocator;
-    device->stands_down = uses_pipeline_binaries(info);
-    if (device->stands_down)
-        layer_log(device->settings, "not linking on this device: it uses VK_KHR_pipeline_binary");
-    else
-        layer_log(device->settings, LAYER_NAME " %s links this device's pipelines%s",
-                  spvlink_version(), device->settings->optimize ? ", with -O" : "");
+
+    const char *keying_extension = find_keying_extension(info);
+    device->stands_down = keying_extension != NULL;
+    announce(device->settings, keying_extension);
     table_add(dispatchables, dispatch_key(*handle), &device->record);
     return VK_SUCCESS;
 }

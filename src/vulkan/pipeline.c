@@ -1,5 +1,6 @@
 /* Linking the stages of a VkGraphicsPipelineCreateInfo. */
 #include "chain.h"
+#include "newer.h"
 #include "state.h"
 
 /* Stands in for a fragment stage behind static rasterizer discard. The original
@@ -53,7 +54,9 @@ static spvlink_vk_code find_code(const spvlink_vk_options *given,
 /* 0 for a structure that cannot be copied. */
 static size_t stage_extension_size(VkStructureType type)
 {
-    switch (type) {
+    switch ((uint32_t)type) {
+    case SLVK_TYPE_BINDING_MAPPINGS:
+        return sizeof(struct slvk_list);
     case VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT:
         return sizeof(VkDebugUtilsObjectNameInfoEXT);
     case VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT:

@@ -1,5 +1,6 @@
 #include "result.h"
 
+#include <spirv/unified1/spirv.h>
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,6 +11,8 @@
 #define CALLER_FLAGS                                                                               \
     (SPVLINK_OPTIMIZE | SPVLINK_OPTIMIZE_SIZE | SPVLINK_NO_PACK | SPVLINK_PRUNE_ATTRIBUTES |       \
      SPVLINK_PRUNE_BINDINGS | SPVLINK_STRIP_DEBUG | SPVLINK_DESCRIBE | SPVLINK_CHECK_PASSES)
+
+enum { HEADER_WORDS = 5 };
 
 union slvk_block {
     union slvk_block *next;
@@ -81,6 +84,12 @@ spvlink_status slvk_fail(spvlink_vk_result *result, spvlink_status status, const
     return result->status = status;
 }
 
+spvlink_status slvk_refuse_indirect(spvlink_vk_result *result)
+{
+    return slvk_fail(result, SPVLINK_ERROR_PIPELINE,
+                     "it is indirectly bindable, so its interface has to agree with others'");
+}
+
 void *slvk_allocate(spvlink_vk_result *result, const void *source, size_t size)
 {
     union slvk_block *block = allocate(result->allocator.user, sizeof *block + size);
@@ -116,8 +125,7 @@ static spvlink_stage_kind stage_kind(VkShaderStageFlagBits stage)
     }
 }
 
-static bool read_constant(const VkSpecializationInfo *info, const VkSpecializationMapEntry *entry,
-                          uint64_t *bits)
+static bool read_scalar(const void *data, size_t size, uint64_t *bits)
 {
     union {
         uint8_t u8;
@@ -125,18 +133,30 @@ static bool read_constant(const VkSpecializationInfo *info, const VkSpecializati
         uint32_t u32;
         uint64_t u64;
     } value = {.u64 = 0};
-    size_t size = entry->size;
 
-    if ((size != 1 && size != 2 && size != 4 && size != 8) || !info->pData ||
-        entry->offset > info->dataSize || size > info->dataSize - entry->offset)
+    if (size != 1 && size != 2 && size != 4 && size != 8)
         return false;
-    memcpy(&value, (const char *)info->pData + entry->offset, size);
+    memcpy(&value, data, size);
     *bits = size == 1 ? value.u8 : size == 2 ? value.u16 : size == 4 ? value.u32 : value.u64;
     return true;
 }
 
+static bool declares_constant(const spvlink_stage *stage, uint32_t id)
+{
+    const uint32_t *words = stage->words;
+
+    for (size_t at = HEADER_WORDS; at + 3 < stage->word_count && words[at] >> SpvWordCountShift;
+         at += words[at] >> SpvWordCountShift)
+        if ((words[at] & SpvOpCodeMask) == SpvOpDecorate && words[at + 2] == SpvDecorationSpecId &&
+            words[at + 3] == id)
+            return true;
+    return false;
+}
+
+/* An entry for a constant that the module lacks has no effect, and may have any size. */
 static spvlink_status read_specialization(spvlink_vk_result *result,
                                           const VkSpecializationInfo *info,
+                                          const spvlink_stage *stage,
                                           spvlink_stage_options *options)
 {
     if (!info || !info->mapEntryCount)
@@ -145,15 +165,21 @@ static spvlink_status read_specialization(spvlink_vk_result *result,
     spvlink_spec *specs = slvk_allocate(result, NULL, info->mapEntryCount * sizeof *specs);
     if (!specs)
         return result->status;
+    options->specs = specs;
     for (uint32_t i = 0; i < info->mapEntryCount; i++) {
-        specs[i] = (spvlink_spec){.id = info->pMapEntries[i].constantID};
-        if (!read_constant(info, &info->pMapEntries[i], &specs[i].as.bits))
+        const VkSpecializationMapEntry *entry = &info->pMapEntries[i];
+        spvlink_spec spec = {.id = entry->constantID};
+        bool is_inside = info->pData && entry->offset <= info->dataSize &&
+                         entry->size <= info->dataSize - entry->offset;
+
+        if (is_inside &&
+            read_scalar((const char *)info->pData + entry->offset, entry->size, &spec.as.bits))
+            specs[options->spec_count++] = spec;
+        else if ((entry->size && !is_inside) || declares_constant(stage, spec.id))
             return slvk_fail(result, SPVLINK_ERROR_PIPELINE,
                              "%s: specialization constant %u has a bad size or offset",
-                             options->name, specs[i].id);
+                             options->name, spec.id);
     }
-    options->specs = specs;
-    options->spec_count = info->mapEntryCount;
     return SPVLINK_OK;
 }
 
@@ -179,7 +205,7 @@ spvlink_status slvk_add_stage(spvlink_vk_result *result, uint32_t origin,
     result->stages[index] = (spvlink_stage){code.words, code.word_count, entry, kind, options};
     result->origins[index] = origin;
     result->details.stage_count++;
-    return read_specialization(result, specialization, options);
+    return read_specialization(result, specialization, &result->stages[index], options);
 }
 
 spvlink_status slvk_link(spvlink_vk_result *result)

@@ -38,6 +38,10 @@ __attribute__((format(printf, 3, 4)))
 spvlink_status
 slvk_fail(spvlink_vk_result *result, spvlink_status status, const char *format, ...);
 
+/* The members of an indirect execution set must agree on their fragment outputs and on whether
+ * they write depth, stencil and the sample mask. Linked one by one, they may not. */
+spvlink_status slvk_refuse_indirect(spvlink_vk_result *result);
+
 /* Memory that lives as long as the result, copied from `source` unless that is NULL.
  * Running out fails the result. */
 void *slvk_allocate(spvlink_vk_result *result, const void *source, size_t size);

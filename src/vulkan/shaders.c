@@ -3,6 +3,7 @@
  * Those created with LINK_STAGE must be bound together, with no stage between
  * them. All other state is dynamic, and any stage may be bound at an open end.
  */
+#include "newer.h"
 #include "result.h"
 
 #ifdef VK_EXT_shader_object
@@ -18,6 +19,8 @@ static spvlink_status link_shaders(spvlink_vk_result *result, const VkShaderCrea
             continue;
         if (info->codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT)
             return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "the shaders are driver binaries");
+        if (info->flags & SLVK_SHADER_INDIRECT_BINDABLE)
+            return slvk_refuse_indirect(result);
         if (slvk_add_stage(result, i, info->stage, code, info->pName, info->pSpecializationInfo) !=
             SPVLINK_OK)
             return result->status;

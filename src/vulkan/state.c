@@ -1,19 +1,15 @@
 #include "state.h"
 
 #include "chain.h"
-
-/* VkPipelineCreateFlags2CreateInfo */
-struct create_flags_2 {
-    VkStructureType type;
-    const void *next;
-    uint64_t flags;
-};
+#include "newer.h"
 
 /* Any other structure could bring stages or consumers of its own, as shader groups do. */
 static const VkStructureType understood_extensions[] = {
     SLVK_TYPE_ATTACHMENT_LOCATIONS,
     SLVK_TYPE_CREATE_FLAGS_2,
     SLVK_TYPE_INPUT_ATTACHMENT_INDICES,
+    SLVK_TYPE_LAYERED_DENSITY_MAP,
+    SLVK_TYPE_PIPELINE_BINARIES,
     VK_STRUCTURE_TYPE_ATTACHMENT_SAMPLE_COUNT_INFO_AMD,
     VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
     VK_STRUCTURE_TYPE_PIPELINE_COMPILER_CONTROL_CREATE_INFO_AMD,
@@ -29,10 +25,19 @@ static const VkStructureType understood_extensions[] = {
 
 static bool cannot_affect_linking(VkDynamicState state)
 {
-    switch (state) {
+    switch ((uint32_t)state) {
+    case SLVK_STATE_DEPTH_CLAMP_RANGE:
+    case SLVK_STATE_DISCARD_RECTANGLE_ENABLE:
+    case SLVK_STATE_DISCARD_RECTANGLE_MODE:
+    case SLVK_STATE_EXCLUSIVE_SCISSOR_ENABLE:
     case VK_DYNAMIC_STATE_ALPHA_TO_ONE_ENABLE_EXT:
     case VK_DYNAMIC_STATE_BLEND_CONSTANTS:
     case VK_DYNAMIC_STATE_CONSERVATIVE_RASTERIZATION_MODE_EXT:
+    case VK_DYNAMIC_STATE_COVERAGE_MODULATION_MODE_NV:
+    case VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_ENABLE_NV:
+    case VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_NV:
+    case VK_DYNAMIC_STATE_COVERAGE_REDUCTION_MODE_NV:
+    case VK_DYNAMIC_STATE_COVERAGE_TO_COLOR_LOCATION_NV:
     case VK_DYNAMIC_STATE_CULL_MODE:
     case VK_DYNAMIC_STATE_DEPTH_BIAS:
     case VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE:
@@ -45,6 +50,7 @@ static bool cannot_affect_linking(VkDynamicState state)
     case VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE:
     case VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE:
     case VK_DYNAMIC_STATE_DISCARD_RECTANGLE_EXT:
+    case VK_DYNAMIC_STATE_EXCLUSIVE_SCISSOR_NV:
     case VK_DYNAMIC_STATE_EXTRA_PRIMITIVE_OVERESTIMATION_SIZE_EXT:
     case VK_DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR:
     case VK_DYNAMIC_STATE_FRONT_FACE:
@@ -58,11 +64,14 @@ static bool cannot_affect_linking(VkDynamicState state)
     case VK_DYNAMIC_STATE_PROVOKING_VERTEX_MODE_EXT:
     case VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT:
     case VK_DYNAMIC_STATE_RASTERIZATION_STREAM_EXT:
+    case VK_DYNAMIC_STATE_RAY_TRACING_PIPELINE_STACK_SIZE_KHR:
+    case VK_DYNAMIC_STATE_REPRESENTATIVE_FRAGMENT_TEST_ENABLE_NV:
     case VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_ENABLE_EXT:
     case VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT:
     case VK_DYNAMIC_STATE_SAMPLE_MASK_EXT:
     case VK_DYNAMIC_STATE_SCISSOR:
     case VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT:
+    case VK_DYNAMIC_STATE_SHADING_RATE_IMAGE_ENABLE_NV:
     case VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK:
     case VK_DYNAMIC_STATE_STENCIL_OP:
     case VK_DYNAMIC_STATE_STENCIL_REFERENCE:
@@ -72,16 +81,22 @@ static bool cannot_affect_linking(VkDynamicState state)
     case VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE:
     case VK_DYNAMIC_STATE_VERTEX_INPUT_EXT:
     case VK_DYNAMIC_STATE_VIEWPORT:
+    case VK_DYNAMIC_STATE_VIEWPORT_COARSE_SAMPLE_ORDER_NV:
+    case VK_DYNAMIC_STATE_VIEWPORT_SHADING_RATE_PALETTE_NV:
+    case VK_DYNAMIC_STATE_VIEWPORT_SWIZZLE_NV:
     case VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT:
+    case VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_ENABLE_NV:
+    case VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_NV:
         return true;
     default:
         return false;
     }
 }
 
+/* A state that we have not heard of could stand for any other. */
 static uint32_t dynamic_bits(VkDynamicState state)
 {
-    switch (state) {
+    switch ((uint32_t)state) {
     case VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY:
         return SLVK_DYNAMIC_TOPOLOGY;
     case VK_DYNAMIC_STATE_POLYGON_MODE_EXT:
@@ -101,6 +116,9 @@ static uint32_t dynamic_bits(VkDynamicState state)
         return SLVK_DYNAMIC_WRITE_MASK;
     case VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT:
         return SLVK_DYNAMIC_WRITE_ENABLE;
+    case SLVK_STATE_FEEDBACK_LOOP_ENABLE:
+    case VK_DYNAMIC_STATE_COVERAGE_TO_COLOR_ENABLE_NV:
+        return SLVK_DYNAMIC_OUTPUT_USE;
     default:
         return cannot_affect_linking(state) ? 0 : UINT32_MAX;
     }
@@ -133,7 +151,8 @@ static void read_subsets(struct slvk_state *state)
 spvlink_status slvk_read_state(spvlink_vk_result *result, const VkGraphicsPipelineCreateInfo *info,
                                struct slvk_state *state)
 {
-    const struct create_flags_2 *flags = chain_find(info->pNext, SLVK_TYPE_CREATE_FLAGS_2);
+    const struct slvk_create_flags_2 *flags = chain_find(info->pNext, SLVK_TYPE_CREATE_FLAGS_2);
+    const struct slvk_list *binaries = chain_find(info->pNext, SLVK_TYPE_PIPELINE_BINARIES);
     const VkBaseInStructure *other =
         chain_find_other(info->pNext, understood_extensions, COUNT_OF(understood_extensions));
 
@@ -142,6 +161,11 @@ spvlink_status slvk_read_state(spvlink_vk_result *result, const VkGraphicsPipeli
         return slvk_fail(result, SPVLINK_ERROR_PIPELINE,
                          "the create info chains structure type %d, which is not understood",
                          (int)other->sType);
+    if (binaries && binaries->count)
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "the pipeline is made of driver binaries");
+    if (state->create_flags &
+        (SLVK_CREATE_INDIRECT_BINDABLE | VK_PIPELINE_CREATE_INDIRECT_BINDABLE_BIT_NV))
+        return slvk_refuse_indirect(result);
 
     read_subsets(state);
     if (!(state->pre_rasterization || state->fragment_shader) || !info->stageCount)

@@ -8,11 +8,6 @@
 
 #include "result.h"
 
-/* Current programs chain these as a rule, so a build with older headers knows them too. */
-#define SLVK_TYPE_CREATE_FLAGS_2 ((VkStructureType)1000470005)
-#define SLVK_TYPE_ATTACHMENT_LOCATIONS ((VkStructureType)1000232001)
-#define SLVK_TYPE_INPUT_ATTACHMENT_INDICES ((VkStructureType)1000232002)
-
 /* The dynamic states that bear on linking. */
 enum slvk_dynamic {
     SLVK_DYNAMIC_TOPOLOGY = 1 << 0,
@@ -24,7 +19,7 @@ enum slvk_dynamic {
     SLVK_DYNAMIC_LOGIC_OP = 1 << 6,
     SLVK_DYNAMIC_WRITE_MASK = 1 << 7,
     SLVK_DYNAMIC_WRITE_ENABLE = 1 << 8,
-    SLVK_DYNAMIC_UNKNOWN = 1 << 9 /* comes with all the others */
+    SLVK_DYNAMIC_OUTPUT_USE = 1 << 9 /* a feedback loop, or coverage to colour */
 };
 
 struct slvk_state {

@@ -6,6 +6,7 @@
  * attachments, or be read back, nothing is claimed.
  */
 #include "chain.h"
+#include "newer.h"
 #include "state.h"
 
 enum { ALL_CHANNELS = 0xf };
@@ -16,6 +17,8 @@ static const VkStructureType understood_blend_extensions[] = {
 };
 
 static const VkStructureType understood_multisample_extensions[] = {
+    VK_STRUCTURE_TYPE_PIPELINE_COVERAGE_MODULATION_STATE_CREATE_INFO_NV,
+    VK_STRUCTURE_TYPE_PIPELINE_COVERAGE_REDUCTION_STATE_CREATE_INFO_NV,
     VK_STRUCTURE_TYPE_PIPELINE_SAMPLE_LOCATIONS_STATE_CREATE_INFO_EXT,
 };
 
@@ -98,7 +101,7 @@ void slvk_derive_targets(spvlink_vk_result *result, const struct slvk_state *sta
     const VkGraphicsPipelineCreateInfo *info = state->info;
     uint32_t present;
 
-    if (!state->fragment_output || (state->dynamic & SLVK_DYNAMIC_UNKNOWN) ||
+    if (!state->fragment_output || (state->dynamic & SLVK_DYNAMIC_OUTPUT_USE) ||
         (state->create_flags & VK_PIPELINE_CREATE_COLOR_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT) ||
         !find_attachments(&result->given, info, &present))
         return;

@@ -1,7 +1,13 @@
 /* What the layer passes down, over a mock driver. */
+#define _POSIX_C_SOURCE 200809L
+
 #include "mock_driver.h"
 
 #include "layer/names.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 static struct pipeline_state state;
 static spvlink_vk_code code[2];
@@ -159,11 +165,19 @@ START_TEST(commands_that_the_driver_lacks_are_null)
 }
 END_TEST
 
-START_TEST(pipeline_binaries_make_the_layer_stand_down)
+START_TEST(keys_made_from_the_programs_code_make_the_layer_stand_aside)
 {
+    const char *extension = _i ? "VK_EXT_shader_module_identifier" : "VK_KHR_pipeline_binary";
+    char said[200] = "";
+    FILE *errors = tmpfile();
+
     mock_close();
-    open_with("VK_KHR_pipeline_binary", NULL);
+    ck_assert_int_eq(dup2(fileno(errors), STDERR_FILENO), STDERR_FILENO);
+    open_with(extension, NULL);
     ck_assert(is_original(passed_down(NULL)));
+    rewind(errors);
+    ck_assert(fgets(said, sizeof said, errors) && strstr(said, extension));
+    fclose(errors);
 }
 END_TEST
 
@@ -194,7 +208,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, without_memory_all_stages_are_linked_or_none);
     tcase_add_test(tests, a_subpass_that_may_redirect_outputs_keeps_them);
     tcase_add_test(tests, commands_that_the_driver_lacks_are_null);
-    tcase_add_test(tests, pipeline_binaries_make_the_layer_stand_down);
+    tcase_add_loop_test(tests, keys_made_from_the_programs_code_make_the_layer_stand_aside, 0, 2);
 #ifdef VK_EXT_layer_settings
     tcase_add_test(tests, a_program_can_give_settings);
 #endif

@@ -1,5 +1,6 @@
 /* <spvlink/vulkan.h>: the options that it derives, and the stages that it returns. No device. */
 #include "support.h"
+#include "vulkan/newer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -202,6 +203,44 @@ START_TEST(unusual_output_state_claims_nothing)
 }
 END_TEST
 
+START_TEST(dynamic_state_that_shaders_cannot_see_costs_nothing)
+{
+    /* Viewports, scissors, shading rates, coverage, depth clamping: by number, for old headers. */
+    static const uint32_t harmless[] = {1000087000, 1000099001, 1000099002, 1000347000, 1000164004,
+                                        1000164006, 1000205000, 1000205001, 1000455023, 1000455024,
+                                        1000455026, 1000455027, 1000455028, 1000455029, 1000455030,
+                                        1000455031, 1000455032, 1000582000};
+    static const uint32_t coverage_to_color_and_feedback[] = {1000455025, 1000524000};
+
+    state.attachments[0].colorWriteMask = 0x5;
+    dynamic.dynamicStateCount = 1;
+    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
+        dynamic_states[0] = (VkDynamicState)harmless[i];
+        ck_assert_str_eq(targets(), "[ 5 f ]");
+        ck_assert_int_eq(linked()->options->topology, SPVLINK_TOPOLOGY_TRIANGLES);
+    }
+    for (size_t i = 0; i < COUNT_OF(coverage_to_color_and_feedback); i++) {
+        dynamic_states[0] = (VkDynamicState)coverage_to_color_and_feedback[i];
+        ck_assert_str_eq(targets(), "unknown");
+        ck_assert_int_eq(linked()->options->topology, SPVLINK_TOPOLOGY_TRIANGLES);
+    }
+}
+END_TEST
+
+START_TEST(binaries_and_indirect_binding_are_forwarded)
+{
+    struct slvk_list binaries = {.type = SLVK_TYPE_PIPELINE_BINARIES};
+    const struct slvk_create_flags_2 flags = {SLVK_TYPE_CREATE_FLAGS_2, NULL, 1ull << 38};
+
+    state.rendering.pNext = &binaries;
+    ck_assert(linked()->changed);
+    binaries.count = 1;
+    expect_refusal(SPVLINK_ERROR_PIPELINE, "binaries");
+    state.rendering.pNext = &flags;
+    expect_refusal(SPVLINK_ERROR_PIPELINE, "indirectly bindable");
+}
+END_TEST
+
 START_TEST(a_render_pass_counts_only_if_described)
 {
     state.info.renderPass = (VkRenderPass)1;
@@ -297,6 +336,23 @@ START_TEST(specialization_values_are_read_by_size)
 
     entries[2].offset = 13;
     expect_refusal(SPVLINK_ERROR_PIPELINE, "frag: specialization constant 3");
+}
+END_TEST
+
+START_TEST(an_unused_specialization_entry_may_have_any_size)
+{
+    const float data[] = {0.5f, 1, 2, 3};
+    VkSpecializationMapEntry entries[] = {{7, 4, 12}, {8, 1, 3}, {9, 0, 0}, {0, 0, 4}};
+    const VkSpecializationInfo info = {COUNT_OF(entries), entries, sizeof data, data};
+
+    state.stages[1].pSpecializationInfo = &info;
+
+    const spvlink_stage_options *fragment = linked()->stages[1].options;
+    ck_assert_uint_eq(fragment->spec_count, 1);
+    ck_assert_uint_eq(fragment->specs[0].as.bits, 0x3f000000);
+
+    entries[3].size = 3;
+    expect_refusal(SPVLINK_ERROR_PIPELINE, "frag: specialization constant 0");
 }
 END_TEST
 
@@ -404,11 +460,14 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, blending_keeps_what_it_may_read);
     tcase_add_test(tests, alpha_to_coverage_counts_without_attachments);
     tcase_add_test(tests, unusual_output_state_claims_nothing);
+    tcase_add_test(tests, dynamic_state_that_shaders_cannot_see_costs_nothing);
+    tcase_add_test(tests, binaries_and_indirect_binding_are_forwarded);
     tcase_add_test(tests, a_render_pass_counts_only_if_described);
     tcase_add_test(tests, static_discard_empties_the_fragment_stage);
     tcase_add_test(tests, a_library_reads_only_its_own_subsets);
     tcase_add_test(tests, chained_flags_replace_the_plain_ones);
     tcase_add_test(tests, specialization_values_are_read_by_size);
+    tcase_add_test(tests, an_unused_specialization_entry_may_have_any_size);
     tcase_add_test(tests, chained_code_is_replaced_and_its_neighbours_stay);
     tcase_add_test(tests, what_cannot_be_linked_says_why);
     tcase_add_test(tests, running_out_of_memory_is_a_result);
