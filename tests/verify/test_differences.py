@@ -86,7 +86,7 @@ class Stages(DrawingTest):
 class Capabilities(DrawingTest):
     def test_float_controls2(self):
         stages = {**PLAIN, "frag": """#extension GL_EXT_spirv_intrinsics : require
-            spirv_execution_mode(extensions = ["SPV_KHR_float_controls2"], capabilities = [6029], 7);
+            spirv_execution_mode(extensions=["SPV_KHR_float_controls2"], capabilities=[6029], 7);
             """ + PLAIN["frag"]}
         self.differs(stages, "tint = data;", "tint = data.yxzw;", "--no-validate")
         self.agrees(stages, "tint = data;", "vec4 v = data; tint = v;", "--no-validate")
