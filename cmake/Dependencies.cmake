@@ -1,7 +1,7 @@
 # What the command and the layer need. A prefix in CMAKE_PREFIX_PATH wins over the system.
 #
 # Targets: SPIRV::Headers, SPIRV::Tools, Jansson::Jansson, PNG::PNG, Vulkan::Headers,
-# Threads::Threads.
+# Threads::Threads, uthash::uthash, xxHash::xxhash.
 
 # Imports a library by its header and name. The packages' own CMake files differ from one
 # distribution to the next, and Debian's for SPIRV-Tools fails without a C++ compiler.
@@ -17,6 +17,20 @@ function(spvlink_import target variable header package)
     set_target_properties(${target} PROPERTIES
                           IMPORTED_LOCATION ${${variable}_LIBRARY}
                           INTERFACE_INCLUDE_DIRECTORIES ${${variable}_INCLUDE_DIR})
+  endif()
+endfunction()
+
+# Likewise, for a library that is used as a header alone.
+function(spvlink_import_header target variable header package)
+  find_path(${variable}_INCLUDE_DIR ${header})
+  if(NOT ${variable}_INCLUDE_DIR)
+    message(FATAL_ERROR "${header} is missing. Install ${package} (scripts/setup does), "
+                        "or set SPVLINK_CORE_ONLY=ON for the library alone.")
+  endif()
+  if(NOT TARGET ${target})
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE ${${variable}_INCLUDE_DIR})
+    target_compile_definitions(${target} INTERFACE ${ARGN})
   endif()
 endfunction()
 
@@ -43,8 +57,6 @@ endif()
 find_package(Threads REQUIRED)
 
 # The loader is opened at run time, so only its headers are needed.
-find_path(Vulkan_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
-if(NOT TARGET Vulkan::Headers)
-  add_library(Vulkan::Headers INTERFACE IMPORTED)
-  target_include_directories(Vulkan::Headers INTERFACE ${Vulkan_INCLUDE_DIR})
-endif()
+spvlink_import_header(Vulkan::Headers Vulkan vulkan/vulkan_core.h libvulkan-dev)
+spvlink_import_header(uthash::uthash UTHASH uthash.h uthash-dev)
+spvlink_import_header(xxHash::xxhash XXHASH xxhash.h libxxhash-dev XXH_INLINE_ALL)

@@ -1,7 +1,8 @@
 # VK_LAYER_SPVLINK_optimize. Its manifest for the build tree lies beside it, in this folder.
-add_library(spvlink_layer MODULE
-            create.c dispatch.c log.c manifest.c objects.c record.c settings.c table.c)
-target_link_libraries(spvlink_layer PRIVATE spvlink::vulkan spvlink_report spvlink_platform)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(spvlink_layer MODULE ${sources})
+target_link_libraries(spvlink_layer PRIVATE spvlink::vulkan spvlink_report spvlink_platform
+                      uthash::uthash xxHash::xxhash)
 # The generator expression keeps multi-configuration generators from adding a folder.
 set_target_properties(spvlink_layer PROPERTIES OUTPUT_NAME VkLayer_SPVLINK_optimize
                       LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}>)

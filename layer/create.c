@@ -4,8 +4,10 @@
  * holds linked stages, it gets the program's own call next, and that answer
  * stands. VK_PIPELINE_COMPILE_REQUIRED is no failure.
  */
-#include "device.h"
+#include "create.h"
+
 #include "log.h"
+#include "objects.h"
 #include "record.h"
 
 #include <string.h>
@@ -32,7 +34,7 @@ static bool link_pipeline(struct device *device, spvlink_vk_options options,
 {
     describe_objects(device, info, &options);
     if (spvlink_vk_link_pipeline(info, NULL, &options, link) != SPVLINK_OK) {
-        layer_log(device->settings, "forwarded a pipeline: %s", spvlink_vk_message(*link));
+        layer_log(log_of(device->settings), "forwarded a pipeline: %s", spvlink_vk_message(*link));
         return false;
     }
     info->pStages = spvlink_vk_stages(*link);
@@ -41,11 +43,11 @@ static bool link_pipeline(struct device *device, spvlink_vk_options options,
 
 static void log_retry(const struct device *device, VkResult result)
 {
-    layer_log(device->settings, "forwarded a call: with linked stages the driver returned %d",
-              (int)result);
+    layer_log(log_of(device->settings),
+              "forwarded a call: with linked stages the driver returned %d", (int)result);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL
+static VKAPI_ATTR VkResult VKAPI_CALL
 layer_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
                               const VkGraphicsPipelineCreateInfo *infos,
                               const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
@@ -87,10 +89,10 @@ layer_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t c
 }
 
 #ifdef VK_EXT_shader_object
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShadersEXT(VkDevice handle, uint32_t count,
-                                                      const VkShaderCreateInfoEXT *infos,
-                                                      const VkAllocationCallbacks *allocator,
-                                                      VkShaderEXT *shaders)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShadersEXT(VkDevice handle, uint32_t count,
+                                                             const VkShaderCreateInfoEXT *infos,
+                                                             const VkAllocationCallbacks *allocator,
+                                                             VkShaderEXT *shaders)
 {
     struct device *device = device_of(handle);
     PFN_vkCreateShadersEXT create = device->next.CreateShadersEXT;
@@ -98,7 +100,8 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShadersEXT(VkDevice handle, uint32_t 
     spvlink_vk_result *link;
 
     if (spvlink_vk_link_shaders(infos, count, &options, &link) != SPVLINK_OK) {
-        layer_log(device->settings, "forwarded shader objects: %s", spvlink_vk_message(link));
+        layer_log(log_of(device->settings), "forwarded shader objects: %s",
+                  spvlink_vk_message(link));
         spvlink_vk_destroy(link);
         return create(handle, count, infos, allocator, shaders);
     }
@@ -118,3 +121,11 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShadersEXT(VkDevice handle, uint32_t 
     return create(handle, count, infos, allocator, shaders);
 }
 #endif
+
+const struct command creation_commands[] = {
+    {COMMAND(CreateGraphicsPipelines)},
+#ifdef VK_EXT_shader_object
+    {COMMAND(CreateShadersEXT)},
+#endif
+    {0},
+};

@@ -1,4 +1,4 @@
-/* What the layer knows about a device, and the commands that it intercepts there. */
+/* What the layer knows about a device. */
 #ifndef SPVLINK_LAYER_DEVICE_H
 #define SPVLINK_LAYER_DEVICE_H
 
@@ -8,12 +8,14 @@
 #include <spvlink/vulkan.h>
 
 #ifdef VK_EXT_shader_object
-#define SHADER_OBJECT_COMMANDS(X) X(CreateShadersEXT)
+#define SHADER_OBJECT_COMMANDS(X) X(CreateShadersEXT) X(DestroyShaderEXT)
 #else
 #define SHADER_OBJECT_COMMANDS(X)
 #endif
 
-#define LINKING_COMMANDS(X)                                                                        \
+/* What the layer calls below itself. */
+#define NEXT_COMMANDS(X)                                                                           \
+    X(DestroyDevice)                                                                               \
     X(CreateShaderModule)                                                                          \
     X(DestroyShaderModule)                                                                         \
     X(CreateRenderPass)                                                                            \
@@ -21,26 +23,36 @@
     X(CreateRenderPass2KHR)                                                                        \
     X(DestroyRenderPass)                                                                           \
     X(CreateGraphicsPipelines)                                                                     \
+    X(DestroyPipeline)                                                                             \
     SHADER_OBJECT_COMMANDS(X)
+
+/* A command that the layer intercepts. A list of them ends with {0}. */
+struct command {
+    const char *name;
+    PFN_vkVoidFunction function;
+};
+
+#define COMMAND(name) "vk" #name, (PFN_vkVoidFunction)layer_##name
 
 struct device {
     struct record record;
     const struct layer_settings *settings; /* the instance's */
     VkAllocationCallbacks allocator;       /* zero-filled if the program gave none */
-    bool stands_down;                      /* none of LINKING_COMMANDS is intercepted */
+    bool stands_aside;                     /* nothing is linked or remembered */
     struct table *modules, *render_passes;
     struct {
 #define DECLARE(name) PFN_vk##name name;
-        LINKING_COMMANDS(DECLARE)
+        NEXT_COMMANDS(DECLARE)
         DECLARE(GetDeviceProcAddr)
-        DECLARE(DestroyDevice)
-        DECLARE(DestroyPipeline)
-#ifdef VK_EXT_shader_object
-        DECLARE(DestroyShaderEXT)
-#endif
 #undef DECLARE
     } next;
 };
+
+/* Instances and devices, by dispatch key. Made at the first call, and kept. NULL without memory. */
+struct table *dispatchables(void);
+
+/* A dispatchable object starts with its dispatch table, which its children share. */
+uint64_t dispatch_key(const void *handle);
 
 struct device *device_of(VkDevice handle);
 
@@ -50,43 +62,5 @@ const VkAllocationCallbacks *choose_allocator(const struct device *device,
 void *allocate_with(const VkAllocationCallbacks *allocator, size_t size,
                     VkSystemAllocationScope scope);
 void release_with(const VkAllocationCallbacks *allocator, void *memory);
-
-/* Fills in what `options` can learn from the modules and render passes seen so far. */
-void describe_objects(struct device *device, const VkGraphicsPipelineCreateInfo *info,
-                      spvlink_vk_options *options);
-
-/* Frees the record of an object that the program never destroyed. */
-void abandon_object(struct record *record);
-
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShaderModule(VkDevice handle,
-                                                        const VkShaderModuleCreateInfo *info,
-                                                        const VkAllocationCallbacks *allocator,
-                                                        VkShaderModule *module);
-VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderModule(VkDevice handle, VkShaderModule module,
-                                                     const VkAllocationCallbacks *allocator);
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass(VkDevice handle,
-                                                      const VkRenderPassCreateInfo *info,
-                                                      const VkAllocationCallbacks *allocator,
-                                                      VkRenderPass *pass);
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2(VkDevice handle,
-                                                       const VkRenderPassCreateInfo2 *info,
-                                                       const VkAllocationCallbacks *allocator,
-                                                       VkRenderPass *pass);
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2KHR(VkDevice handle,
-                                                          const VkRenderPassCreateInfo2 *info,
-                                                          const VkAllocationCallbacks *allocator,
-                                                          VkRenderPass *pass);
-VKAPI_ATTR void VKAPI_CALL layer_DestroyRenderPass(VkDevice handle, VkRenderPass pass,
-                                                   const VkAllocationCallbacks *allocator);
-VKAPI_ATTR VkResult VKAPI_CALL
-layer_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
-                              const VkGraphicsPipelineCreateInfo *infos,
-                              const VkAllocationCallbacks *allocator, VkPipeline *pipelines);
-#ifdef VK_EXT_shader_object
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShadersEXT(VkDevice handle, uint32_t count,
-                                                      const VkShaderCreateInfoEXT *infos,
-                                                      const VkAllocationCallbacks *allocator,
-                                                      VkShaderEXT *shaders);
-#endif
 
 #endif

@@ -1,10 +1,11 @@
 /* The layer's side of the loader interface: instances, devices and command look-up. */
-#include "device.h"
+#include "create.h"
 #include "log.h"
 #include "names.h"
+#include "objects.h"
+#include "record.h"
 #include "vulkan/chain.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -16,20 +17,6 @@ struct instance {
     PFN_vkDestroyInstance next_destroy;
     struct layer_settings settings;
 };
-
-/* Instances and devices, by dispatch key. Made when the loader first calls, and kept. */
-static struct table *_Atomic dispatchables;
-
-/* A dispatchable object starts with its dispatch table, which its children share. */
-static uint64_t dispatch_key(const void *handle)
-{
-    return (uintptr_t) * (void *const *)handle;
-}
-
-struct device *device_of(VkDevice handle)
-{
-    return table_find(dispatchables, dispatch_key(handle));
-}
 
 static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateInstance(const VkInstanceCreateInfo *info,
                                                            const VkAllocationCallbacks *allocator,
@@ -59,14 +46,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateInstance(const VkInstanceCreat
     instance->next_get_command = get;
     instance->next_destroy = (PFN_vkDestroyInstance)get(*handle, "vkDestroyInstance");
     layer_settings_load(&instance->settings, info);
-    table_add(dispatchables, dispatch_key(*handle), &instance->record);
-    return VK_SUCCESS;
+    if (table_add(dispatchables(), dispatch_key(*handle), &instance->record))
+        return VK_SUCCESS;
+    instance->next_destroy(*handle, allocator);
+    free(instance);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static VKAPI_ATTR void VKAPI_CALL layer_DestroyInstance(VkInstance handle,
                                                         const VkAllocationCallbacks *allocator)
 {
-    struct instance *instance = handle ? table_remove(dispatchables, dispatch_key(handle)) : NULL;
+    struct instance *instance = handle ? table_remove(dispatchables(), dispatch_key(handle)) : NULL;
 
     if (instance)
         instance->next_destroy(handle, allocator);
@@ -112,24 +102,19 @@ static void announce(const struct layer_settings *settings, const char *keying_e
 {
 #define STANDING_ASIDE "not linking on this device: it uses %s, whose keys name the unlinked code"
     if (!keying_extension) {
-        layer_log(settings, LAYER_NAME " %s links this device's pipelines%s", spvlink_version(),
-                  settings->optimize ? ", with -O" : "");
+        layer_log(log_of(settings), LAYER_NAME " %s links this device's pipelines%s",
+                  spvlink_version(), settings->optimize ? ", with -O" : "");
         return;
     }
     layer_warn(STANDING_ASIDE, keying_extension);
     if (settings->log_file[0])
-        layer_log(settings, STANDING_ASIDE, keying_extension);
+        layer_log(log_of(settings), STANDING_ASIDE, keying_extension);
 }
 
 static void load_commands(struct device *device, VkDevice handle, PFN_vkGetDeviceProcAddr get)
 {
 #define LOAD(name) device->next.name = (PFN_vk##name)get(handle, "vk" #name);
-    LINKING_COMMANDS(LOAD)
-    LOAD(DestroyDevice)
-    LOAD(DestroyPipeline)
-#ifdef VK_EXT_shader_object
-    LOAD(DestroyShaderEXT)
-#endif
+    NEXT_COMMANDS(LOAD)
 #undef LOAD
     device->next.GetDeviceProcAddr = get;
 }
@@ -140,7 +125,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physic
                                                          VkDevice *handle)
 {
     const VkStructureType type = VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO;
-    struct instance *instance = table_find(dispatchables, dispatch_key(physical));
+    struct instance *instance = table_find(dispatchables(), dispatch_key(physical));
     VkLayerDeviceCreateInfo *link = (void *)chain_find(info->pNext, type);
 
     while (link && link->function != VK_LAYER_LINK_INFO)
@@ -168,16 +153,19 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physic
         device->allocator = *allocator;
 
     const char *keying_extension = find_keying_extension(info);
-    device->stands_down = keying_extension != NULL;
+    device->stands_aside = keying_extension != NULL;
     announce(device->settings, keying_extension);
-    table_add(dispatchables, dispatch_key(*handle), &device->record);
-    return VK_SUCCESS;
+    if (table_add(dispatchables(), dispatch_key(*handle), &device->record))
+        return VK_SUCCESS;
+    device->next.DestroyDevice(*handle, allocator);
+    free_device(device);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static VKAPI_ATTR void VKAPI_CALL layer_DestroyDevice(VkDevice handle,
                                                       const VkAllocationCallbacks *allocator)
 {
-    struct device *device = handle ? table_remove(dispatchables, dispatch_key(handle)) : NULL;
+    struct device *device = handle ? table_remove(dispatchables(), dispatch_key(handle)) : NULL;
 
     if (!device)
         return;
@@ -185,53 +173,49 @@ static VKAPI_ATTR void VKAPI_CALL layer_DestroyDevice(VkDevice handle,
     free_device(device);
 }
 
-#define FIND(command)                                                                              \
-    if (strcmp(name, "vk" #command) == 0)                                                          \
-        found = (PFN_vkVoidFunction)layer_##command;
+static PFN_vkVoidFunction find_command(const struct command *commands, const char *name,
+                                       PFN_vkVoidFunction otherwise)
+{
+    while (commands->name && strcmp(commands->name, name) != 0)
+        commands++;
+    return commands->name ? commands->function : otherwise;
+}
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetDeviceProcAddr(VkDevice handle,
                                                                         const char *name)
 {
+    static const struct command own[] = {
+        {COMMAND(GetDeviceProcAddr)}, {COMMAND(DestroyDevice)}, {0}};
     const struct device *device = handle ? device_of(handle) : NULL;
     PFN_vkVoidFunction found = device ? device->next.GetDeviceProcAddr(handle, name) : NULL;
 
     if (!found)
         return NULL;
-    FIND(GetDeviceProcAddr)
-    FIND(DestroyDevice)
-    if (!device->stands_down) {
-        LINKING_COMMANDS(FIND)
-    }
-    return found;
+    if (!device->stands_aside)
+        found = find_command(creation_commands, name, find_command(object_commands, name, found));
+    return find_command(own, name, found);
 }
 
 /* Device commands are not looked up here: the loader takes them from the device's chain. */
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetInstanceProcAddr(VkInstance handle,
                                                                           const char *name)
 {
-    PFN_vkVoidFunction found = NULL;
+    static const struct command own[] = {{COMMAND(GetInstanceProcAddr)}, {COMMAND(CreateInstance)},
+                                         {COMMAND(DestroyInstance)},     {COMMAND(CreateDevice)},
+                                         {COMMAND(GetDeviceProcAddr)},   {0}};
+    PFN_vkVoidFunction found = find_command(own, name, NULL);
 
-    FIND(GetInstanceProcAddr)
-    FIND(CreateInstance)
-    FIND(DestroyInstance)
-    FIND(CreateDevice)
-    FIND(GetDeviceProcAddr)
     if (found || !handle)
         return found;
 
-    const struct instance *instance = table_find(dispatchables, dispatch_key(handle));
+    const struct instance *instance = table_find(dispatchables(), dispatch_key(handle));
     return instance ? instance->next_get_command(handle, name) : NULL;
 }
 
 OS_EXPORT VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
-    if (!dispatchables) {
-        struct table *none = NULL, *table = table_create();
-        if (!atomic_compare_exchange_strong(&dispatchables, &none, table))
-            table_destroy(table, NULL);
-    }
-    if (!dispatchables || pVersionStruct->loaderLayerInterfaceVersion < 2)
+    if (!dispatchables() || pVersionStruct->loaderLayerInterfaceVersion < 2)
         return VK_ERROR_INITIALIZATION_FAILED;
     pVersionStruct->loaderLayerInterfaceVersion = 2;
     pVersionStruct->pfnGetInstanceProcAddr = layer_GetInstanceProcAddr;

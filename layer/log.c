@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdarg.h>
 
-enum { LINE_SIZE = 2 * PATH_SIZE };
+enum { LINE_SIZE = 8192 };
 
 /* One write a line, so that the lines of threads and processes do not mix. */
 OS_PRINTF(3, 0)
@@ -20,12 +20,12 @@ static void write_line(FILE *stream, const char *label, const char *format, va_l
     fwrite(line, 1, length + 1, stream);
 }
 
-void layer_log(const struct layer_settings *settings, const char *format, ...)
+void layer_log(const char *log, const char *format, ...)
 {
-    if (!settings->log)
+    if (!log)
         return;
 
-    FILE *file = settings->log_file[0] ? os_open(settings->log_file, "ab") : NULL;
+    FILE *file = log[0] ? os_open(log, "ab") : NULL;
     va_list arguments;
 
     va_start(arguments, format);

@@ -1,10 +1,10 @@
-/* The captured manifest.
- *
- * Programs often end without destroying their device, so the file is whole
+/* Programs often end without destroying their device, so the file is whole
  * after every pipeline: one write puts a new line over the closing brackets,
  * and the brackets after it.
  */
-#include "record.h"
+#include "manifest.h"
+
+#include "platform/platform.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,10 +3,8 @@
  * A record goes before its object does, since the driver may reuse the handle
  * at once. Without memory for a record, the object is merely unknown.
  */
-#include "device.h"
+#include "objects.h"
 
-#include <stdalign.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct subpass {
@@ -24,28 +22,6 @@ struct object {
 static const VkAllocationCallbacks *if_given(const VkAllocationCallbacks *allocator)
 {
     return allocator->pfnAllocation ? allocator : NULL;
-}
-
-const VkAllocationCallbacks *choose_allocator(const struct device *device,
-                                              const VkAllocationCallbacks *given)
-{
-    return given ? given : if_given(&device->allocator);
-}
-
-void *allocate_with(const VkAllocationCallbacks *allocator, size_t size,
-                    VkSystemAllocationScope scope)
-{
-    if (!allocator)
-        return malloc(size);
-    return allocator->pfnAllocation(allocator->pUserData, size, alignof(max_align_t), scope);
-}
-
-void release_with(const VkAllocationCallbacks *allocator, void *memory)
-{
-    if (allocator)
-        allocator->pfnFree(allocator->pUserData, memory);
-    else
-        free(memory);
 }
 
 static struct object *allocate_object(const struct device *device,
@@ -85,10 +61,9 @@ void abandon_object(struct record *record)
         release_object(object);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShaderModule(VkDevice handle,
-                                                        const VkShaderModuleCreateInfo *info,
-                                                        const VkAllocationCallbacks *allocator,
-                                                        VkShaderModule *module)
+static VKAPI_ATTR VkResult VKAPI_CALL
+layer_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
+                         const VkAllocationCallbacks *allocator, VkShaderModule *module)
 {
     struct device *device = device_of(handle);
     VkResult result = device->next.CreateShaderModule(handle, info, allocator, module);
@@ -104,8 +79,8 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShaderModule(VkDevice handle,
     return VK_SUCCESS;
 }
 
-VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderModule(VkDevice handle, VkShaderModule module,
-                                                     const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderModule(VkDevice handle, VkShaderModule module,
+                                                            const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
 
@@ -176,10 +151,10 @@ static void remember_pass(struct device *device, const VkRenderPassCreateInfo *f
     remember(device->render_passes, (uint64_t)pass, object);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass(VkDevice handle,
-                                                      const VkRenderPassCreateInfo *info,
-                                                      const VkAllocationCallbacks *allocator,
-                                                      VkRenderPass *pass)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass(VkDevice handle,
+                                                             const VkRenderPassCreateInfo *info,
+                                                             const VkAllocationCallbacks *allocator,
+                                                             VkRenderPass *pass)
 {
     struct device *device = device_of(handle);
     VkResult result = device->next.CreateRenderPass(handle, info, allocator, pass);
@@ -189,10 +164,9 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass(VkDevice handle,
     return result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2(VkDevice handle,
-                                                       const VkRenderPassCreateInfo2 *info,
-                                                       const VkAllocationCallbacks *allocator,
-                                                       VkRenderPass *pass)
+static VKAPI_ATTR VkResult VKAPI_CALL
+layer_CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *info,
+                        const VkAllocationCallbacks *allocator, VkRenderPass *pass)
 {
     struct device *device = device_of(handle);
     VkResult result = device->next.CreateRenderPass2(handle, info, allocator, pass);
@@ -202,10 +176,9 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2(VkDevice handle,
     return result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2KHR(VkDevice handle,
-                                                          const VkRenderPassCreateInfo2 *info,
-                                                          const VkAllocationCallbacks *allocator,
-                                                          VkRenderPass *pass)
+static VKAPI_ATTR VkResult VKAPI_CALL
+layer_CreateRenderPass2KHR(VkDevice handle, const VkRenderPassCreateInfo2 *info,
+                           const VkAllocationCallbacks *allocator, VkRenderPass *pass)
 {
     struct device *device = device_of(handle);
     VkResult result = device->next.CreateRenderPass2KHR(handle, info, allocator, pass);
@@ -215,8 +188,8 @@ VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2KHR(VkDevice handle,
     return result;
 }
 
-VKAPI_ATTR void VKAPI_CALL layer_DestroyRenderPass(VkDevice handle, VkRenderPass pass,
-                                                   const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyRenderPass(VkDevice handle, VkRenderPass pass,
+                                                          const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
 
@@ -245,3 +218,13 @@ void describe_objects(struct device *device, const VkGraphicsPipelineCreateInfo 
         options->subpass_color_mask = subpasses_of(pass)[info->subpass].color_mask;
     }
 }
+
+const struct command object_commands[] = {
+    {COMMAND(CreateShaderModule)},
+    {COMMAND(DestroyShaderModule)},
+    {COMMAND(CreateRenderPass)},
+    {COMMAND(CreateRenderPass2)},
+    {COMMAND(CreateRenderPass2KHR)},
+    {COMMAND(DestroyRenderPass)},
+    {0},
+};

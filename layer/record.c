@@ -3,6 +3,7 @@
 #include "record.h"
 
 #include "log.h"
+#include "manifest.h"
 #include "names.h"
 #include "report/report.h"
 
@@ -11,6 +12,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { STAGE_LIMIT = SPVLINK_STAGE_FRAGMENT, NAME_SIZE = 64 };
 
@@ -20,15 +22,9 @@ struct named_link {
     json_t *entry; /* in the manifest */
 };
 
-/* FNV-1a */
-static uint64_t hash_bytes(const void *data, size_t size)
+const char *log_of(const struct layer_settings *settings)
 {
-    const unsigned char *bytes = data;
-    uint64_t hash = 0xcbf29ce484222325u;
-
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ bytes[i]) * 0x100000001b3u;
-    return hash;
+    return settings->log ? settings->log_file : NULL;
 }
 
 /* The link's options, with each stage's specialization values moved into them. */
@@ -68,7 +64,7 @@ static bool name_link(struct named_link *named)
         const spvlink_stage *stage = &link->stages[i];
 
         snprintf(named->files[i], NAME_SIZE, "%016" PRIx64 ".spv",
-                 hash_bytes(stage->words, stage->word_count * sizeof(uint32_t)));
+                 (uint64_t)XXH3_64bits(stage->words, stage->word_count * sizeof(uint32_t)));
         json_array_append_new(stages, json_pack("{ss ss so}", "file", named->files[i], "stage",
                                                 spvlink_stage_name(stage->kind), "entry",
                                                 report_string(stage->entry)));
@@ -80,7 +76,7 @@ static bool name_link(struct named_link *named)
     char *text = is_whole && named->entry ? json_dumps(named->entry, JSON_COMPACT) : NULL;
     if (!text)
         return false;
-    snprintf(named->name, NAME_SIZE, "%016" PRIx64, hash_bytes(text, strlen(text)));
+    snprintf(named->name, NAME_SIZE, "%016" PRIx64, (uint64_t)XXH3_64bits(text, strlen(text)));
     free(text);
     return json_object_set_new(named->entry, "name", json_string(named->name)) == 0;
 }
@@ -97,10 +93,10 @@ static void log_link(const struct layer_settings *settings, const struct named_l
                                    i ? "," : "", spvlink_stage_name(info->kind),
                                    info->before->instructions, info->after->instructions);
         if (info->left_alone)
-            layer_log(settings, "%s: %s is left alone: %s", named->name,
+            layer_log(log_of(settings), "%s: %s is left alone: %s", named->name,
                       spvlink_stage_name(info->kind), info->left_alone);
     }
-    layer_log(settings, "linked %s:%s instructions%s", named->name, stages,
+    layer_log(log_of(settings), "linked %s:%s instructions%s", named->name, stages,
               named->link->changed ? "" : " (unchanged)");
 }
 

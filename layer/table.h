@@ -3,12 +3,15 @@
 #define SPVLINK_LAYER_TABLE_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+
+/* Out of memory, an item is left out, and its `hh.tbl` is NULL. */
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
 
 /* The first member of whatever is stored. */
 struct record {
-    struct record *next;
+    UT_hash_handle hh;
     uint64_t key;
     size_t references;
 };
@@ -21,8 +24,8 @@ struct table *table_create(void);
 /* Hands the records that remain to `abandon`. `table` may be NULL. */
 void table_destroy(struct table *table, void (*abandon)(struct record *record));
 
-/* A driver may give equal objects one handle. Then the record that is there
- * gains a reference, `record` is not stored, and the result is false. */
+/* False if `record` is not stored: memory ran out, or the key is there already and has gained a
+ * reference, since a driver may give equal objects one handle. */
 bool table_add(struct table *table, uint64_t key, struct record *record);
 
 /* Vulkan forbids destroying an object during a call that uses it, so the record
