@@ -1,6 +1,6 @@
 #include "allocation.h"
 
-#include "messages.h"
+#include "platform/platform.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,7 @@ void *checked(void *pointer)
 {
     if (!pointer) {
         fputs("spvlink: error: out of memory\n", stderr);
-        _Exit(EXIT_REFUSED);
+        os_abandon(EXIT_FAILURE);
     }
     return pointer;
 }

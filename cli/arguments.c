@@ -36,6 +36,8 @@ static const struct option options[] = {
     {"--html", NULL, "FILE", "write the report as one page", FOR_REPORTS, MEMBER(html)},
     {"--depfile", NULL, "FILE", "write dependencies for Make or Ninja",
      FOR_LINK | FOR_BUILD, MEMBER(depfile)},
+    {"--depfile-inputs-only", NULL, NULL, "leave the linked modules out of the depfile",
+     FOR_BUILD, MEMBER(inputs_only)},
     {"--verbose", "-v", NULL, "draw each boundary as a grid", FOR_REPORTS, MEMBER(verbose)},
     {"--quiet", "-q", NULL, "print no summary",
      FOR_REPORTS | FOR_CHECK | FOR_VERIFY | FOR_RUN, MEMBER(quiet)},

@@ -82,6 +82,26 @@ static void record_reports(struct record *record, const struct arguments *argume
     json_decref(report);
 }
 
+void build_check_name(struct pipeline *pipeline, const char *name)
+{
+    if (!is_utf8(name) && !pipeline->messages.failed)
+        fail(&pipeline->messages,
+             "%s: the name is not UTF-8, so " MANIFEST_NAME
+             " cannot hold it; rename the file or its folder",
+             name);
+}
+
+static void store(struct build *build, const char *name, spvlink_stage stage)
+{
+    size_t size = stage.word_count * sizeof *stage.words;
+    os_lock(build->lock);
+    bool is_new = map_add(build->stored, name);
+    build->byte_count += is_new ? size : 0;
+    os_unlock(build->lock);
+    if (is_new)
+        outputs_add(&build->outputs, build->arguments->output, name, stage.words, size);
+}
+
 void build_record(struct build *build, const struct linkage *linkage, size_t pipeline,
                   char *const *outputs)
 {
@@ -91,6 +111,8 @@ void build_record(struct build *build, const struct linkage *linkage, size_t pip
     const spvlink_pipeline *view = &linkage->views[pipeline];
     struct record *record = &build->records[listed - build->manifest.pipelines];
 
+    for (size_t i = 0; i < view->stage_count; i++)
+        store(build, outputs[i], linkage_output(linkage, view->stages[i]));
     record->listing = to_text(listing_of(listed, remaining_state(linkage, view), outputs));
     size_t producers = view->stage_count - !(view->options->flags & SPVLINK_NO_FRAGMENT);
     for (size_t i = 0; i < producers; i++) {
@@ -120,13 +142,14 @@ static void record_failure(struct build *build, size_t index)
 }
 
 struct totals {
-    size_t built, modules[2], bytes[2], locations[2], components[2];
+    size_t built, written, modules[2], bytes[2], locations[2], components[2];
 };
 
 static struct totals add_up(const struct build *build)
 {
-    struct totals totals = {.modules[AFTER] = build->module_count,
-                            .bytes[AFTER] = build->byte_count};
+    struct totals totals = {.modules[AFTER] = json_object_size(build->stored),
+                            .bytes[AFTER] = build->byte_count,
+                            .written = build->outputs.written};
     json_t *counted = map_create();
     for (size_t i = 0; i < build->manifest.pipeline_count; i++) {
         const struct pipeline *pipeline = &build->manifest.pipelines[i].pipeline;
@@ -186,10 +209,10 @@ static struct text make_report(const struct build *build, const struct totals *t
     return text;
 }
 
-static struct text make_page(const struct build *build)
+static struct text make_page(const struct build *build, const struct totals *totals)
 {
     struct text page = {0};
-    page_begin(&page, build->arguments->operands[0]);
+    page_begin(&page, build->arguments->operands[0], totals->bytes);
     for (size_t i = 0; i < build->manifest.pipeline_count; i++)
         page_add(&page, build->records[i].page);
     page_end(&page);
@@ -206,6 +229,7 @@ static struct text make_depfile(const struct build *build, const char *target, b
     size_t source_count = manifest->path ? 1 : manifest->searched_count;
     char *const *sources = manifest->path ? &manifest->path : manifest->searched;
     uint64_t written = os_inspect(target).modified;
+    json_t *named = map_create();
 
     depfile_add_target(&depfile, target, messages);
     for (size_t i = 0; i < source_count + manifest->module_count; i++) {
@@ -214,28 +238,47 @@ static struct text make_depfile(const struct build *build, const char *target, b
         depfile_add_input(&depfile, path, messages);
         *is_stale |= os_inspect(path).modified > written;
     }
+    if (!build->arguments->inputs_only) {
+        for (size_t i = 0; i < manifest->pipeline_count; i++) {
+            json_t *listing = json_loads(build->records[i].listing, 0, NULL), *name;
+            size_t j;
+            json_array_foreach (json_object_get(listing, "stages"), j, name) {
+                char *path = path_join(build->arguments->output, json_string_value(name));
+                if (map_add(named, path)) {
+                    depfile_add_byproduct(&depfile, path, messages);
+                    *is_stale |= build->outputs.written || os_inspect(path).modified > written;
+                }
+                free(path);
+            }
+            json_decref(listing);
+        }
+    }
+    json_decref(named);
     return depfile_finish(&depfile);
 }
 
-static void write_documents(const struct build *build, const struct totals *totals,
-                            const char *target, struct messages *messages)
+static void add_documents(struct build *build, const struct totals *totals, const char *target,
+                          struct messages *messages)
 {
     const struct arguments *arguments = build->arguments;
-    struct outputs outputs = {0};
+    struct outputs *outputs = &build->outputs;
     struct text listing = {0};
     bool is_stale = false, failed = totals->built < build->manifest.pipeline_count;
+    struct text depfile = arguments->depfile
+                              ? make_depfile(build, target, failed, &is_stale, messages)
+                              : (struct text){0};
+    outputs->skips_unchanged = !is_stale;
     if (arguments->report)
-        outputs_add_named(&outputs, arguments->report, make_report(build, totals));
+        outputs_add_named(outputs, arguments->report, make_report(build, totals));
     if (arguments->html)
-        outputs_add_named(&outputs, arguments->html, make_page(build));
+        outputs_add_named(outputs, arguments->html, make_page(build, totals));
     if (arguments->depfile)
-        outputs_add_named(&outputs, arguments->depfile,
-                          make_depfile(build, target, failed, &is_stale, messages));
+        outputs_add_named(outputs, arguments->depfile, depfile);
+    if (failed && !totals->built)
+        return; /* no module changes, so an earlier manifest stays true */
     begin_document(&listing, build);
     end_document(&listing, build, false);
-    outputs_add(&outputs, "", target, listing.data, listing.size);
-    outputs.skips_unchanged = !is_stale;
-    outputs_commit(&outputs, messages);
+    outputs_add_seal(outputs, arguments->output, MANIFEST_NAME, listing.data, listing.size);
     free(listing.data);
 }
 
@@ -261,27 +304,19 @@ static void print_totals(const struct build *build, const struct totals *totals,
     print_change(stream, totals->components[BEFORE], totals->components[AFTER], "components");
     say(stream, "\n%zu -> %zu modules, ", totals->modules[BEFORE], totals->modules[AFTER]);
     print_change(stream, totals->bytes[BEFORE], totals->bytes[AFTER], "bytes");
-    say(stream, "; %zu written, %zu unchanged\n", build->written_count,
-        build->module_count - build->written_count);
+    say(stream, "; %zu written, %zu unchanged\n", totals->written,
+        totals->modules[AFTER] - totals->written);
 }
 
-/* Finds at once what would otherwise fail every pipeline in turn. */
-static bool check_destination(const struct build *build, const char *target,
-                              struct messages *messages)
+/* Finds at once what would otherwise show only when all is linked. */
+static bool reserve_destination(struct build *build, const char *target, struct messages *messages)
 {
     const struct arguments *arguments = build->arguments;
-    const char *folder = arguments->output;
     const char *documents[] = {target, arguments->report, arguments->html, arguments->depfile};
-    for (size_t i = 0; i < COUNT_OF(documents); i++) {
-        if (documents[i] && !may_write(documents[i], messages))
-            return false;
-    }
-    int error = os_make_folders(folder);
-    char *probe = NULL;
-    if (!error && !(error = os_write_beside(target, "", 0, &probe)))
-        os_remove(probe);
-    free(probe);
-    return !error || fail(messages, "%s: cannot write to the folder: %s", folder, strerror(error));
+    for (size_t i = 0; i < COUNT_OF(documents); i++)
+        outputs_expect(&build->outputs, documents[i]);
+    outputs_reserve(&build->outputs, arguments->output);
+    return !outputs_have_failed(&build->outputs) || outputs_commit(&build->outputs, messages);
 }
 
 static int run_build(struct build *build, const char *target, struct messages *messages)
@@ -290,9 +325,13 @@ static int run_build(struct build *build, const char *target, struct messages *m
     size_t count = build->manifest.pipeline_count;
     build->records = allocate(count, sizeof *build->records);
     build->lock = checked(os_mutex_create());
+    build->stored = map_create();
     for (size_t i = 0; i < count; i++) {
+        struct listed_pipeline *listed = &build->manifest.pipelines[i];
+        for (size_t j = 0; j < listed->pipeline.input_count && !is_utf8(listed->name); j++)
+            build_check_name(&listed->pipeline, listed->pipeline.inputs[j].module->path);
         /* Drawing forks, which is not safe while other threads run. */
-        if (build->manifest.pipelines[i].pipeline.settings.flags & SETTING_VERIFY)
+        if (listed->pipeline.settings.flags & SETTING_VERIFY)
             build->manifest.threads = 1;
     }
     (build->manifest.splits ? build_split : build_keeping_shared)(build);
@@ -303,11 +342,14 @@ static int run_build(struct build *build, const char *target, struct messages *m
     }
     size_t failed = manifest_print_messages(&build->manifest);
     struct totals totals = add_up(build);
-    write_documents(build, &totals, target, messages);
-    if (arguments->verbose)
-        draw_grids(build, summary_stream(arguments));
-    if (!arguments->quiet)
-        print_totals(build, &totals, summary_stream(arguments));
+    if (!outputs_have_failed(&build->outputs))
+        add_documents(build, &totals, target, messages);
+    if (outputs_commit(&build->outputs, messages)) {
+        if (arguments->verbose)
+            draw_grids(build, summary_stream(arguments));
+        if (!arguments->quiet)
+            print_totals(build, &totals, summary_stream(arguments));
+    }
 
     for (size_t i = 0; i < count; i++) {
         free(build->records[i].listing);
@@ -316,17 +358,18 @@ static int run_build(struct build *build, const char *target, struct messages *m
         free(build->records[i].grids);
     }
     free(build->records);
+    json_decref(build->stored);
     os_mutex_destroy(build->lock);
     return failed ? EXIT_REFUSED : EXIT_DONE;
 }
 
 int command_build(const struct arguments *arguments)
 {
-    struct build build = {.arguments = arguments};
+    struct build build = {.arguments = arguments, .outputs.skips_unchanged = true};
     struct messages messages = {0};
     char *target = path_join(arguments->output, MANIFEST_NAME);
     int status = manifest_open(&build.manifest, arguments, &messages);
-    if (status == EXIT_DONE && check_destination(&build, target, &messages))
+    if (status == EXIT_DONE && reserve_destination(&build, target, &messages))
         status = run_build(&build, target, &messages);
     manifest_close(&build.manifest);
     free(target);

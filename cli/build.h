@@ -4,6 +4,7 @@
 
 #include "linkage.h"
 #include "manifest.h"
+#include "outputs.h"
 #include "progress.h"
 
 /* What is left of a pipeline that was built. The JSON is text, which is far smaller than a tree. */
@@ -18,15 +19,21 @@ struct build {
     struct manifest manifest;
     struct record *records; /* by pipeline */
     struct progress progress;
-    struct os_mutex *lock;                          /* over the counts */
-    size_t module_count, byte_count, written_count; /* of the outputs */
+    struct outputs outputs; /* all of the build's, which appear together at its end */
+    struct os_mutex *lock;  /* over the rest */
+    json_t *stored;         /* the names of the linked modules */
+    size_t byte_count;
 };
 
-/* Each links the pipelines that have not failed, and writes their modules. */
+/* Each links the pipelines that have not failed, and records them. */
 void build_keeping_shared(struct build *build);
 void build_split(struct build *build);
 
-/* Records a pipeline of the linkage as built. `outputs` are its stages' paths under the folder. */
+/* Fails the pipeline if the resulting manifest could not hold the name of this file. */
+void build_check_name(struct pipeline *pipeline, const char *name);
+
+/* Adds the modules of one of the linkage's pipelines to the outputs, unless they are there, and
+ * records it as built. `outputs` are its stages' paths under the folder. */
 void build_record(struct build *build, const struct linkage *linkage, size_t pipeline,
                   char *const *outputs);
 

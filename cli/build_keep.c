@@ -1,5 +1,5 @@
 /* "sharing": "keep". Bad pipelines are found one by one and dropped. The rest fall into groups that
- * are connected through shared stages; each group is linked as one set and written as one. */
+ * are connected through shared stages; each group is linked as one set. */
 #include "build.h"
 #include "map.h"
 #include "outputs.h"
@@ -107,6 +107,8 @@ static void screen_pipeline(void *user, size_t index)
 {
     struct build *build = user;
     struct pipeline *pipeline = &build->manifest.pipelines[index].pipeline;
+    for (size_t i = 0; i < pipeline->stage_count; i++)
+        build_check_name(pipeline, pipeline->entries[i]->output);
     if (!pipeline->messages.failed)
         try_alone(pipeline, SPVLINK_MATCH_ONLY);
     progress_advance(&build->progress, 1);
@@ -180,51 +182,14 @@ static size_t form_groups(struct grouping *grouping)
     return total;
 }
 
-/* Writes the modules of the pipelines that have not failed. */
-static bool write_group(struct build *build, const struct linkage *linkage,
-                        struct messages *messages)
+static void finish_group(struct build *build, const struct linkage *linkage)
 {
-    struct outputs outputs = {.skips_unchanged = true};
-    bool *is_added = allocate(linkage->stages.count, sizeof *is_added);
-    size_t modules = 0, bytes = 0;
-    for (size_t i = 0; i < linkage->pipeline_count; i++) {
-        for (size_t j = 0; j < linkage->views[i].stage_count; j++) {
-            size_t index = linkage->views[i].stages[j];
-            if (is_added[index] || linkage->pipelines[i]->messages.failed)
-                continue;
-            spvlink_stage linked = linkage_output(linkage, index);
-            size_t size = linked.word_count * sizeof *linked.words;
-            outputs_add(&outputs, build->arguments->output, linkage->entries[index]->output,
-                        linked.words, size);
-            is_added[index] = true;
-            modules++;
-            bytes += size;
-        }
-    }
-    free(is_added);
-    if (!outputs_commit(&outputs, messages))
-        return false;
-    os_lock(build->lock);
-    build->module_count += modules;
-    build->byte_count += bytes;
-    build->written_count += outputs.written;
-    os_unlock(build->lock);
-    return true;
-}
-
-static void finish_group(struct build *build, const struct linkage *linkage,
-                         struct messages *messages)
-{
-    for (size_t i = 0; i < linkage->pipeline_count; i++)
-        linkage_verify(linkage, i, build->arguments);
-    if (!write_group(build, linkage, messages))
-        return;
     for (size_t i = 0; i < linkage->pipeline_count; i++) {
         const struct pipeline *pipeline = linkage->pipelines[i];
         char *names[STAGE_KIND_COUNT];
         for (size_t j = 0; j < pipeline->stage_count; j++)
             names[j] = pipeline->entries[j]->output;
-        if (!pipeline->messages.failed)
+        if (linkage_verify(linkage, i, build->arguments) == EXIT_DONE)
             build_record(build, linkage, i, names);
     }
 }
@@ -261,14 +226,15 @@ static void link_group(void *user, size_t index)
     struct grouping *grouping = user;
     struct group *group = &grouping->groups[index];
     size_t size = group->count;
-    for (bool is_settled = false; !is_settled && group->count;) {
+    for (bool is_settled = outputs_have_failed(&grouping->build->outputs);
+         !is_settled && group->count;) {
         struct messages messages = {0};
         struct linkage linkage = {.pipelines = group->pipelines,
                                   .pipeline_count = group->count,
                                   .flags = SPVLINK_DESCRIBE};
         bool linked = linkage_run(&linkage, &messages);
         if (linked)
-            finish_group(grouping->build, &linkage, &messages);
+            finish_group(grouping->build, &linkage);
         linkage_close(&linkage);
         is_settled = linked || !drop_bad_pipelines(group);
         if (is_settled)

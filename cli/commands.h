@@ -9,7 +9,8 @@ struct arguments {
     char **operands; /* ends with NULL */
     size_t operand_count;
     struct settings settings;
-    const char *output, *report, *html, *depfile, *live, *jobs, *sharing, *quiet, *verbose;
+    const char *output, *report, *html, *depfile, *inputs_only, *live, *jobs, *sharing, *quiet,
+        *verbose;
     const char *against, *images, *device, *seed, *trials, *timeout; /* verify */
     const char *report_dir, *capture_dir, *log;                      /* run */
 };

@@ -1,24 +1,44 @@
 #include "depfile.h"
 
+#include "paths.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Make and Ninja share no way to quote these. */
-static bool can_be_written(const char *path)
+/* Characters for which Make has no quoting that Ninja reads, and those at which Ninja ends a name.
+ */
+static const char beyond_make[] = "=;|\\%[*?", beyond_ninja[] = "'\"&^`<>";
+
+/* To Make, "~x" is a home folder and "x(y)" a member of an archive. */
+static bool make_can_read(const char *path)
 {
-    for (; *path; path++) {
-        if (iscntrl((unsigned char)*path) || strchr("=;|\\", *path))
+    for (const char *at = path; *at; at++) {
+        if (iscntrl((unsigned char)*at) || strchr(beyond_make, *at) ||
+            (!at[1] && strchr("): ", *at)) || (*at == ':' && at[1] == ' '))
             return false;
     }
-    return true;
+    return *path != '~';
+}
+
+static bool both_can_read(const char *path)
+{
+    return make_can_read(path) && !strpbrk(path, beyond_ninja);
+}
+
+static void give_up(struct depfile *depfile, const char *path, struct messages *messages)
+{
+    if (!depfile->has_warned)
+        messages_add(messages, SEVERITY_WARNING, NULL,
+                     "%s: a depfile cannot name this file, so the build will run every time", path);
+    depfile->is_incomplete = depfile->has_warned = true;
 }
 
 static void add_quoted(struct text *text, const char *path)
 {
     for (const char *at = path; *at; at++) {
         bool is_drive = OS_HAS_DRIVES && at == path + 1;
-        if (*at == ' ' || *at == '#' || (*at == ':' && !is_drive))
+        if (*at == ' ' || *at == '#' || *at == '%' || (*at == ':' && !is_drive))
             text_append(text, "\\", 1);
         else if (*at == '$')
             text_append(text, "$", 1);
@@ -28,8 +48,10 @@ static void add_quoted(struct text *text, const char *path)
 
 void depfile_add_target(struct depfile *depfile, const char *path, struct messages *messages)
 {
-    if (!can_be_written(path))
+    if (strpbrk(path, "=;|\\\n\r\t"))
         fail(messages, "%s: a depfile cannot name this output", path);
+    else if (!both_can_read(path))
+        give_up(depfile, path, messages);
     if (depfile->targets.size)
         text_add(&depfile->targets, " ");
     add_quoted(&depfile->targets, path);
@@ -46,13 +68,18 @@ static void add_prerequisite(struct depfile *depfile, const char *path)
 
 void depfile_add_input(struct depfile *depfile, const char *path, struct messages *messages)
 {
-    if (can_be_written(path)) {
+    if (both_can_read(path))
         add_prerequisite(depfile, path);
-        return;
-    }
-    depfile->is_incomplete = true;
-    messages_add(messages, SEVERITY_WARNING, NULL,
-                 "%s: a depfile cannot name this file, so the build will run every time", path);
+    else
+        give_up(depfile, path, messages);
+}
+
+/* By its absolute path: to Ninja, a step that needs one of its declared outputs is a cycle. */
+void depfile_add_byproduct(struct depfile *depfile, const char *path, struct messages *messages)
+{
+    char *absolute = path_resolve(path);
+    depfile_add_input(depfile, both_can_read(absolute) ? absolute : path, messages);
+    free(absolute);
 }
 
 struct text depfile_finish(struct depfile *depfile)

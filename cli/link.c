@@ -24,7 +24,7 @@ static void add_reports(struct outputs *outputs, const char *report_path, const 
         for (size_t i = 0; i < pipeline->input_count; i++)
             text_add(&name, "%s%s", i ? " + " : "", path_name(pipeline->inputs[i].module->path));
         char *record = page_record(name.data, report, NULL);
-        page_begin(&page, name.data);
+        page_begin(&page, name.data, NULL);
         page_add(&page, record);
         page_end(&page);
         outputs_add_named(outputs, page_path, page);
@@ -103,8 +103,9 @@ static int link_and_write(struct pipeline *pipeline, const struct arguments *arg
         struct outputs outputs = {0};
         for (size_t i = 0; i < pipeline->stage_count; i++) {
             spvlink_stage linked = linkage_output(&linkage, i);
-            outputs_add(&outputs, arguments->output, names[i], linked.words,
-                        linked.word_count * sizeof *linked.words);
+            (i ? outputs_add : outputs_add_seal)(&outputs, arguments->output, names[i],
+                                                 linked.words,
+                                                 linked.word_count * sizeof *linked.words);
         }
         if (arguments->depfile)
             outputs_add_named(&outputs, arguments->depfile,

@@ -1,5 +1,6 @@
 /* The spvlink command: finds which command is meant, and runs it. */
 #include "arguments.h"
+#include "outputs.h"
 #include "spirv_tools.h"
 #include "suggestion.h"
 
@@ -151,6 +152,7 @@ int main(int argc, char **argv)
     argv = os_start_program(&argc, argv);
     json_set_alloc_funcs(allocate_json, free);
     spirv_tools_start();
+    outputs_start();
     int status = run(argc ? argv + 1 : argv);
     if (fflush(stdout) != 0 && status == EXIT_DONE) {
         say(stderr, "spvlink: error: cannot write to standard output: %s\n", strerror(errno));

@@ -173,6 +173,8 @@ static bool read_source(struct manifest *manifest, const struct arguments *argum
     protect_input(manifest->path, os_inspect(manifest->path));
     if (!manifest_read_file(manifest, arguments->output, messages))
         return false;
+    if (!manifest->pipeline_count)
+        messages_add(messages, SEVERITY_WARNING, NULL, "%s: it lists no pipelines", manifest->path);
     manifest_load_modules(manifest);
     return true;
 }

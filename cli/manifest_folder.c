@@ -52,6 +52,12 @@ struct search {
     struct names files; /* relative, in the order of the manifest's modules */
 };
 
+static bool is_output(const struct search *search, struct os_file folder)
+{
+    return search->output.kind == OS_FOLDER && folder.volume == search->output.volume &&
+           folder.index == search->output.index;
+}
+
 static void search_folder(struct search *search, const char *relative, unsigned depth)
 {
     struct manifest *manifest = search->manifest;
@@ -73,11 +79,10 @@ static void search_folder(struct search *search, const char *relative, unsigned 
         const char *name = names.items[i], *extension = strrchr(name, '.');
         char *path = path_join(folder, name), *inner = path_join(relative, name);
         struct os_file file = os_inspect(path);
-        bool is_output = file.volume == search->output.volume && file.index == search->output.index;
         if (name[0] == '.' || search->messages->failed) {
             /* Hidden files belong to other tools. */
         } else if (file.kind == OS_FOLDER) {
-            if (!file.is_link && !is_output)
+            if (!file.is_link && !is_output(search, file))
                 search_folder(search, inner, depth + 1);
         } else if (file.kind != OS_DEVICE && extension && starts_with_any_case(extension, ".spv") &&
                    !extension[strlen(".spv")]) {
@@ -240,8 +245,18 @@ bool manifest_pair_folder(struct manifest *manifest, const struct arguments *arg
                           struct messages *messages)
 {
     struct search search = {.manifest = manifest, .messages = messages};
-    if (arguments->output)
-        search.output = os_inspect(arguments->output);
+    if (arguments->output) {
+        char *place = path_resolve(arguments->output);
+        search.output = os_inspect(place);
+        free(place);
+    }
+    if (is_output(&search, os_inspect(manifest->folder))) {
+        return fail(
+            messages,
+            "%s: the results would overwrite the inputs in %s, or hide them behind a " MANIFEST_NAME
+            "; choose another place",
+            arguments->output, manifest->folder);
+    }
     search_folder(&search, "", 0);
     if (!messages->failed) {
         manifest_load_modules(manifest);

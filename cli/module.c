@@ -97,6 +97,9 @@ static const char *why_not_spirv(const char *data, size_t size)
     }
     if (strncmp(data, "DXBC", 4) == 0)
         return "this is DirectX bytecode, not SPIR-V; compile the source with \"dxc -spirv\"";
+    if (size > 4 && memcmp(data, "\xff\xfe\x03\x00", 4) == 0)
+        return "the module was saved as UTF-16 text, as by \">\" in PowerShell; let the compiler "
+               "write the file";
     if (strlen(data) != size)
         return "not a SPIR-V module: it does not start with the magic number 0x07230203";
     if (strstr(data, "OpCapability") || strstr(data, "OpMemoryModel") || strstr(data, "; SPIR-V"))
@@ -111,6 +114,29 @@ static const char *why_not_spirv(const char *data, size_t size)
            "\"dxc -spirv\" for HLSL or \"slangc -target spirv\" for Slang";
 }
 
+/* How many zero bytes stand where the next instruction should, up to the end of the file. */
+static size_t trailing_zeros(const uint32_t *words, size_t size, bool *is_whole)
+{
+    const char *bytes = (const char *)words;
+    size_t count = size / sizeof *words, at = HEADER_WORDS;
+    if (count < HEADER_WORDS || (words[count - 1] && size % sizeof *words == 0))
+        return 0;
+    bool is_swapped = words[0] == swap_bytes(SpvMagicNumber);
+    if (!is_swapped && words[0] != SpvMagicNumber)
+        return 0;
+    while (at < count && words[at]) {
+        uint32_t first = is_swapped ? swap_bytes(words[at]) : words[at];
+        if (first >> SpvWordCountShift == 0)
+            return 0;
+        *is_whole = (first & SpvOpCodeMask) == SpvOpFunctionEnd;
+        at += first >> SpvWordCountShift;
+    }
+    size_t start = at * sizeof *words, end = start;
+    while (end < size && !bytes[end])
+        end++;
+    return end == size ? size - start : 0;
+}
+
 /* Returns NULL, or an error that the caller frees. */
 static char *read_words(const char *path, uint32_t **words, size_t *word_count)
 {
@@ -123,6 +149,18 @@ static char *read_words(const char *path, uint32_t **words, size_t *word_count)
         return format("%s: this is a folder; \"spvlink build\" links a folder", path);
     if (error)
         return format("%s: cannot read it: %s", path, strerror(error));
+    bool is_whole = false;
+    size_t zeros = trailing_zeros(data, size, &is_whole);
+    if (zeros) {
+        free(data);
+        return is_whole
+                   ? format("%s: %zu zero byte%s of padding after the module's end, which SPIR-V "
+                            "does not allow; cut the file to %zu bytes",
+                            path, zeros, plural(zeros), size - zeros)
+                   : format(
+                         "%s: the module is truncated: from byte %zu on, the file holds only zeros",
+                         path, size - zeros);
+    }
     const char *reason = why_not_spirv(data, size);
     if (reason) {
         free(data);

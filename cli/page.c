@@ -71,17 +71,19 @@ static void add_escaped(struct text *page, const char *json)
     }
 }
 
-void page_begin(struct text *page, const char *title)
+void page_begin(struct text *page, const char *title, const size_t bytes[2])
 {
     const char *template = (const char *)template_bytes;
-    json_t *string = report_string(title);
+    json_t *head =
+        json_pack("{so so*}", "title", report_string(title), "bytes",
+                  bytes ? json_pack("[II]", (json_int_t)bytes[0], (json_int_t)bytes[1]) : NULL);
     struct text json = {0};
-    text_add_json(&json, string, 0);
+    text_add_json(&json, head, 0);
     text_append(page, template, (size_t)(strstr(template, marker) - template));
     text_add(page, "[");
     add_escaped(page, json.data);
     free(json.data);
-    json_decref(string);
+    json_decref(head);
 }
 
 void page_add(struct text *page, const char *record)

@@ -13,28 +13,53 @@ char *path_join(const char *folder, const char *path)
     return format("%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", path);
 }
 
-char *path_normalize(const char *path)
+/* Follows up to `*links` symbolic links. */
+static char *walk(const char *path, unsigned *links)
 {
     char *current = os_root_length(path) ? NULL : os_current_folder();
     char *whole = path_join(current ? current : "", path);
-    free(current);
+    size_t root = os_root_length(whole);
+    struct text place = {0};
+    text_append(&place, whole, root);
 
-    char *start = whole + os_root_length(whole), *to = start;
-    for (const char *from = start; *from; from += *from == '/') {
-        size_t length = strcspn(from, "/");
+    for (const char *from = whole + root; *from; from += *from == '/') {
+        size_t length = strcspn(from, "/"), before = place.size;
         if (length == 2 && from[0] == '.' && from[1] == '.') {
-            while (to > start && *--to != '/')
+            while (place.size > root && place.data[--place.size] != '/')
                 continue;
+            place.data[place.size] = 0;
         } else if (length > 1 || (length == 1 && from[0] != '.')) {
-            if (to > start)
-                *to++ = '/';
-            memmove(to, from, length);
-            to += length;
+            text_append(&place, "/", place.size > root);
+            text_append(&place, from, length);
+            char *target = *links ? os_link_target(place.data) : NULL;
+            if (target) {
+                --*links;
+                place.data[before] = 0;
+                char *joined = path_join(place.data, target), *real = walk(joined, links);
+                place.size = 0;
+                text_add(&place, "%s", real);
+                root = os_root_length(real);
+                free(real);
+                free(joined);
+                free(target);
+            }
         }
         from += length;
     }
-    *to = 0;
-    return whole;
+    free(whole);
+    free(current);
+    return place.data;
+}
+
+char *path_normalize(const char *path)
+{
+    return walk(path, &(unsigned){0});
+}
+
+char *path_resolve(const char *path)
+{
+    enum { LINK_LIMIT = 40 };
+    return walk(path, &(unsigned){LINK_LIMIT});
 }
 
 const char *path_name(const char *path)

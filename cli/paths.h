@@ -8,6 +8,9 @@ char *path_join(const char *folder, const char *path);
 /* Absolute, and without ".", ".." or repeated slashes. Symbolic links are not followed. */
 char *path_normalize(const char *path);
 
+/* The same, but through symbolic links: where the path leads once its missing folders are made. */
+char *path_resolve(const char *path);
+
 const char *path_name(const char *path);
 
 /* "" for a bare name. */

@@ -27,8 +27,9 @@ void print_grid_legend(FILE *stream);
 /* A pipeline's record in the page, as JSON text. Give `report`, or `error` if it failed. */
 char *page_record(const char *name, const json_t *report, const char *error);
 
-/* The page: begin, add each record, end. */
-void page_begin(struct text *page, const char *title);
+/* The page: begin, add each record, end. `bytes` are those of a build's files before and after,
+ * or NULL for the sum of the records. */
+void page_begin(struct text *page, const char *title, const size_t bytes[2]);
 void page_add(struct text *page, const char *record);
 void page_end(struct text *page);
 

@@ -61,6 +61,14 @@ char *format(const char *pattern, ...)
     return text.data;
 }
 
+bool is_utf8(const char *string)
+{
+    json_t *value = json_string(string);
+    bool is_valid = value;
+    json_decref(value);
+    return is_valid;
+}
+
 const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";

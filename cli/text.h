@@ -31,6 +31,8 @@ void text_add_json(struct text *text, const json_t *value, size_t flags);
         va_end(values);                                                                            \
     } while (0)
 
+bool is_utf8(const char *string);
+
 /* "s", unless the count is 1. */
 const char *plural(size_t count);
 

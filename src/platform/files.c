@@ -18,11 +18,6 @@ size_t os_root_length(const char *path)
     return OS_HAS_DRIVES && is_separator(path[1]) ? 2 : 1;
 }
 
-static int write_all(FILE *file, const void *data, size_t size)
-{
-    return fwrite(data, 1, size, file) == size && fflush(file) == 0 ? 0 : os_last_errno();
-}
-
 int os_read_file(const char *path, size_t limit, void **data, size_t *size)
 {
     struct os_file info = os_inspect(path);
@@ -89,44 +84,40 @@ int os_read_text(const char *path, size_t limit, char **text)
     return 0;
 }
 
-int os_write_beside(const char *path, const void *data, size_t size, char **temporary)
+#define TEMPORARY_PREFIX ".spvlink-"
+
+char *os_temporary_name(const char *path)
 {
     static atomic_uint serial;
     const char *slash = strrchr(path, '/');
     int folder_length = slash ? (int)(slash - path) + 1 : 0;
     size_t room = (size_t)folder_length + 64;
-    char folder[OS_PATH_LIMIT], *name = malloc(room);
-    if (!name)
-        return ENOMEM;
-    snprintf(folder, sizeof folder, "%.*s.", folder_length, path);
-    snprintf(name, room, "%.*s.spvlink-%lu-%u.tmp", folder_length, path, os_process_id(),
-             atomic_fetch_add(&serial, 1));
+    char *name = malloc(room);
+    if (name) {
+        snprintf(name, room, "%.*s" TEMPORARY_PREFIX "%lu-%u.tmp", folder_length, path,
+                 os_process_id(), atomic_fetch_add(&serial, 1));
+    }
+    return name;
+}
 
-    int error = 0;
-    if (!os_write_unnamed(folder, name, data, size)) {
-        os_remove(name);
-        FILE *file = os_open(name, "wb");
-        error = file ? write_all(file, data, size) : os_last_errno();
-        if (file && fclose(file) != 0 && !error)
-            error = os_last_errno();
-    }
-    if (error) {
-        os_remove(name);
-        free(name);
-        return error;
-    }
-    *temporary = name;
-    return 0;
+bool os_is_abandoned(const char *name)
+{
+    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0)
+        return false;
+    char *rest;
+    unsigned long id = strtoul(name + strlen(TEMPORARY_PREFIX), &rest, 10);
+    return id && *rest == '-' && strcmp(rest + 1 + strspn(rest + 1, "0123456789"), ".tmp") == 0 &&
+           (id == os_process_id() || !os_process_exists(id));
 }
 
 int os_write_file(const char *path, const void *data, size_t size)
 {
-    char *temporary = NULL;
-    int error = os_write_beside(path, data, size, &temporary);
-    if (error)
-        return error;
-    error = os_rename(temporary, path);
-    if (error)
+    char *temporary = os_temporary_name(path);
+    if (!temporary)
+        return ENOMEM;
+    os_remove(temporary);
+    int error = os_write_new(temporary, data, size);
+    if (!error && (error = os_rename(temporary, path)))
         os_remove(temporary);
     free(temporary);
     return error;

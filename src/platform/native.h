@@ -18,9 +18,17 @@ static inline int os_last_errno(void)
 /* NULL if the data is not UTF-16. */
 char *os_utf16_to_utf8(const void *data, size_t size, bool big_endian, size_t *utf8_size);
 
-/* Where the system allows it, a file gets its name only once it is whole, so that not even a
- * kill leaves part of one behind. False where it does not. */
-bool os_write_unnamed(const char *folder, const char *path, const void *data, size_t size);
+bool os_process_exists(unsigned long id);
+void os_pause_briefly(void);
+
+/* Makes a request to end the process call os_wind_down first. */
+void os_catch_interrupts(void);
+
+/* Keeps that from happening on the calling thread, or allows it again. */
+void os_block_interrupts(bool block);
+
+/* interrupts.c: waits for the threads that hold signals, and cleans up. */
+void os_wind_down(void);
 
 int os_make_folder(const char *path);
 

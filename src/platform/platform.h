@@ -31,6 +31,13 @@
 #define OS_EXPORT __attribute__((visibility("default")))
 #endif
 
+/* Whether two names that differ only in case are usually one file. */
+#if defined(_WIN32) || defined(__APPLE__)
+#define OS_IGNORES_CASE true
+#else
+#define OS_IGNORES_CASE false
+#endif
+
 enum os_file_kind { OS_MISSING, OS_FILE, OS_FOLDER, OS_DEVICE };
 
 /* Describes what a path leads to, through any symbolic link. */
@@ -57,8 +64,21 @@ int os_read_text(const char *path, size_t limit, char **text);
 int os_lock_file(FILE *file, bool lock);
 int os_truncate(FILE *file, size_t size);
 
-/* Writes a new file beside `path`, for os_rename to put in its place. */
-int os_write_beside(const char *path, const void *data, size_t size, char **temporary);
+/* Waits until no other process has the folder reserved, and reserves it until this one ends. Does
+ * nothing where the file system has no locks. */
+void os_reserve_folder(const char *path);
+
+/* Where a symbolic link points, perhaps relative to its folder; NULL for anything else. */
+char *os_link_target(const char *path);
+
+/* A hidden name beside `path`, of this process's own. */
+char *os_temporary_name(const char *path);
+
+/* Whether a file's name is such a name, of a process that has ended or that had this one's id. */
+bool os_is_abandoned(const char *name);
+
+/* Writes a file that does not exist yet, and leaves none on failure. Allocates nothing. */
+int os_write_new(const char *path, const void *data, size_t size);
 int os_rename(const char *from, const char *to);
 
 /* Replaces `path` in one step: no reader sees half of it. */
@@ -92,8 +112,14 @@ unsigned os_processor_count(void);
 /* Readies a command-line program, and returns its arguments as UTF-8, not to be freed. */
 char **os_start_program(int *argc, char **argv);
 
-/* While held, a request to end the process waits. Affects the calling thread. */
+/* When the process is asked to end, as by Ctrl-C, `clean_up` runs first, as a signal's handler. */
+void os_on_interrupt(void (*clean_up)(void));
+
+/* While any thread holds them, `clean_up` waits. Meanwhile the thread must not allocate or lock. */
 void os_hold_signals(bool hold);
+
+/* Runs `clean_up`, and ends the process at once. */
+_Noreturn void os_abandon(int status);
 
 /* Whether the stream is a terminal that understands escape sequences. */
 bool os_is_terminal(FILE *stream);

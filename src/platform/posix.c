@@ -15,6 +15,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static int outcome(int returned)
@@ -60,22 +61,63 @@ int os_truncate(FILE *file, size_t size)
     return outcome(ftruncate(fileno(file), (off_t)size));
 }
 
-bool os_write_unnamed(const char *folder, const char *path, const void *data, size_t size)
+void os_reserve_folder(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_CLOEXEC);
+    while (folder >= 0 && flock(folder, LOCK_EX) != 0 && errno == EINTR)
+        continue;
+}
+
+char *os_link_target(const char *path)
+{
+    char target[OS_PATH_LIMIT];
+    ssize_t length = readlink(path, target, sizeof target);
+    return length > 0 ? strndup(target, (size_t)length) : NULL;
+}
+
+static int write_all(int file, const char *data, size_t size)
+{
+    for (ssize_t written; size; data += written, size -= (size_t)written) {
+        if ((written = write(file, data, size)) <= 0)
+            return os_last_errno();
+    }
+    return 0;
+}
+
+/* The file gets its name only once it is whole, so that not even a kill leaves part of one. */
+static bool write_unnamed(const char *path, const void *data, size_t size)
 {
     bool written = false;
 #ifdef O_TMPFILE
-    char own[32];
+    char own[32], folder[OS_PATH_LIMIT];
+    const char *slash = strrchr(path, '/');
+    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash - path) + 1 : 0, path);
     int file = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     if (file < 0)
         return false;
     snprintf(own, sizeof own, "/proc/self/fd/%d", file);
-    written = write(file, data, size) == (ssize_t)size &&
+    written = write_all(file, data, size) == 0 &&
               linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
     close(file);
 #else
-    (void)folder, (void)path, (void)data, (void)size;
+    (void)path, (void)data, (void)size;
 #endif
     return written;
+}
+
+int os_write_new(const char *path, const void *data, size_t size)
+{
+    if (write_unnamed(path, data, size))
+        return 0;
+    int file = open(path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    if (file < 0)
+        return os_last_errno();
+    int error = write_all(file, data, size);
+    if (close(file) != 0 && !error)
+        error = os_last_errno();
+    if (error)
+        unlink(path);
+    return error;
 }
 
 int os_rename(const char *from, const char *to)
@@ -212,14 +254,48 @@ char **os_start_program(int *argc, char **argv)
     return argv;
 }
 
-void os_hold_signals(bool hold)
+static const int interrupts[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU};
+enum { INTERRUPT_COUNT = sizeof interrupts / sizeof *interrupts };
+
+static sigset_t interrupt_set(void)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGHUP);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < INTERRUPT_COUNT; i++)
+        sigaddset(&set, interrupts[i]);
+    return set;
+}
+
+static void on_interrupt(int number)
+{
+    os_wind_down();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void os_catch_interrupts(void)
+{
+    struct sigaction before, action = {.sa_handler = on_interrupt, .sa_mask = interrupt_set()};
+    for (size_t i = 0; i < INTERRUPT_COUNT; i++) {
+        if (sigaction(interrupts[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(interrupts[i], &action, NULL);
+    }
+}
+
+void os_block_interrupts(bool block)
+{
+    sigset_t set = interrupt_set();
+    pthread_sigmask(block ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+}
+
+void os_pause_briefly(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+bool os_process_exists(unsigned long id)
+{
+    return id <= INT32_MAX && (kill((pid_t)id, 0) == 0 || errno != ESRCH);
 }
 
 bool os_is_terminal(FILE *stream)

@@ -1,6 +1,7 @@
 /* The platform on Windows. */
 #include "native.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,10 +123,45 @@ int os_truncate(FILE *file, size_t size)
     return _chsize(_fileno(file), (long)size) == 0 ? 0 : os_last_errno();
 }
 
-bool os_write_unnamed(const char *folder, const char *path, const void *data, size_t size)
+void os_reserve_folder(const char *path)
 {
-    (void)folder, (void)path, (void)data, (void)size;
-    return false;
+    char name[64];
+    struct os_file folder = os_inspect(path);
+    snprintf(name, sizeof name, "spvlink-%" PRIx64 "-%" PRIx64, folder.volume, folder.index);
+    HANDLE mutex = CreateMutexA(NULL, FALSE, name);
+    if (mutex)
+        WaitForSingleObject(mutex, INFINITE);
+}
+
+char *os_link_target(const char *path)
+{
+    struct wide target;
+    if (!os_inspect(path).is_link)
+        return NULL;
+    HANDLE handle = CreateFileW(widen(path).text, 0, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
+                                OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    DWORD length = GetFinalPathNameByHandleW(handle, target.text, OS_PATH_LIMIT, 0);
+    CloseHandle(handle);
+    if (!length || length >= OS_PATH_LIMIT)
+        return NULL;
+    if (wcsncmp(target.text, L"\\\\?\\UNC\\", 8) != 0)
+        return narrow_path(target.text + 4);
+    target.text[6] = L'\\';
+    return narrow_path(target.text + 6);
+}
+
+int os_write_new(const char *path, const void *data, size_t size)
+{
+    DWORD written;
+    HANDLE file = CreateFileW(widen(path).text, GENERIC_WRITE, 0, NULL, CREATE_NEW, 0, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return outcome(FALSE);
+    int error =
+        size > MAXDWORD ? EFBIG : outcome(WriteFile(file, data, (DWORD)size, &written, NULL));
+    CloseHandle(file);
+    if (error)
+        os_remove(path);
+    return error;
 }
 
 int os_rename(const char *from, const char *to)
@@ -251,9 +287,37 @@ char **os_start_program(int *argc, char **argv)
     return converted ? converted : argv;
 }
 
-void os_hold_signals(bool hold)
+static BOOL WINAPI on_interrupt(DWORD event)
 {
-    SetConsoleCtrlHandler(NULL, hold);
+    (void)event;
+    os_wind_down();
+    return FALSE;
+}
+
+void os_catch_interrupts(void)
+{
+    SetConsoleCtrlHandler(on_interrupt, TRUE);
+}
+
+/* The handler has a thread of its own. */
+void os_block_interrupts(bool block)
+{
+    (void)block;
+}
+
+void os_pause_briefly(void)
+{
+    Sleep(1);
+}
+
+bool os_process_exists(unsigned long id)
+{
+    HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, id);
+    if (!process)
+        return GetLastError() != ERROR_INVALID_PARAMETER;
+    bool is_running = WaitForSingleObject(process, 0) == WAIT_TIMEOUT;
+    CloseHandle(process);
+    return is_running;
 }
 
 bool os_is_terminal(FILE *stream)
@@ -302,9 +366,9 @@ int os_run_program(char *const *argv, int *status)
     DWORD code = 1;
     if (!CreateProcessW(NULL, command.text, NULL, NULL, TRUE, 0, NULL, NULL, &start, &child))
         return outcome(FALSE);
-    os_hold_signals(true);
+    SetConsoleCtrlHandler(NULL, TRUE); /* Ctrl-C ends the child alone */
     WaitForSingleObject(child.hProcess, INFINITE);
-    os_hold_signals(false);
+    SetConsoleCtrlHandler(NULL, FALSE);
     GetExitCodeProcess(child.hProcess, &code);
     CloseHandle(child.hThread);
     CloseHandle(child.hProcess);

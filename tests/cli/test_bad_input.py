@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from command import COLOR, FOGGY, VERT, CommandTest, files
+from command import COLOR, FOGGY, VERT, CommandTest
 from project import SOURCE, SPVLINK
 
 
@@ -19,7 +19,11 @@ class BadInput(CommandTest):
         for content, cause in ((b"", "empty"), (module[:-1], "truncated"),
                                (module[:8], "truncated"),
                                (module[:400], ""), (module[:20], ""), (module[:-8], ""),
-                               (module[:20] + bytes(64), ""), (b"\x89PNG\0\0\0\0", "magic"),
+                               (module[:20] + bytes(64), "only zeros"),
+                               (module + bytes(12), f"cut the file to {len(module)} bytes"),
+                               (module + bytes(1), "1 zero byte of padding"),
+                               (module.decode("latin-1").encode("utf-16"), "PowerShell"),
+                               (b"\x89PNG\0\0\0\0", "magic"),
                                ((shaders / "color.frag").read_bytes(), "glslangValidator -V"),
                                ((shaders / "entries.spvasm").read_bytes(), "spirv-as"),
                                (b"float4 main() : SV_Target;", "dxc"), (b"DXBC\0\0\0\0", "dxc"),
@@ -89,7 +93,7 @@ class BadInput(CommandTest):
                                     capture_output=True, text=True)
             self.assertEqual(result.returncode, 1)
             self.assertIn("cannot write", result.stderr)
-            self.assertLessEqual(set(files("out")), {"pipelines.json"})
+            self.assertFalse(Path("out").exists())
 
     def test_names_cannot_drive_the_terminal(self):
         self.assertNotIn("\033", self.spvlink("dis", "\033[2J.spv", status=1).stderr)

@@ -1,7 +1,8 @@
 """spvlink build: sharing, failures, rebuilds and folders."""
+import itertools
 import os
 import shutil
-import subprocess
+import string
 import sys
 import time
 import unittest
@@ -116,19 +117,6 @@ class EitherWay(CommandTest):
                              [damaged])
             self.assertEqual(files(sharing), good)
 
-    def test_a_kill_leaves_only_whole_files(self):
-        manifest = self.manifest(*(pipeline(str(i), VERT, FOGGY, spec={"1": i})
-                                   for i in range(3000)), sharing="split")
-        child = subprocess.Popen([SPVLINK, "build", manifest, "-o", "out", "-q"])
-        while child.poll() is None and len(list(Path("out").glob("*.spv"))) < 20:
-            time.sleep(0.001)
-        child.kill()
-        child.wait()
-        self.assertGreaterEqual(len(files("out")), 20)
-        function_end = (1 << 16 | 56).to_bytes(4, "little")
-        for name, content in files("out").items():
-            self.assertTrue(content.endswith(function_end) or name == "pipelines.json", name)
-
     def test_more_input_than_stays_in_memory(self):
         op_source_extension, length = 4, 60000
         padding = [length << 16 | op_source_extension, *[0x20202020] * (length - 2), 0]
@@ -168,6 +156,9 @@ class Depfile(CommandTest):
             os.utime(changed)
             time.sleep(0.02)
             self.assertEqual([self.rebuilds(tool), self.rebuilds(tool)], [True, False], changed)
+        os.remove("out/" + VERT)
+        self.assertEqual([self.rebuilds(tool), self.rebuilds(tool)], [True, False])
+        self.assertTrue(os.path.exists("out/" + VERT))
         time.sleep(0.02)
         shutil.copy("mismatch.frag.spv", self.NAME)
         self.assertEqual([self.rebuilds(tool), self.rebuilds(tool)], [True, True])
@@ -175,16 +166,39 @@ class Depfile(CommandTest):
         self.manifest(pipeline("a", VERT, FOGGY))
         self.assertIn("built 1 of 1", run(tool))
 
+    def write_rules(self, ninja_outputs="", deps=""):
+        command = f"'{SPVLINK}' build m.json -o out --depfile d"
+        Path("Makefile").write_text(f"out/pipelines.json:\n\t{command}\n-include d\n")
+        Path("build.ninja").write_text(
+            f"rule link\n  command = {command}\n  depfile = d\n  restat = 1\n{deps}"
+            f"build out/pipelines.json {ninja_outputs}: link\n")
+
     def test_make(self):
-        Path("Makefile").write_text(
-            f"out/pipelines.json:\n\t'{SPVLINK}' build m.json -o out --depfile d\n-include d\n")
+        self.write_rules()
         self.follow("make")
 
     def test_ninja(self):
-        Path("build.ninja").write_text(
-            f"rule link\n  command = '{SPVLINK}' build m.json -o out --depfile d\n"
-            "  depfile = d\n  deps = gcc\nbuild out/pipelines.json: link\n")
+        self.write_rules(deps="  deps = gcc\n")
         self.follow("ninja")
+
+    def test_ninja_with_a_declared_module(self):
+        self.write_rules("| out/" + VERT)
+        self.follow("ninja")
+
+    def test_each_character_is_followed_or_warned_of(self):
+        self.write_rules()
+        for tool, mark in itertools.product(("make", "ninja"), [*string.punctuation, " ", "é"]):
+            name = f"x{mark}y.spv".replace("/", "")
+            shutil.copy(COLOR, name)
+            self.manifest(pipeline("a", VERT, name), options={"no_validate": True})
+            shutil.rmtree("out", ignore_errors=True)
+            with self.subTest(tool=tool, name=name):
+                first = attempt(tool)
+                self.assertEqual(first.returncode, 0)
+                self.assertEqual(self.rebuilds(tool), "every time" in first.stdout + first.stderr)
+                os.utime(name, (time.time() + 9, time.time() + 9))
+                self.assertTrue(self.rebuilds(tool))
+            os.remove(name)
 
     def test_a_name_that_would_become_a_command(self):
         os.rename(COLOR, "a;b\n.spv")

@@ -34,7 +34,7 @@ class AsSaved(CommandTest):
                     self.refused(BUILD, 'm.json:6: error: unknown key "nam"')
 
     def test_empty_and_nameless(self):
-        self.spvlink("build", self.manifest(), "-o", "out")
+        self.assertIn("no pipelines", self.spvlink("build", self.manifest(), "-o", "out").stderr)
         self.assertEqual(self.built(), {})
         self.spvlink("build", self.manifest({"stages": [VERT, COLOR]}), "-o", "out")
         self.assertEqual(list(self.built()), ["#0"])

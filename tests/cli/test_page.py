@@ -49,6 +49,14 @@ class Page(CommandTest):
         self.assertIn("vert, set 1, binding 2: bend", items)
         self.assertEqual(totals[:3], ["1", "10 → 2", "4 → 1"])
 
+    def test_the_bytes_of_a_build_that_grew(self):
+        self.manifest(*(pipeline(str(i), VERT, FOGGY, spec={"1": i}) for i in range(20)))
+        self.spvlink("build", "m.json", "-o", "out", "--sharing", "split", "--html", "page.html")
+        before, after = (sum(path.stat().st_size for path in paths)
+                         for paths in (map(Path, (VERT, FOGGY)), Path("out").glob("*.spv")))
+        self.assertRegex(self.browse('return texts("#totals div").pop();'),
+                         f"{before:,} → {after:,}[0-9.]+% more")
+
     def test_ten_thousand_pipelines(self):
         self.manifest(*(pipeline(f"p{i}", VERT, FOGGY) for i in range(9998)),
                       pipeline(HOSTILE, VERT, COLOR), pipeline("broken", "gone.spv"),
