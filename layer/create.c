@@ -78,7 +78,7 @@ layer_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t c
         if (pipelines[i] && retries)
             device->next.DestroyPipeline(handle, pipelines[i], allocator);
         else if (pipelines[i] && spvlink_vk_details(links[i]))
-            record_link(device->settings, spvlink_vk_details(links[i]));
+            record_link(device, spvlink_vk_details(links[i]));
         spvlink_vk_destroy(links[i]);
     }
     release_with(options.allocator, linked);
@@ -109,7 +109,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShadersEXT(VkDevice handle, ui
     memset(shaders, 0, count * sizeof *shaders);
     VkResult result = create(handle, count, spvlink_vk_shaders(link), allocator, shaders);
     if (result == VK_SUCCESS)
-        record_link(device->settings, spvlink_vk_details(link));
+        record_link(device, spvlink_vk_details(link));
     spvlink_vk_destroy(link);
     if (result >= 0)
         return result;

@@ -2,6 +2,7 @@
 #ifndef SPVLINK_LAYER_DEVICE_H
 #define SPVLINK_LAYER_DEVICE_H
 
+#include "manifest.h"
 #include "settings.h"
 #include "table.h"
 
@@ -40,6 +41,7 @@ struct device {
     VkAllocationCallbacks allocator;       /* zero-filled if the program gave none */
     bool stands_aside;                     /* nothing is linked or remembered */
     struct table *modules, *render_passes;
+    struct manifest *manifest;
     struct {
 #define DECLARE(name) PFN_vk##name name;
         NEXT_COMMANDS(DECLARE)

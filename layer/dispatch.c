@@ -67,6 +67,7 @@ static void free_device(struct device *device)
 {
     table_destroy(device->modules, abandon_object);
     table_destroy(device->render_passes, abandon_object);
+    manifest_destroy(device->manifest);
     free(device);
 }
 
@@ -78,7 +79,8 @@ static struct device *allocate_device(void)
         return NULL;
     device->modules = table_create();
     device->render_passes = table_create();
-    if (device->modules && device->render_passes)
+    device->manifest = manifest_create();
+    if (device->modules && device->render_passes && device->manifest)
         return device;
     free_device(device);
     return NULL;

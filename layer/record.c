@@ -3,7 +3,6 @@
 #include "record.h"
 
 #include "log.h"
-#include "manifest.h"
 #include "names.h"
 #include "report/report.h"
 
@@ -164,7 +163,7 @@ static bool splits_tessellation(const spvlink_vk_link *link)
 }
 
 /* The modules come first, so that the manifest never names a missing file. */
-static void capture(const char *folder, const struct named_link *named)
+static void capture(struct manifest *manifest, const char *folder, const struct named_link *named)
 {
     char path[PATH_SIZE];
 
@@ -183,15 +182,17 @@ static void capture(const char *folder, const struct named_link *named)
 
     char *entry = json_dumps(named->entry, 0);
     const char *fault = entry && join_path(path, folder, LAYER_CAPTURE_MANIFEST)
-                            ? manifest_add(path, entry)
+                            ? manifest_add(manifest, path, entry)
                             : strerror(ENOMEM);
     if (fault)
         layer_warn("cannot add to %s/" LAYER_CAPTURE_MANIFEST ": %s", folder, fault);
     free(entry);
 }
 
-void record_link(const struct layer_settings *settings, const spvlink_vk_link *link)
+void record_link(const struct device *device, const spvlink_vk_link *link)
 {
+    const struct layer_settings *settings = device->settings;
+
     if (!settings->log && !settings->report_dir[0] && !settings->capture_dir[0])
         return;
 
@@ -202,7 +203,7 @@ void record_link(const struct layer_settings *settings, const spvlink_vk_link *l
         if (settings->report_dir[0])
             write_report(settings->report_dir, &named);
         if (settings->capture_dir[0])
-            capture(settings->capture_dir, &named);
+            capture(device->manifest, settings->capture_dir, &named);
     } else {
         layer_warn("no memory to record a pipeline");
     }

@@ -13,6 +13,13 @@ enum { THREAD_COUNT = 8, PIPELINE_COUNT = 400, VARIANT_COUNT = 32 };
 static spvlink_vk_code vertex, fragments[2];
 static struct mock_pipeline created[PIPELINE_COUNT];
 
+static void load_shaders(void)
+{
+    vertex = shader_code("material.vert");
+    fragments[0] = shader_code("fog.frag");
+    fragments[1] = shader_code("material.frag");
+}
+
 static void create_variant(void *user, size_t index)
 {
     struct pipeline_state state;
@@ -60,9 +67,7 @@ START_TEST(threads_get_what_one_thread_gets)
     struct mock_pipeline expected[VARIANT_COUNT];
     char *folder = os_make_temporary_folder();
 
-    vertex = shader_code("material.vert");
-    fragments[0] = shader_code("fog.frag");
-    fragments[1] = shader_code("material.frag");
+    load_shaders();
     os_set_environment(LAYER_VARIABLE_PREFIX "OPTIMIZE", "true");
     os_set_environment(LAYER_VARIABLE_PREFIX "REPORT_DIR", folder);
     os_set_environment(LAYER_VARIABLE_PREFIX "CAPTURE_DIR", folder);
@@ -91,7 +96,47 @@ START_TEST(threads_get_what_one_thread_gets)
 }
 END_TEST
 
+/* The bytes that this process has read, where Linux counts them. */
+static long long bytes_read(void)
+{
+    char line[64] = "";
+    FILE *counts = fopen("/proc/self/io", "r");
+
+    if (!counts)
+        return 0;
+    ck_assert(fgets(line, sizeof line, counts));
+    fclose(counts);
+    return strtoll(line + strlen("rchar:"), NULL, 10);
+}
+
+START_TEST(a_capture_is_read_once_and_may_be_removed_meanwhile)
+{
+    char *folder = os_make_temporary_folder();
+
+    load_shaders();
+    os_set_environment(LAYER_VARIABLE_PREFIX "CAPTURE_DIR", folder);
+    for (int run = 0; run < 2; run++) {
+        mock_open(NULL, NULL);
+
+        long long before = bytes_read();
+        os_parallel_for(PIPELINE_COUNT, 1, create_variant, NULL);
+        ck_assert_int_lt(bytes_read() - before, VARIANT_COUNT * 1000);
+        ck_assert_uint_eq(count_captured(folder), VARIANT_COUNT);
+        if (!run)
+            mock_close();
+    }
+    os_list_folder(folder, remove_file, folder);
+    create_variant(NULL, 0);
+    ck_assert_uint_eq(count_captured(folder), 1);
+    mock_close();
+    os_list_folder(folder, remove_file, folder);
+    os_remove(folder);
+    free(folder);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, threads_get_what_one_thread_gets);
+    tcase_add_test(tests, a_capture_is_read_once_and_may_be_removed_meanwhile);
 }
