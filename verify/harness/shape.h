@@ -1,0 +1,33 @@
+/* What the original's stages and the link's options imply about the draw and its targets. */
+#ifndef VERIFY_SHAPE_H
+#define VERIFY_SHAPE_H
+
+#include "spirv/interface.h"
+#include "spirv/stages.h"
+
+enum { VF_MAX_COLOURS = 8, VF_ALPHA = 1 << 3 };
+
+struct vf_colour {
+    enum vf_base base;
+    uint32_t mask; /* the channels to compare; 0 if there is no attachment */
+};
+
+struct vf_shape {
+    VkPrimitiveTopology topology;
+    uint32_t primitive_size, layers, viewports;
+    struct vf_interface attributes;
+    struct vf_colour colours[VF_MAX_COLOURS];
+    uint32_t colour_count;
+    uint32_t open_locations; /* outputs for a consumer that is not at hand, a bit each */
+    bool mesh, instanced, multiview, rasterizes, captures;
+    bool dual_source, alpha_to_coverage, writes_stencil, writes_shading_rate;
+    bool tells_samples_apart;
+    bool point_size_matters;
+    bool may_draw_points; /* though `topology` makes none */
+    bool colour_should_vary;
+};
+
+struct vf_shape vf_shape_of(const struct vf_stages *original, const struct vf_stages *linked,
+                            const spvlink_options *options);
+
+#endif

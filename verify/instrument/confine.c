@@ -1,0 +1,89 @@
+/* Generated data makes indices that are out of range. What those read is
+ * undefined, and may crash a driver. Taken modulo the length they are harmless,
+ * and an index that was in range stays as it is.
+ */
+#include "editor.h"
+#include "instrument.h"
+#include "spirv/interface.h"
+
+static void rebind(struct vf_editor *e, const struct vf_resources *resources)
+{
+    const struct vf_module *m = e->m;
+    uint32_t unused = resources->count + 1; /* past the probe's */
+
+    e->drops_bindings = true;
+    for (uint32_t i = 0; i < m->variable_count; i++) {
+        uint32_t variable = m->variables[i];
+
+        if (!vf_is_decorated(m, variable, SpvDecorationBinding))
+            continue;
+        VF_EMIT(&e->decorations, SpvOpDecorate, variable, SpvDecorationDescriptorSet, 0);
+        VF_EMIT(&e->decorations, SpvOpDecorate, variable, SpvDecorationBinding,
+                vf_is_marked(m, variable, VF_USED) ? vf_binding_of(resources, m, variable)
+                                                   : unused);
+    }
+}
+
+static uint32_t wrap(struct vf_editor *e, uint32_t index, uint32_t length)
+{
+    const struct vf_module *m = e->m;
+    uint32_t type = vf_id(m, index)->type;
+
+    if (!length || vf_op(m, type) != SpvOpTypeInt || vf_scalar_of(m, type).width != 32 ||
+        (vf_op(m, index) == SpvOpConstant && vf_constant(m, index) < length))
+        return index;
+
+    uint32_t value = vf_as_uint(e, index, type);
+    uint32_t wrapped = VF_COMPUTE(e, SpvOpUMod, vf_uint_type(e), value, vf_uint(e, length));
+
+    if (vf_is_decorated(m, index, SpvDecorationNonUniform))
+        VF_EMIT(&e->decorations, SpvOpDecorate, wrapped, SpvDecorationNonUniform);
+    return wrapped;
+}
+
+/* 0 where the first index must stay: a control stage, for one, must name its own vertex. */
+static uint32_t outer_length(const struct vf_module *m, uint32_t base)
+{
+    uint32_t type = vf_pointee(m, base);
+
+    if (vf_op(m, type) == SpvOpTypeRuntimeArray && vf_is_decorated(m, base, SpvDecorationBinding))
+        return VF_DISTINCT_DESCRIPTORS;
+    if (vf_op(m, base) == SpvOpVariable && vf_is_arrayed(m, base) &&
+        vf_storage(m, base) == SpvStorageClassOutput)
+        return 0;
+    return vf_part_count(m, type);
+}
+
+static void confine_chain(struct vf_editor *e, uint32_t *inst)
+{
+    const struct vf_module *m = e->m;
+    uint32_t type = vf_pointee(m, vf_word(inst, 3));
+
+    for (uint32_t i = 4; i < vf_length(inst); i++) {
+        uint32_t part = vf_part_type(m, type, vf_constant(m, inst[i]));
+
+        if (vf_op(m, type) != SpvOpTypeStruct)
+            inst[i] = wrap(e, inst[i], i == 4 ? outer_length(m, inst[3]) : vf_part_count(m, type));
+        type = part;
+    }
+}
+
+struct vf_module vf_confine(const struct vf_module *m, const struct vf_resources *resources)
+{
+    struct vf_editor e = vf_begin_edit(m);
+    uint32_t *copy = vf_allocate(UINT16_MAX, sizeof *copy);
+
+    rebind(&e, resources);
+    for (const uint32_t *inst = m->functions; inst < m->end; inst = vf_next(inst)) {
+        SpvOp op = vf_opcode(inst);
+        uint32_t last = vf_length(inst) - 1;
+
+        memcpy(copy, inst, vf_length(inst) * sizeof *inst);
+        if (vf_is_access_chain(op))
+            confine_chain(&e, copy);
+        else if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic)
+            copy[last] = wrap(&e, inst[last], vf_part_count(m, vf_id(m, vf_word(inst, 3))->type));
+        vf_copy(&e.code, copy);
+    }
+    return vf_end_edit(&e);
+}

@@ -1,0 +1,50 @@
+/* Changes made to modules before the driver sees them. */
+#ifndef VERIFY_INSTRUMENT_H
+#define VERIFY_INSTRUMENT_H
+
+#include "spirv/resources.h"
+
+/* confine.c: binds the module to `resources`, and wraps each index into its range. */
+struct vf_module vf_confine(const struct vf_module *m, const struct vf_resources *resources);
+
+/* The probe's buffer, in words: a vf_nudge, a grid of positions, and a record for each of them. */
+enum {
+    VF_GRID_VERTICES = 96, /* whole primitives in every topology */
+    VF_MAX_INSTANCES = 3,
+    VF_RECORD_COUNT = VF_GRID_VERTICES * VF_MAX_INSTANCES,
+    VF_GRID_START = 4,
+    VF_RECORDS_START = VF_GRID_START + VF_RECORD_COUNT * 4,
+
+    VF_RECORD_POSITION = 0,
+    VF_RECORD_POINT_SIZE = 4,
+    VF_RECORD_CLIP = 8,
+    VF_RECORD_CULL = 16,
+    VF_RECORD_OUTPUTS = 24,
+    VF_RECORD_LOCATIONS = 32,
+    VF_RECORD_WORDS = VF_RECORD_OUTPUTS + VF_RECORD_LOCATIONS * 4
+};
+
+struct vf_probe {
+    uint32_t binding;
+    uint32_t locations; /* the outputs to record, a bit each */
+    bool point_size;
+};
+
+/* probe.c: makes a vertex, evaluation or geometry stage record its position and distances,
+ * and then draw the grid instead. */
+struct vf_module vf_add_probe(const struct vf_module *m, const struct vf_probe *probe);
+
+/* A shaken stage multiplies a float input by `factor`, then rounds it to the bits of `mask`.
+ * It does so where (change from pixel to pixel / value) squared is at most `reach`. That ratio
+ * counts as 1 for an input that is not interpolated. */
+struct vf_nudge {
+    float factor;
+    uint32_t half_step, mask;
+    float reach;
+};
+
+/* shake.c: changes only what no driver promises, which is the values of unwritten
+ * variables and the last bits of varyings. `binding` is that of the probe's buffer. */
+struct vf_module vf_shake(const struct vf_module *m, uint32_t binding);
+
+#endif
