@@ -1,19 +1,19 @@
 # The spvlink command.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
 add_executable(spvlink_cli ${sources})
 add_executable(spvlink::cli ALIAS spvlink_cli)
 set_target_properties(spvlink_cli PROPERTIES OUTPUT_NAME spvlink EXPORT_NAME cli
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(spvlink_cli PRIVATE spvlink_report spvlink_platform spvlink::spvlink
-                      SPIRV::Tools SPIRV::Headers)
+                      SPIRV::Tools SPIRV::Headers uthash::uthash xxHash::xxhash)
 
 # The page of --html, as the bytes of a C array.
-file(READ page.html page HEX)
+file(READ present/page.html page HEX)
 string(REGEX REPLACE "(..)" "0x\\1," page "${page}")
 file(CONFIGURE OUTPUT page.inc CONTENT "${page}\n")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
-target_include_directories(spvlink_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS present/page.html)
+target_include_directories(spvlink_cli PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
 target_compile_definitions(spvlink_cli PRIVATE SPVLINK_HAS_VERIFY)
 include(verify.cmake)

@@ -1,8 +1,9 @@
 /* The spvlink command: finds which command is meant, and runs it. */
-#include "arguments.h"
-#include "outputs.h"
-#include "spirv_tools.h"
-#include "suggestion.h"
+#include "cli/base/suggestion.h"
+#include "cli/commands/commands.h"
+#include "cli/files/outputs.h"
+#include "cli/files/spirv_tools.h"
+#include "cli/options/arguments.h"
 
 #include <errno.h>
 #include <stdlib.h>

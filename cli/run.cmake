@@ -8,7 +8,6 @@ if(NOT command_folder)
 endif()
 cmake_path(RELATIVE_PATH PROJECT_BINARY_DIR BASE_DIRECTORY ${command_folder}
            OUTPUT_VARIABLE command_to_build)
-set_property(SOURCE run.c APPEND PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE commands/run.c APPEND PROPERTY COMPILE_DEFINITIONS
              INSTALLED_LAYER_FOLDER="${command_to_data}/vulkan/explicit_layer.d"
              BUILT_LAYER_FOLDER="${command_to_build}/layer")
-set_property(SOURCE run.c APPEND PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,262 @@
+/* "sharing": "keep". Bad pipelines are found one by one and dropped. The rest fall into groups that
+ * are connected through shared stages; each group is linked as one set. */
+#include "build.h"
+#include "cli/base/map.h"
+#include "cli/base/paths.h"
+#include "cli/files/outputs.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The length, with its last slash, of the deepest folder that holds the manifest and all inputs. */
+static size_t common_folder_length(const struct manifest *manifest)
+{
+    char *inside = path_join(manifest->folder, MANIFEST_NAME), *base = path_normalize(inside);
+    size_t length = (size_t)(path_name(base) - base);
+    for (size_t i = 0; i < manifest->module_count; i++) {
+        while (length &&
+               (base[length - 1] != '/' || strncmp(base, manifest->places[i], length) != 0))
+            length--;
+    }
+    free(base);
+    free(inside);
+    return length;
+}
+
+/* Inputs on several drives have no folder in common, and a drive's letter becomes one. */
+static char *relative_place(const char *place, size_t common_length)
+{
+    if (common_length)
+        return copy_string(place + common_length);
+    return place[0] && place[1] == ':' ? format("%c%s", place[0], place + 2)
+                                       : copy_string(place + strspn(place, "/"));
+}
+
+/* "<stem>.<STAGE>.spv", with the entry's name, and then a number, where that is not enough. */
+static char *name_entry(const struct entry *entry, const char *path, bool is_alone, json_t *taken)
+{
+    const char *stage = spvlink_stage_name(entry->kind);
+    char *stem = path_stem(path), *label = format("%.100s", entry->name), *name = NULL;
+    for (char *at = label; *at; at++) {
+        if (!isalnum((unsigned char)*at) && *at != '-')
+            *at = '_';
+    }
+    for (unsigned attempt = is_alone ? 0 : 1; !name || !map_add(taken, name); attempt++) {
+        free(name);
+        if (attempt < 2)
+            name = format("%s.%s%s%s.spv", stem, stage, attempt ? "." : "", attempt ? label : "");
+        else
+            name = format("%s.%s.%s.%u.spv", stem, stage, label, attempt);
+    }
+    free(label);
+    free(stem);
+    return name;
+}
+
+/* Names the entries of a module whose `number` is set: in the first round if it has one such, and
+ * in the second, when all plain names are taken, if it has several. */
+static void name_entries(struct module *module, const char *path, bool is_first_round,
+                         json_t *taken)
+{
+    size_t used = 0, of_kind[STAGE_KIND_COUNT] = {0};
+    for (size_t i = 0; i < module->entry_count; i++) {
+        used += module->entries[i].number;
+        of_kind[module->entries[i].kind] += module->entries[i].number;
+    }
+    for (size_t i = 0; i < module->entry_count; i++) {
+        struct entry *entry = &module->entries[i];
+        if (!entry->number || entry->output)
+            continue;
+        if (!is_first_round)
+            entry->output = name_entry(entry, path, of_kind[entry->kind] == 1, taken);
+        else if (used == 1 && map_add(taken, path))
+            entry->output = copy_string(path);
+    }
+}
+
+static void name_outputs(struct manifest *manifest)
+{
+    for (size_t i = 0; i < manifest->pipeline_count; i++) {
+        const struct pipeline *pipeline = &manifest->pipelines[i].pipeline;
+        for (size_t j = 0; j < pipeline->stage_count; j++)
+            pipeline->entries[j]->number = 1;
+    }
+    size_t common_length = common_folder_length(manifest);
+    json_t *taken = map_create();
+    map_add(taken, MANIFEST_NAME);
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < manifest->module_count; i++) {
+            char *path = relative_place(manifest->places[i], common_length);
+            name_entries(manifest->modules[i], path, round == 0, taken);
+            free(path);
+        }
+    }
+    json_decref(taken);
+}
+
+/* Tries a pipeline on its own; its messages say how that went. */
+static void try_alone(struct pipeline *pipeline, uint32_t flags)
+{
+    struct linkage linkage = {.pipelines = &pipeline, .pipeline_count = 1, .flags = flags};
+    linkage_run(&linkage, &pipeline->messages);
+    linkage_close(&linkage);
+}
+
+static void screen_pipeline(void *user, size_t index)
+{
+    struct build *build = user;
+    struct pipeline *pipeline = &build->manifest.pipelines[index].pipeline;
+    for (size_t i = 0; i < pipeline->stage_count; i++)
+        build_check_name(pipeline, pipeline->entries[i]->output);
+    if (!pipeline->messages.failed)
+        try_alone(pipeline, SPVLINK_MATCH_ONLY);
+    progress_advance(&build->progress, 1);
+}
+
+struct group {
+    struct pipeline **pipelines; /* in the manifest's order */
+    size_t count;
+};
+
+struct grouping {
+    struct build *build;
+    struct group *groups;
+    size_t count;
+};
+
+static size_t find_leader(size_t *leaders, size_t index)
+{
+    while (leaders[index] != index)
+        index = leaders[index] = leaders[leaders[index]];
+    return index;
+}
+
+/* For each pipeline, an earlier one that it is connected to, or itself. */
+static size_t *connect_pipelines(const struct manifest *manifest)
+{
+    size_t *leaders = allocate(manifest->pipeline_count, sizeof *leaders);
+    for (size_t i = 0; i < manifest->module_count; i++) {
+        for (size_t j = 0; j < manifest->modules[i]->entry_count; j++)
+            manifest->modules[i]->entries[j].number = SIZE_MAX;
+    }
+    for (size_t i = 0; i < manifest->pipeline_count; i++) {
+        const struct pipeline *pipeline = &manifest->pipelines[i].pipeline;
+        leaders[i] = i;
+        for (size_t j = 0; j < pipeline->stage_count && !pipeline->messages.failed; j++) {
+            size_t *first_user = &pipeline->entries[j]->number;
+            if (*first_user == SIZE_MAX)
+                *first_user = i;
+            size_t a = find_leader(leaders, i), b = find_leader(leaders, *first_user);
+            leaders[a > b ? a : b] = a > b ? b : a;
+        }
+    }
+    return leaders;
+}
+
+/* Large groups start first, so that none is left to run alone at the end. */
+static int compare_groups(const void *left, const void *right)
+{
+    const struct group *a = left, *b = right;
+    return (a->count < b->count) - (a->count > b->count);
+}
+
+/* Returns how many pipelines the groups hold. */
+static size_t form_groups(struct grouping *grouping)
+{
+    struct manifest *manifest = &grouping->build->manifest;
+    size_t *leaders = connect_pipelines(manifest), total = 0;
+    grouping->groups = allocate(manifest->pipeline_count, sizeof *grouping->groups);
+    for (size_t i = 0; i < manifest->pipeline_count; i++) {
+        struct pipeline *pipeline = &manifest->pipelines[i].pipeline;
+        struct group *group = &grouping->groups[find_leader(leaders, i)];
+        if (pipeline->messages.failed)
+            continue;
+        grouping->count += group->count == 0;
+        group->pipelines = with_room(group->pipelines, group->count, sizeof pipeline);
+        group->pipelines[group->count++] = pipeline;
+        total++;
+    }
+    qsort(grouping->groups, manifest->pipeline_count, sizeof *grouping->groups, compare_groups);
+    free(leaders);
+    return total;
+}
+
+static void finish_group(struct build *build, const struct linkage *linkage)
+{
+    for (size_t i = 0; i < linkage->pipeline_count; i++) {
+        const struct pipeline *pipeline = linkage->pipelines[i];
+        char *names[STAGE_KIND_COUNT];
+        for (size_t j = 0; j < pipeline->stage_count; j++)
+            names[j] = pipeline->entries[j]->output;
+        if (linkage_verify(linkage, i, build->arguments) == EXIT_DONE)
+            build_record(build, linkage, i, names);
+    }
+}
+
+/* Finds what only a whole link shows, such as a value that does not fit its constant. */
+static bool drop_bad_pipelines(struct group *group)
+{
+    size_t good = 0, before = group->count;
+    for (size_t i = 0; i < before; i++) {
+        try_alone(group->pipelines[i], 0);
+        if (!group->pipelines[i]->messages.failed)
+            group->pipelines[good++] = group->pipelines[i];
+    }
+    group->count = good;
+    return good < before;
+}
+
+/* The group's first error fails each of its pipelines; the rest is said once. */
+static void share_messages(const struct group *group, const struct messages *messages)
+{
+    size_t receivers = group->count;
+    for (size_t i = 0; i < messages->count && group->count; i++) {
+        const struct message *message = &messages->items[i];
+        bool is_error = message->severity == SEVERITY_ERROR;
+        for (size_t j = 0; j < (is_error ? receivers : 1); j++)
+            messages_add(&group->pipelines[j]->messages, message->severity, message->place, "%s",
+                         message->text);
+        receivers = is_error ? 1 : receivers;
+    }
+}
+
+static void link_group(void *user, size_t index)
+{
+    struct grouping *grouping = user;
+    struct group *group = &grouping->groups[index];
+    size_t size = group->count;
+    for (bool is_settled = outputs_have_failed(&grouping->build->outputs);
+         !is_settled && group->count;) {
+        struct messages messages = {0};
+        struct linkage linkage = {.pipelines = group->pipelines,
+                                  .pipeline_count = group->count,
+                                  .flags = SPVLINK_DESCRIBE};
+        bool linked = linkage_run(&linkage, &messages);
+        if (linked)
+            finish_group(grouping->build, &linkage);
+        linkage_close(&linkage);
+        is_settled = linked || !drop_bad_pipelines(group);
+        if (is_settled)
+            share_messages(group, &messages);
+        messages_clear(&messages);
+    }
+    free(group->pipelines);
+    progress_advance(&grouping->build->progress, size);
+}
+
+void build_keeping_shared(struct build *build)
+{
+    struct manifest *manifest = &build->manifest;
+    struct grouping grouping = {.build = build};
+    name_outputs(manifest);
+
+    progress_start(&build->progress, "checking", manifest->pipeline_count, build->arguments->quiet);
+    manifest_for_each_pipeline(manifest, screen_pipeline, build);
+    progress_finish(&build->progress);
+
+    progress_start(&build->progress, "linking", form_groups(&grouping), build->arguments->quiet);
+    os_parallel_for(grouping.count, manifest->threads, link_group, &grouping);
+    progress_finish(&build->progress);
+    free(grouping.groups);
+}

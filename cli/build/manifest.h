@@ -1,0 +1,57 @@
+/* Many pipelines: read from a manifest, or paired up from a folder. */
+#ifndef SPVLINK_CLI_MANIFEST_H
+#define SPVLINK_CLI_MANIFEST_H
+
+#include "cli/link/pipeline.h"
+
+/* What a build calls its own manifest, and what it looks for in a folder. */
+#define MANIFEST_NAME "pipelines.json"
+
+struct listed_pipeline {
+    struct pipeline pipeline; /* first, so that a pointer to it is a pointer to this */
+    char *name;
+    size_t line; /* in the manifest; 0 without one */
+};
+
+struct manifest {
+    char *path; /* NULL for a folder without one */
+    char *folder;
+    bool splits;
+    unsigned threads;
+    struct settings shared; /* the manifest's options, with the command line's over them */
+    struct listed_pipeline *pipelines;
+    size_t pipeline_count;
+    struct module **modules;
+    char **places; /* each module's normalized path */
+    size_t module_count;
+    json_t *module_index; /* by normalized path, and by each spelling that led to it */
+    char **searched;      /* the folders that were listed */
+    size_t searched_count;
+};
+
+/* Reads the command's operand, loads the modules and resolves each pipeline. A pipeline that is
+ * bad says so in its own messages. Returns an exit_status; either way, call manifest_close. */
+int manifest_open(struct manifest *manifest, const struct arguments *arguments,
+                  struct messages *messages);
+void manifest_close(struct manifest *manifest);
+
+/* Calls `work` with each pipeline's index, on the manifest's threads. */
+void manifest_for_each_pipeline(const struct manifest *manifest,
+                                void (*work)(void *user, size_t index), void *user);
+
+/* Prints each pipeline's messages, a repeated warning once. Returns how many pipelines failed. */
+size_t manifest_print_messages(struct manifest *manifest);
+
+/* For the two sources of pipelines. */
+bool manifest_read_file(struct manifest *manifest, const char *output, struct messages *messages);
+bool manifest_pair_folder(struct manifest *manifest, const struct arguments *arguments,
+                          struct messages *messages);
+
+/* The module at a path relative to the manifest; NULL if another file has its normalized path. */
+struct module *manifest_module(struct manifest *manifest, const char *path);
+void manifest_load_modules(struct manifest *manifest);
+
+/* Takes over `name`. The pointer lasts until the next call. */
+struct listed_pipeline *manifest_add_pipeline(struct manifest *manifest, char *name, size_t line);
+
+#endif

@@ -1,0 +1,269 @@
+/* Pairs the modules under a folder by stem: the path, less ".spv" and the word for the stage. */
+#include "cli/base/map.h"
+#include "cli/base/paths.h"
+#include "cli/present/present.h"
+#include "manifest.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FOLDER_DEPTH_LIMIT = 64 };
+
+/* Longer words come first. */
+static const char *const stage_words[STAGE_KIND_COUNT][8] = {
+    [SPVLINK_STAGE_VERTEX] = {"vertex", "vert", "vsh", "vs"},
+    [SPVLINK_STAGE_TESS_CONTROL] = {"hull", "tesc", "tcs", "hs"},
+    [SPVLINK_STAGE_TESS_EVALUATION] = {"domain", "tese", "tes", "ds"},
+    [SPVLINK_STAGE_GEOMETRY] = {"geometry", "geom", "gs"},
+    [SPVLINK_STAGE_TASK] = {"task", "as", "ts"},
+    [SPVLINK_STAGE_MESH] = {"mesh", "ms"},
+    [SPVLINK_STAGE_FRAGMENT] = {"fragment", "pixel", "frag", "fsh", "fs", "ps"},
+};
+
+struct names {
+    char **items;
+    size_t count;
+};
+
+static void add_name(void *user, const char *name)
+{
+    struct names *names = user;
+    names->items = with_room(names->items, names->count, sizeof *names->items);
+    names->items[names->count++] = copy_string(name);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static bool starts_with_any_case(const char *text, const char *lower_word)
+{
+    while (*lower_word && tolower((unsigned char)*text) == *lower_word)
+        text++, lower_word++;
+    return !*lower_word;
+}
+
+struct search {
+    struct manifest *manifest;
+    struct messages *messages;
+    struct os_file output;
+    struct names files; /* relative, in the order of the manifest's modules */
+};
+
+static bool is_output(const struct search *search, struct os_file folder)
+{
+    return search->output.kind == OS_FOLDER && folder.volume == search->output.volume &&
+           folder.index == search->output.index;
+}
+
+static void search_folder(struct search *search, const char *relative, unsigned depth)
+{
+    struct manifest *manifest = search->manifest;
+    struct names names = {0};
+    char *folder =
+        *relative ? path_join(manifest->folder, relative) : copy_string(manifest->folder);
+    manifest->searched = with_room(manifest->searched, manifest->searched_count, sizeof folder);
+    manifest->searched[manifest->searched_count++] = folder;
+    int error = os_list_folder(folder, add_name, &names);
+    if (error)
+        fail(search->messages, "%s: cannot list it: %s", folder, strerror(error));
+    else if (depth > FOLDER_DEPTH_LIMIT)
+        fail(search->messages, "%s: deeper than the limit of %d folders", folder,
+             FOLDER_DEPTH_LIMIT);
+    if (names.count)
+        qsort(names.items, names.count, sizeof *names.items, compare_names);
+
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i], *extension = strrchr(name, '.');
+        char *path = path_join(folder, name), *inner = path_join(relative, name);
+        struct os_file file = os_inspect(path);
+        if (name[0] == '.' || search->messages->failed) {
+            /* Hidden files belong to other tools. */
+        } else if (file.kind == OS_FOLDER) {
+            if (!file.is_link && !is_output(search, file))
+                search_folder(search, inner, depth + 1);
+        } else if (file.kind != OS_DEVICE && extension && starts_with_any_case(extension, ".spv") &&
+                   !extension[strlen(".spv")]) {
+            manifest_module(manifest, inner);
+            add_name(&search->files, inner);
+        }
+        free(inner);
+        free(path);
+        free(names.items[i]);
+    }
+    free(names.items);
+}
+
+static bool is_separator(char character)
+{
+    return character == '.' || character == '_' || character == '-' || character == ' ';
+}
+
+/* Whether a word can begin or end between two characters, as in "sky.vert" or "skyVS". */
+static bool is_word_edge(const char *name, const char *at)
+{
+    return at == name || !*at || is_separator(*at) || is_separator(at[-1]) ||
+           (isupper((unsigned char)*at) &&
+            (!isupper((unsigned char)at[-1]) || islower((unsigned char)at[1])));
+}
+
+/* The last such word in the name; an upper-case one may also follow capitals, as in "FXAAPS". */
+static char *find_word(char *name, const char *word)
+{
+    size_t length = strlen(word);
+    for (char *at = name + strlen(name); at-- > name;) {
+        if (starts_with_any_case(at, word) && is_word_edge(name, at + length) &&
+            (is_word_edge(name, at) || (isupper((unsigned char)*at) && !at[length])))
+            return at;
+    }
+    return NULL;
+}
+
+static char *stem_of(const char *path, spvlink_stage_kind kind)
+{
+    char *stem = path_stem(path), *name = stem + (path_name(stem) - stem), *start = NULL,
+         *end = NULL;
+    for (const char *const *word = stage_words[kind]; *word; word++) {
+        char *found = find_word(name, *word);
+        if (found && (!start || found > start)) {
+            start = found;
+            end = found + strlen(*word);
+        }
+    }
+    if (!start)
+        return stem;
+    if (start > name && is_separator(start[-1]))
+        start--;
+    else if (start == name && is_separator(*end))
+        end++;
+    memmove(start, end, strlen(end) + 1);
+    if (!*name && name > stem)
+        name[-1] = 0; /* "sky/vert.spv" is named after its folder */
+    return stem;
+}
+
+/* Why the modules of one stem are no pipeline, or NULL. */
+static const char *why_unpaired(const struct manifest *manifest, const json_t *members)
+{
+    unsigned kinds = 0;
+    size_t i;
+    const json_t *member;
+    json_array_foreach (members, i, member) {
+        const struct module *module = manifest->modules[json_integer_value(member)];
+        for (size_t j = 0; j < module->entry_count; j++) {
+            if (kinds >> module->entries[j].kind & 1)
+                return "its stem has two stages of one kind";
+            kinds |= 1U << module->entries[j].kind;
+        }
+    }
+    if (!(kinds & (1U << SPVLINK_STAGE_VERTEX | 1U << SPVLINK_STAGE_MESH)))
+        return "no vertex or mesh stage has its stem";
+    return kinds >> SPVLINK_STAGE_FRAGMENT ? NULL : "no fragment stage has its stem";
+}
+
+static void report_unpaired(struct search *search, size_t index, const char *reason)
+{
+    messages_add(search->messages, SEVERITY_WARNING, NULL, "%s: not paired, and not written: %s",
+                 search->manifest->modules[index]->path, reason);
+}
+
+/* Lists of module indices, by stem. */
+static json_t *group_by_stem(struct search *search)
+{
+    json_t *groups = map_create();
+    for (size_t i = 0; i < search->files.count; i++) {
+        struct module *module = search->manifest->modules[i];
+        if (module->error) {
+            /* A pipeline of its own fails with the reason, and stops no other. */
+            struct listed_pipeline *listed =
+                manifest_add_pipeline(search->manifest, copy_string(search->files.items[i]), 0);
+            pipeline_add_input(&listed->pipeline, (struct input){.module = module});
+        } else if (!module->entries[0].kind) {
+            report_unpaired(search, i, "it has no graphics entry point");
+        } else {
+            spvlink_stage_kind kind =
+                module->entry_count == 1 ? module->entries[0].kind : SPVLINK_STAGE_ANY;
+            char *stem = stem_of(search->files.items[i], kind);
+            if (!json_object_get(groups, stem))
+                map_put(groups, stem, json_array());
+            json_array_append_new(json_object_get(groups, stem), json_integer((json_int_t)i));
+            free(stem);
+        }
+    }
+    return groups;
+}
+
+static void add_pipeline(struct search *search, const char *stem, const json_t *members, FILE *log)
+{
+    struct listed_pipeline *listed =
+        manifest_add_pipeline(search->manifest, copy_string(*stem ? stem : "."), 0);
+    struct text files = {0};
+    size_t i;
+    const json_t *member;
+    json_array_foreach (members, i, member) {
+        size_t index = (size_t)json_integer_value(member);
+        pipeline_add_input(&listed->pipeline,
+                           (struct input){.module = search->manifest->modules[index]});
+        text_add(&files, "%s%s", i ? " + " : "", search->files.items[index]);
+    }
+    if (log)
+        say(log, "paired %s: %s\n", listed->name, files.data);
+    free(files.data);
+}
+
+static void pair_modules(struct search *search, FILE *log)
+{
+    json_t *groups = group_by_stem(search), *members, *member;
+    const char *stem;
+    bool has_leftovers = false;
+    json_object_foreach (groups, stem, members) {
+        const char *reason = why_unpaired(search->manifest, members);
+        size_t i;
+        if (!reason) {
+            add_pipeline(search, stem, members, log);
+            continue;
+        }
+        has_leftovers = true;
+        json_array_foreach (members, i, member)
+            report_unpaired(search, (size_t)json_integer_value(member), reason);
+    }
+    json_decref(groups);
+    if (!search->manifest->pipeline_count) {
+        fail(search->messages,
+             "%s: no .spv files that pair up by stem; list the pipelines in a manifest",
+             search->manifest->folder);
+    } else if (has_leftovers) {
+        messages_add(search->messages, SEVERITY_NOTE, NULL,
+                     "linked stages work only with each other; if an unpaired stage is used with a "
+                     "paired one, list the pipelines in a manifest");
+    }
+}
+
+bool manifest_pair_folder(struct manifest *manifest, const struct arguments *arguments,
+                          struct messages *messages)
+{
+    struct search search = {.manifest = manifest, .messages = messages};
+    if (arguments->output) {
+        char *place = path_resolve(arguments->output);
+        search.output = os_inspect(place);
+        free(place);
+    }
+    if (is_output(&search, os_inspect(manifest->folder))) {
+        return fail(
+            messages,
+            "%s: the results would overwrite the inputs in %s, or hide them behind a " MANIFEST_NAME
+            "; choose another place",
+            arguments->output, manifest->folder);
+    }
+    search_folder(&search, "", 0);
+    if (!messages->failed) {
+        manifest_load_modules(manifest);
+        pair_modules(&search, arguments->quiet ? NULL : summary_stream(arguments));
+    }
+    for (size_t i = 0; i < search.files.count; i++)
+        free(search.files.items[i]);
+    free(search.files.items);
+    return !messages->failed;
+}

@@ -1,0 +1,147 @@
+#include "spirv_tools.h"
+
+#include "cli/base/map.h"
+#include "module.h"
+
+#include <spirv-tools/libspirv.h>
+#include <spirv/unified1/spirv.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct os_mutex *lock;
+static json_t *verdicts; /* by environment and digest: the problem, or "" */
+
+void spirv_tools_start(void)
+{
+    lock = checked(os_mutex_create());
+    verdicts = map_create();
+}
+
+const char *spirv_tools_version(void)
+{
+    return spvSoftwareVersionString();
+}
+
+bool is_target_env(const char *name)
+{
+    /* SPIRV-Tools matches prefixes, so "vulkan1.25" would pass for "vulkan1.2". */
+    const char *dot = strrchr(name, '.');
+    spv_target_env env;
+    return dot && strlen(dot) == 2 && spvParseTargetEnv(name, &env);
+}
+
+/* The oldest Vulkan that takes the module's version of SPIR-V. */
+static spv_target_env env_for_version(uint32_t version)
+{
+    static const spv_target_env by_minor[] = {SPV_ENV_VULKAN_1_0,           SPV_ENV_VULKAN_1_1,
+                                              SPV_ENV_VULKAN_1_1,           SPV_ENV_VULKAN_1_1,
+                                              SPV_ENV_VULKAN_1_1_SPIRV_1_4, SPV_ENV_VULKAN_1_2};
+    uint32_t minor = version >> 8 & 0xff;
+    return minor < COUNT_OF(by_minor) ? by_minor[minor] : SPV_ENV_VULKAN_1_3;
+}
+
+/* An older SPIRV-Tools rejects a whole module for a source language that it has not heard of. */
+static void hide_source_language(uint32_t *words, size_t word_count)
+{
+    for (size_t at = 0; (at = words_find(words, word_count, at, SpvOpSource, 2));)
+        words[at + 1] = SpvSourceLanguageUnknown;
+}
+
+static void add_diagnostic(struct text *text, spv_diagnostic diagnostic)
+{
+    const char *error = diagnostic && *diagnostic->error ? diagnostic->error : "it is damaged";
+    text_append(text, error, strcspn(error, "\n"));
+    if (strncmp(error, "Invalid opcode", strlen("Invalid opcode")) == 0 ||
+        (strncmp(error, "Invalid", strlen("Invalid")) == 0 && strstr(error, " operand: ")))
+        text_add(text, " (it may be too new for SPIRV-Tools %s)", spirv_tools_version());
+}
+
+static json_t *validate(const uint32_t *given, size_t word_count, const char *env_name)
+{
+    uint32_t *words = words_in_host_order(given, word_count);
+    hide_source_language(words, word_count);
+    spv_target_env env = env_for_version(word_count > 1 ? words[1] : 0);
+    if (env_name)
+        spvParseTargetEnv(env_name, &env);
+
+    /* What depends on a device feature is allowed: the device is not known here. */
+    spv_validator_options options = checked(spvValidatorOptionsCreate());
+    spvValidatorOptionsSetScalarBlockLayout(options, true);
+    spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
+    spvValidatorOptionsSetAllowLocalSizeId(options, true);
+#ifdef HAS_MAINTENANCE8_OPTION
+    spvValidatorOptionsSetAllowOffsetTextureOperand(options, true);
+#endif
+#ifdef HAS_MAINTENANCE9_OPTION
+    spvValidatorOptionsSetAllowVulkan32BitBitwise(options, true);
+#endif
+    spvValidatorOptionsSetFriendlyNames(options, false);
+
+    spv_context context = checked(spvContextCreate(env));
+    spv_const_binary_t binary = {words, word_count};
+    spv_diagnostic diagnostic = NULL;
+    struct text problem = {0};
+    if (spvValidateWithOptions(context, options, &binary, &diagnostic) != SPV_SUCCESS)
+        add_diagnostic(&problem, diagnostic);
+    json_t *verdict = checked(json_string_nocheck(problem.data ? problem.data : ""));
+
+    free(problem.data);
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(context);
+    spvValidatorOptionsDestroy(options);
+    free(words);
+    return verdict;
+}
+
+const char *validation_problem(const uint32_t *words, size_t word_count, const char *env)
+{
+    char digest[DIGEST_SIZE];
+    words_digest(words, word_count, digest);
+    char *key = format("%s%s", digest, env ? env : "");
+
+    os_lock(lock);
+    if (!json_object_get(verdicts, key)) {
+        os_unlock(lock);
+        json_t *verdict = validate(words, word_count, env);
+        os_lock(lock);
+        if (json_object_get(verdicts, key))
+            json_decref(verdict); /* another thread was quicker */
+        else
+            map_put(verdicts, key, verdict);
+    }
+    const char *problem = json_string_value(json_object_get(verdicts, key));
+    os_unlock(lock);
+    free(key);
+    return *problem ? problem : NULL;
+}
+
+bool disassemble(const uint32_t *words, size_t word_count, struct text *text)
+{
+    const uint32_t style =
+        SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+    uint32_t *copy = words_in_host_order(words, word_count);
+    spv_context context = checked(spvContextCreate(SPV_ENV_UNIVERSAL_1_6));
+    spv_diagnostic diagnostic = NULL;
+    spv_text listing = NULL;
+
+    bool read = spvBinaryToText(context, copy, word_count, style, &listing, NULL) == SPV_SUCCESS;
+    if (!read) {
+        size_t source = words_find(copy, word_count, 0, SpvOpSource, 2);
+        unsigned language = source ? copy[source + 1] : 0;
+        hide_source_language(copy, word_count);
+        read =
+            spvBinaryToText(context, copy, word_count, style, &listing, &diagnostic) == SPV_SUCCESS;
+        if (read)
+            text_add(text, "; Source language %u is shown as Unknown.\n", language);
+    }
+    if (read)
+        text_append(text, listing->str, strlen(listing->str));
+    else
+        add_diagnostic(text, diagnostic);
+
+    spvTextDestroy(listing);
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(context);
+    free(copy);
+    return read;
+}

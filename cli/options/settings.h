@@ -1,0 +1,66 @@
+/* How one pipeline is linked. The command line and manifests share these options. */
+#ifndef SPVLINK_CLI_SETTINGS_H
+#define SPVLINK_CLI_SETTINGS_H
+
+#include "cli/base/messages.h"
+
+#include <spvlink/spvlink.h>
+
+enum { STAGE_KIND_COUNT = SPVLINK_STAGE_FRAGMENT + 1, COLOR_TARGET_LIMIT = 32 };
+
+/* Flags of the command, above those of the library. */
+enum {
+    SETTING_NO_VALIDATE = 1 << 28,
+    SETTING_STRICT = 1 << 29,
+    SETTING_VERIFY = 1 << 30,
+    SETTING_OWN_FLAGS = SETTING_NO_VALIDATE | SETTING_STRICT | SETTING_VERIFY
+};
+
+/* Zero-filled is the default. Owns what it points to. */
+struct settings {
+    uint32_t flags;
+    uint32_t cleared; /* flags that settings_merge takes away */
+    spvlink_topology topology;
+    spvlink_spec *specs;
+    size_t spec_count;
+    spvlink_keep *keeps;
+    size_t keep_count;
+    spvlink_color_target *color_targets;
+    size_t color_target_count;
+    char *entries[STAGE_KIND_COUNT];
+    char *target_env, *disabled_passes, *dump_folder;
+};
+
+struct setting {
+    const char *option; /* on the command line */
+    const char *key;    /* in a manifest */
+    const char *value;  /* as help shows it; NULL for a flag */
+    const char *help;
+    uint32_t flag;
+    /* Returns NULL, or what it expected in place of `value`. */
+    const char *(*apply)(struct settings *settings, const char *value);
+};
+
+/* NULL past the last. */
+const struct setting *setting_at(size_t index);
+
+/* A value replaces any earlier one for the same stage and id. */
+void settings_add_spec(struct settings *settings, spvlink_spec spec);
+void settings_add_keep(struct settings *settings, spvlink_keep keep);
+
+/* Lays `above` over `settings`: its flags and lists are added, and its single values win. */
+void settings_merge(struct settings *settings, const struct settings *above);
+void settings_free(struct settings *settings);
+
+/* The library's options, which borrow from `settings`. */
+spvlink_options settings_options(const struct settings *settings);
+
+/* SPVLINK_STAGE_ANY if the first `length` bytes are not a stage's name. */
+spvlink_stage_kind parse_stage(const char *text, size_t length);
+
+/* Reads "STAGE:LOCATION". */
+bool parse_stage_location(const char *text, spvlink_keep *place);
+
+#define STAGE_NAMES "vert, tesc, tese, geom, task, mesh or frag"
+
+#endif
