@@ -25,6 +25,7 @@ add_subdirectory(src)
 
 if(NOT SPVLINK_CORE_ONLY)
   include(cmake/Dependencies.cmake)
+  include(src/options/Options.cmake)
   foreach(folder src/platform src/report src/vulkan verify cli layer)
     add_subdirectory(${folder})
   endforeach()

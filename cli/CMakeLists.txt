@@ -20,6 +20,7 @@ include(verify.cmake)
 include(run.cmake)
 
 install(TARGETS spvlink_cli EXPORT spvlink-targets)
-install(FILES spvlink.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+configure_file(spvlink.1.in spvlink.1 @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spvlink.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES spvlink.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME spvlink)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for spvlink. Commands, options and passes come from the program's own help.
+# Bash completion for spvlink. Commands, options and their values come from the program's own help.
 
 _spvlink() {
     local program=${COMP_WORDS[0]} current=${COMP_WORDS[COMP_CWORD]}
@@ -14,17 +14,20 @@ _spvlink() {
         command=${COMP_WORDS[1]}
     fi
 
-    case $previous in
-    --topology) words='points lines triangles' files='' ;;
-    --sharing) words='keep split' files='' ;;
-    --target-env) words='vulkan1.0 vulkan1.1 vulkan1.1spv1.4 vulkan1.2 vulkan1.3' files='' ;;
-    --disable-pass) words=$("$program" --list-passes) files='' ;;
-    --keep | --entry | --spec) words='vert tesc tese geom task mesh frag' files='' ;;
-    --against | --images | --dump-passes | --report-dir | --capture-dir) files=-d ;;
+    local help value
+    help=$("$program" "$command" --help)
+    value=$(sed -n 's/^  \(-., \)\{0,1\}\(--[^ ]*\) \([^ ][^ ]*\)  .*/\2 \3/p' <<<"$help" |
+        awk -v option="$previous" '$1 == option { print $2 }')
+
+    case $value in
+    *'|'*) words=${value//|/ } files='' ;;
+    ENV) words='vulkan1.0 vulkan1.1 vulkan1.1spv1.4 vulkan1.2 vulkan1.3' files='' ;;
+    PASSES) words=$("$program" --list-passes) files='' ;;
+    *STAGE*) words=$(sed -n 's/,//g; s/ or / /; s/^STAGE is \(.*\)\./\1/p' <<<"$help") files='' ;;
+    DIR) files=-d ;;
     *)
         if [[ $current == -* ]]; then
-            words=$("$program" "$command" --help |
-                sed -n 's/^  \(-[^ ,]*\)\(, \(-[^ ]*\)\)\{0,1\} .*/\1 \3/p')
+            words=$(sed -n 's/^  \(-[^ ,]*\)\(, \(-[^ ]*\)\)\{0,1\} .*/\1 \3/p' <<<"$help")
             words+=' --help --version --list-passes' files=''
         elif ((COMP_CWORD == 1)); then
             words=$commands

@@ -20,7 +20,7 @@ static spvlink_vk_options link_options(const struct device *device, VkDevice han
 
     return (spvlink_vk_options){
         .struct_size = sizeof(spvlink_vk_options),
-        .flags = (settings->optimize ? SPVLINK_OPTIMIZE : 0u) | (describes ? SPVLINK_DESCRIBE : 0u),
+        .flags = settings->flags | (describes ? SPVLINK_DESCRIBE : 0u),
         .allocator = choose_allocator(device, allocator),
         .device = handle,
         .create_module = device->next.CreateShaderModule,

@@ -105,7 +105,7 @@ static void announce(const struct layer_settings *settings, const char *keying_e
 #define STANDING_ASIDE "not linking on this device: it uses %s, whose keys name the unlinked code"
     if (!keying_extension) {
         layer_log(log_of(settings), LAYER_NAME " %s links this device's pipelines%s",
-                  spvlink_version(), settings->optimize ? ", with -O" : "");
+                  spvlink_version(), settings->flags & SPVLINK_OPTIMIZE ? ", with -O" : "");
         return;
     }
     layer_warn(STANDING_ASIDE, keying_extension);

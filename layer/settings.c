@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <spvlink/spvlink.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,9 +67,14 @@ static const char *set_path(char path[PATH_SIZE], const char *value)
     return "a shorter path";
 }
 
-static const char *set_optimize(struct layer_settings *settings, const char *value)
+static const char *set_flag(struct layer_settings *settings, uint32_t flag, const char *value)
 {
-    return parse_boolean(value, &settings->optimize) ? NULL : "true or false";
+    bool is_on;
+
+    if (!parse_boolean(value, &is_on))
+        return "true or false";
+    settings->flags = is_on ? settings->flags | flag : settings->flags & ~flag;
+    return NULL;
 }
 
 static const char *set_report_dir(struct layer_settings *settings, const char *value)
@@ -93,12 +99,18 @@ static const char *set_log(struct layer_settings *settings, const char *value)
 static const struct {
     const char *name;
     const char *(*set)(struct layer_settings *settings, const char *value);
+    uint32_t flag;
 } known_settings[] = {
-    {"OPTIMIZE", set_optimize},
-    {"REPORT_DIR", set_report_dir},
-    {"CAPTURE_DIR", set_capture_dir},
-    {"LOG", set_log},
+#define LAYER_FLAG(key, spelling, value, commands, help, flag) {#key, NULL, flag},
+#define LAYER_OPTION(key, ...) {#key, set_##key, 0},
+#include "options/options.def"
 };
+
+static const char known_names[] =
+#define LAYER_FLAG(key, ...) " " #key
+#define LAYER_OPTION(key, ...) " " #key
+#include "options/options.def"
+    ;
 
 static void apply(struct layer_settings *settings, const char *place, const char *name,
                   const char *value)
@@ -107,13 +119,14 @@ static void apply(struct layer_settings *settings, const char *place, const char
         if (!is_word(name, known_settings[i].name))
             continue;
 
-        const char *expected = known_settings[i].set(settings, value);
+        const char *expected = known_settings[i].set
+                                   ? known_settings[i].set(settings, value)
+                                   : set_flag(settings, known_settings[i].flag, value);
         if (expected)
             layer_warn("%s: expected %s for %s, not '%s'", place, expected, name, value);
         return;
     }
-    layer_warn("%s: no setting '%s'; there are optimize, report_dir, capture_dir and log", place,
-               name);
+    layer_warn("%s: no setting '%s'; there are:%s", place, name, known_names);
 }
 
 #ifdef VK_EXT_layer_settings
@@ -251,6 +264,8 @@ static void read_environment(struct layer_settings *settings)
     for (size_t i = 0; i < COUNT_OF(known_settings); i++) {
         char variable[64];
         snprintf(variable, sizeof variable, LAYER_VARIABLE_PREFIX "%s", known_settings[i].name);
+        for (char *at = variable; *at; at++)
+            *at = (char)toupper((unsigned char)*at);
 
         const char *value = getenv(variable);
         if (value)

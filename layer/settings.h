@@ -10,7 +10,8 @@ enum { PATH_SIZE = 4096 };
 
 /* Paths are absolute, since programs change their folder, and empty where not set. */
 struct layer_settings {
-    bool optimize, log;
+    uint32_t flags; /* the library's */
+    bool log;
     char report_dir[PATH_SIZE], capture_dir[PATH_SIZE];
     char log_file[PATH_SIZE]; /* empty: standard error */
 };

@@ -61,6 +61,19 @@ char *format(const char *pattern, ...)
     return text.data;
 }
 
+bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && memcmp(text, word, length) == 0;
+}
+
+void replace_string(char **string, const char *value)
+{
+    if (value) {
+        free(*string);
+        *string = copy_string(value);
+    }
+}
+
 bool is_utf8(const char *string)
 {
     json_t *value = json_string(string);

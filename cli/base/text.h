@@ -31,6 +31,10 @@ void text_add_json(struct text *text, const json_t *value, size_t flags);
         va_end(values);                                                                            \
     } while (0)
 
+bool is_word(const char *text, size_t length, const char *word);
+
+/* Leaves it alone if `value` is NULL. */
+void replace_string(char **string, const char *value);
 bool is_utf8(const char *string);
 
 /* "s", unless the count is 1. */

@@ -1,4 +1,4 @@
-/* What the two ways of sharing stages have in common. */
+/* A build under way: its outputs, and a record of each pipeline. */
 #ifndef SPVLINK_CLI_BUILD_H
 #define SPVLINK_CLI_BUILD_H
 
@@ -6,6 +6,8 @@
 #include "cli/link/linkage.h"
 #include "cli/present/progress.h"
 #include "manifest.h"
+
+enum { BEFORE, AFTER };
 
 /* What is left of a pipeline that was built. The JSON is text, which is far smaller than a tree. */
 struct record {
@@ -21,16 +23,9 @@ struct build {
     struct progress progress;
     struct outputs outputs; /* all of the build's, which appear together at its end */
     struct os_mutex *lock;  /* over the rest */
-    json_t *stored;         /* the names of the linked modules */
+    struct map stored;      /* the names of the linked modules */
     size_t byte_count;
 };
-
-/* Returns an exit_status. */
-int build_all(const struct arguments *arguments);
-
-/* Each links the pipelines that have not failed, and records them. */
-void build_keeping_shared(struct build *build);
-void build_split(struct build *build);
 
 /* Fails the pipeline if the resulting manifest could not hold the name of this file. */
 void build_check_name(struct pipeline *pipeline, const char *name);
@@ -39,5 +34,6 @@ void build_check_name(struct pipeline *pipeline, const char *name);
  * records it as built. `outputs` are its stages' paths under the folder. */
 void build_record(struct build *build, const struct linkage *linkage, size_t pipeline,
                   char *const *outputs);
+void build_record_failure(struct build *build, size_t index);
 
 #endif

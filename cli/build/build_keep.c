@@ -1,6 +1,7 @@
 /* "sharing": "keep". Bad pipelines are found one by one and dropped. The rest fall into groups that
  * are connected through shared stages; each group is linked as one set. */
-#include "build.h"
+#include "sharing.h"
+
 #include "cli/base/map.h"
 #include "cli/base/paths.h"
 #include "cli/files/outputs.h"
@@ -34,7 +35,8 @@ static char *relative_place(const char *place, size_t common_length)
 }
 
 /* "<stem>.<STAGE>.spv", with the entry's name, and then a number, where that is not enough. */
-static char *name_entry(const struct entry *entry, const char *path, bool is_alone, json_t *taken)
+static char *name_entry(const struct entry *entry, const char *path, bool is_alone,
+                        struct map *taken)
 {
     const char *stage = spvlink_stage_name(entry->kind);
     char *stem = path_stem(path), *label = format("%.100s", entry->name), *name = NULL;
@@ -57,7 +59,7 @@ static char *name_entry(const struct entry *entry, const char *path, bool is_alo
 /* Names the entries of a module whose `number` is set: in the first round if it has one such, and
  * in the second, when all plain names are taken, if it has several. */
 static void name_entries(struct module *module, const char *path, bool is_first_round,
-                         json_t *taken)
+                         struct map *taken)
 {
     size_t used = 0, of_kind[STAGE_KIND_COUNT] = {0};
     for (size_t i = 0; i < module->entry_count; i++) {
@@ -83,16 +85,16 @@ static void name_outputs(struct manifest *manifest)
             pipeline->entries[j]->number = 1;
     }
     size_t common_length = common_folder_length(manifest);
-    json_t *taken = map_create();
-    map_add(taken, MANIFEST_NAME);
+    struct map taken = {0};
+    map_add(&taken, MANIFEST_NAME);
     for (int round = 0; round < 2; round++) {
         for (size_t i = 0; i < manifest->module_count; i++) {
             char *path = relative_place(manifest->places[i], common_length);
-            name_entries(manifest->modules[i], path, round == 0, taken);
+            name_entries(manifest->modules[i], path, round == 0, &taken);
             free(path);
         }
     }
-    json_decref(taken);
+    map_clear(&taken);
 }
 
 /* Tries a pipeline on its own; its messages say how that went. */

@@ -1,6 +1,6 @@
 /* "sharing": "split". Each pipeline is linked alone, and a module is named after its bytes, so
  * equal ones are stored once whichever thread comes first. */
-#include "build.h"
+#include "sharing.h"
 
 #include <stdlib.h>
 

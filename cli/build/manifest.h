@@ -2,6 +2,7 @@
 #ifndef SPVLINK_CLI_MANIFEST_H
 #define SPVLINK_CLI_MANIFEST_H
 
+#include "cli/base/map.h"
 #include "cli/link/pipeline.h"
 
 /* What a build calls its own manifest, and what it looks for in a folder. */
@@ -24,15 +25,11 @@ struct manifest {
     struct module **modules;
     char **places; /* each module's normalized path */
     size_t module_count;
-    json_t *module_index; /* by normalized path, and by each spelling that led to it */
-    char **searched;      /* the folders that were listed */
+    struct map module_index; /* by normalized path, and by each spelling that led to it */
+    char **searched;         /* the folders that were listed */
     size_t searched_count;
 };
 
-/* Reads the command's operand, loads the modules and resolves each pipeline. A pipeline that is
- * bad says so in its own messages. Returns an exit_status; either way, call manifest_close. */
-int manifest_open(struct manifest *manifest, const struct arguments *arguments,
-                  struct messages *messages);
 void manifest_close(struct manifest *manifest);
 
 /* Calls `work` with each pipeline's index, on the manifest's threads. */
@@ -41,11 +38,6 @@ void manifest_for_each_pipeline(const struct manifest *manifest,
 
 /* Prints each pipeline's messages, a repeated warning once. Returns how many pipelines failed. */
 size_t manifest_print_messages(struct manifest *manifest);
-
-/* For the two sources of pipelines. */
-bool manifest_read_file(struct manifest *manifest, const char *output, struct messages *messages);
-bool manifest_pair_folder(struct manifest *manifest, const struct arguments *arguments,
-                          struct messages *messages);
 
 /* The module at a path relative to the manifest; NULL if another file has its normalized path. */
 struct module *manifest_module(struct manifest *manifest, const char *path);

@@ -1,10 +1,10 @@
 /* Reads a manifest. Any mistake in it refuses the whole file: a pipeline that was skipped for a
  * slip of the keyboard would lose the varyings that only it reads. */
-#include "cli/base/map.h"
+#include "sources.h"
+
 #include "cli/base/paths.h"
 #include "cli/base/suggestion.h"
 #include "cli/files/document.h"
-#include "manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,16 +13,8 @@ struct reader {
     struct document document;
     struct manifest *manifest;
     const char *output; /* the build's folder, or NULL */
-    json_t *name_lines;
+    struct map name_lines;
 };
-
-static const struct setting *find_setting(const char *key)
-{
-    const struct setting *setting;
-    for (size_t i = 0; (setting = setting_at(i)) && strcmp(setting->key, key) != 0; i++)
-        continue;
-    return setting;
-}
 
 /* `known` ends with NULL. */
 static void check_keys(struct reader *reader, struct node object, const char *const *known)
@@ -40,7 +32,7 @@ static void check_keys(struct reader *reader, struct node object, const char *co
             text_add(&list, "%s\"%s\"", key == known ? "; the keys here are " : ", ", *key);
         }
         const char *hint = suggestion_hint(&suggestion);
-        if (find_setting(member.key))
+        if (option_with_key(member.key))
             hint = "; it belongs inside the \"options\" of a pipeline or of the manifest";
         document_mistake(&reader->document, member,
                          format("unknown key \"%s\"%s", member.key, *hint ? hint : list.data));
@@ -70,7 +62,7 @@ static struct node required(struct reader *reader, struct node object, const cha
     return (struct node){0};
 }
 
-static void apply(struct reader *reader, struct node node, const struct setting *setting,
+static void apply(struct reader *reader, struct node node, const struct option *setting,
                   const char *value, struct settings *settings)
 {
     const char *expected = setting->apply(settings, value);
@@ -82,7 +74,7 @@ static void apply(struct reader *reader, struct node node, const struct setting 
 }
 
 /* {"frag:7": 1.5} is read as the command line reads "frag:7=1.5". */
-static void apply_pairs(struct reader *reader, struct node pairs, const struct setting *setting,
+static void apply_pairs(struct reader *reader, struct node pairs, const struct option *setting,
                         struct settings *settings)
 {
     node_for_each (pair, pairs) {
@@ -98,7 +90,7 @@ static void apply_pairs(struct reader *reader, struct node pairs, const struct s
 }
 
 /* The colour targets are one value; any other list is its option, repeated. */
-static void apply_list(struct reader *reader, struct node list, const struct setting *setting,
+static void apply_list(struct reader *reader, struct node list, const struct option *setting,
                        struct settings *settings)
 {
     bool is_one_value = setting->flag == SPVLINK_KNOWN_TARGETS;
@@ -116,7 +108,7 @@ static void apply_list(struct reader *reader, struct node list, const struct set
     free(joined.data);
 }
 
-static void read_setting(struct reader *reader, struct node node, const struct setting *setting,
+static void read_setting(struct reader *reader, struct node node, const struct option *setting,
                          struct settings *settings)
 {
     if (json_is_null(node.value))
@@ -154,14 +146,16 @@ static void read_options(struct reader *reader, struct node owner, struct settin
 {
     struct node options = optional(reader, owner, "options", JSON_OBJECT);
     node_for_each (member, options) {
-        const struct setting *setting = find_setting(member.key);
+        const struct option *setting = option_with_key(member.key);
         if (setting) {
             read_setting(reader, member, setting, settings);
             continue;
         }
         struct suggestion suggestion = {.typed = member.key + strspn(member.key, "-")};
-        for (size_t i = 0; (setting = setting_at(i)); i++)
-            suggestion_offer(&suggestion, setting->key);
+        for (setting = option_table; setting->name; setting++) {
+            if (option_is_setting(setting))
+                suggestion_offer(&suggestion, setting->key);
+        }
         const char *hint = suggestion_hint(&suggestion);
         document_mistake(&reader->document, member,
                          *hint ? format("unknown option \"%s\"%s", member.key, hint)
@@ -233,7 +227,7 @@ static struct input read_stage_object(struct reader *reader, struct node object)
     struct node spec = node_member(object, "spec");
     if (spec.value) {
         struct settings values = {0};
-        read_setting(reader, spec, find_setting("spec"), &values);
+        read_setting(reader, spec, option_with_key("spec"), &values);
         input.specs = values.specs;
         input.spec_count = values.spec_count;
     }
@@ -264,13 +258,13 @@ static void read_pipeline(struct reader *reader, struct node object)
     char *name =
         given.value ? copy_string(json_string_value(given.value)) : format("#%zu", object.index);
 
-    const json_t *earlier = json_object_get(reader->name_lines, name);
-    if (earlier) {
+    size_t *earlier = &map_item(&reader->name_lines, name)->number;
+    if (*earlier) {
         document_mistake(&reader->document, given.value ? given : object,
                          format("duplicate name: the pipeline at line %zu is already called \"%s\"",
-                                (size_t)json_integer_value(earlier), name));
+                                *earlier, name));
     }
-    map_put(reader->name_lines, name, json_integer((json_int_t)line));
+    *earlier = line;
 
     struct pipeline *pipeline = &manifest_add_pipeline(reader->manifest, name, line)->pipeline;
     read_stages(reader, object, pipeline);
@@ -296,10 +290,10 @@ static void read_root(struct reader *reader, struct node root)
 
 bool manifest_read_file(struct manifest *manifest, const char *output, struct messages *messages)
 {
-    struct reader reader = {.manifest = manifest, .output = output, .name_lines = map_create()};
+    struct reader reader = {.manifest = manifest, .output = output};
     if (document_open(&reader.document, manifest->path, manifest->threads, messages))
         read_root(&reader, reader.document.root);
     document_close(&reader.document);
-    json_decref(reader.name_lines);
+    map_clear(&reader.name_lines);
     return !messages->failed;
 }

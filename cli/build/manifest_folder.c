@@ -1,8 +1,8 @@
 /* Pairs the modules under a folder by stem: the path, less ".spv" and the word for the stage. */
-#include "cli/base/map.h"
+#include "sources.h"
+
 #include "cli/base/paths.h"
 #include "cli/present/present.h"
-#include "manifest.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -21,21 +21,9 @@ static const char *const stage_words[STAGE_KIND_COUNT][8] = {
     [SPVLINK_STAGE_FRAGMENT] = {"fragment", "pixel", "frag", "fsh", "fs", "ps"},
 };
 
-struct names {
-    char **items;
-    size_t count;
-};
-
-static void add_name(void *user, const char *name)
+static void add_name(void *names, const char *name)
 {
-    struct names *names = user;
-    names->items = with_room(names->items, names->count, sizeof *names->items);
-    names->items[names->count++] = copy_string(name);
-}
-
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
+    map_add(names, name);
 }
 
 static bool starts_with_any_case(const char *text, const char *lower_word)
@@ -49,7 +37,7 @@ struct search {
     struct manifest *manifest;
     struct messages *messages;
     struct os_file output;
-    struct names files; /* relative, in the order of the manifest's modules */
+    char **files; /* relative, in the order of the manifest's modules */
 };
 
 static bool is_output(const struct search *search, struct os_file folder)
@@ -61,7 +49,7 @@ static bool is_output(const struct search *search, struct os_file folder)
 static void search_folder(struct search *search, const char *relative, unsigned depth)
 {
     struct manifest *manifest = search->manifest;
-    struct names names = {0};
+    struct map names = {0};
     char *folder =
         *relative ? path_join(manifest->folder, relative) : copy_string(manifest->folder);
     manifest->searched = with_room(manifest->searched, manifest->searched_count, sizeof folder);
@@ -72,11 +60,10 @@ static void search_folder(struct search *search, const char *relative, unsigned 
     else if (depth > FOLDER_DEPTH_LIMIT)
         fail(search->messages, "%s: deeper than the limit of %d folders", folder,
              FOLDER_DEPTH_LIMIT);
-    if (names.count)
-        qsort(names.items, names.count, sizeof *names.items, compare_names);
 
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i], *extension = strrchr(name, '.');
+    const char **sorted = map_sorted_keys(&names);
+    for (size_t i = 0; i < map_count(&names); i++) {
+        const char *name = sorted[i], *extension = strrchr(name, '.');
         char *path = path_join(folder, name), *inner = path_join(relative, name);
         struct os_file file = os_inspect(path);
         if (name[0] == '.' || search->messages->failed) {
@@ -86,14 +73,15 @@ static void search_folder(struct search *search, const char *relative, unsigned 
                 search_folder(search, inner, depth + 1);
         } else if (file.kind != OS_DEVICE && extension && starts_with_any_case(extension, ".spv") &&
                    !extension[strlen(".spv")]) {
+            search->files = with_room(search->files, manifest->module_count, sizeof inner);
+            search->files[manifest->module_count] = copy_string(inner);
             manifest_module(manifest, inner);
-            add_name(&search->files, inner);
         }
         free(inner);
         free(path);
-        free(names.items[i]);
     }
-    free(names.items);
+    free(sorted);
+    map_clear(&names);
 }
 
 static bool is_separator(char character)
@@ -144,14 +132,18 @@ static char *stem_of(const char *path, spvlink_stage_kind kind)
     return stem;
 }
 
+/* A group is the indices of the modules that have one stem. */
+static size_t member(const struct map_item *group, size_t index)
+{
+    return ((const size_t *)group->value)[index];
+}
+
 /* Why the modules of one stem are no pipeline, or NULL. */
-static const char *why_unpaired(const struct manifest *manifest, const json_t *members)
+static const char *why_unpaired(const struct manifest *manifest, const struct map_item *group)
 {
     unsigned kinds = 0;
-    size_t i;
-    const json_t *member;
-    json_array_foreach (members, i, member) {
-        const struct module *module = manifest->modules[json_integer_value(member)];
+    for (size_t i = 0; i < group->number; i++) {
+        const struct module *module = manifest->modules[member(group, i)];
         for (size_t j = 0; j < module->entry_count; j++) {
             if (kinds >> module->entries[j].kind & 1)
                 return "its stem has two stages of one kind";
@@ -169,44 +161,41 @@ static void report_unpaired(struct search *search, size_t index, const char *rea
                  search->manifest->modules[index]->path, reason);
 }
 
-/* Lists of module indices, by stem. */
-static json_t *group_by_stem(struct search *search)
+static struct map group_by_stem(struct search *search)
 {
-    json_t *groups = map_create();
-    for (size_t i = 0; i < search->files.count; i++) {
+    struct map groups = {0};
+    for (size_t i = 0; i < search->manifest->module_count; i++) {
         struct module *module = search->manifest->modules[i];
         if (module->error) {
             /* A pipeline of its own fails with the reason, and stops no other. */
             struct listed_pipeline *listed =
-                manifest_add_pipeline(search->manifest, copy_string(search->files.items[i]), 0);
+                manifest_add_pipeline(search->manifest, copy_string(search->files[i]), 0);
             pipeline_add_input(&listed->pipeline, (struct input){.module = module});
         } else if (!module->entries[0].kind) {
             report_unpaired(search, i, "it has no graphics entry point");
         } else {
             spvlink_stage_kind kind =
                 module->entry_count == 1 ? module->entries[0].kind : SPVLINK_STAGE_ANY;
-            char *stem = stem_of(search->files.items[i], kind);
-            if (!json_object_get(groups, stem))
-                map_put(groups, stem, json_array());
-            json_array_append_new(json_object_get(groups, stem), json_integer((json_int_t)i));
+            char *stem = stem_of(search->files[i], kind);
+            struct map_item *group = map_item(&groups, stem);
+            size_t *members = group->value = with_room(group->value, group->number, sizeof i);
+            members[group->number++] = i;
             free(stem);
         }
     }
     return groups;
 }
 
-static void add_pipeline(struct search *search, const char *stem, const json_t *members, FILE *log)
+static void add_pipeline(struct search *search, const struct map_item *group, FILE *log)
 {
     struct listed_pipeline *listed =
-        manifest_add_pipeline(search->manifest, copy_string(*stem ? stem : "."), 0);
+        manifest_add_pipeline(search->manifest, copy_string(*group->key ? group->key : "."), 0);
     struct text files = {0};
-    size_t i;
-    const json_t *member;
-    json_array_foreach (members, i, member) {
-        size_t index = (size_t)json_integer_value(member);
+    for (size_t i = 0; i < group->number; i++) {
+        size_t index = member(group, i);
         pipeline_add_input(&listed->pipeline,
                            (struct input){.module = search->manifest->modules[index]});
-        text_add(&files, "%s%s", i ? " + " : "", search->files.items[index]);
+        text_add(&files, "%s%s", i ? " + " : "", search->files[index]);
     }
     if (log)
         say(log, "paired %s: %s\n", listed->name, files.data);
@@ -215,21 +204,17 @@ static void add_pipeline(struct search *search, const char *stem, const json_t *
 
 static void pair_modules(struct search *search, FILE *log)
 {
-    json_t *groups = group_by_stem(search), *members, *member;
-    const char *stem;
+    struct map groups = group_by_stem(search);
     bool has_leftovers = false;
-    json_object_foreach (groups, stem, members) {
-        const char *reason = why_unpaired(search->manifest, members);
-        size_t i;
-        if (!reason) {
-            add_pipeline(search, stem, members, log);
-            continue;
-        }
-        has_leftovers = true;
-        json_array_foreach (members, i, member)
-            report_unpaired(search, (size_t)json_integer_value(member), reason);
+    map_for_each (group, &groups) {
+        const char *reason = why_unpaired(search->manifest, group);
+        if (!reason)
+            add_pipeline(search, group, log);
+        has_leftovers |= reason != NULL;
+        for (size_t i = 0; reason && i < group->number; i++)
+            report_unpaired(search, member(group, i), reason);
     }
-    json_decref(groups);
+    map_clear(&groups);
     if (!search->manifest->pipeline_count) {
         fail(search->messages,
              "%s: no .spv files that pair up by stem; list the pipelines in a manifest",
@@ -262,8 +247,8 @@ bool manifest_pair_folder(struct manifest *manifest, const struct arguments *arg
         manifest_load_modules(manifest);
         pair_modules(&search, arguments->quiet ? NULL : summary_stream(arguments));
     }
-    for (size_t i = 0; i < search.files.count; i++)
-        free(search.files.items[i]);
-    free(search.files.items);
+    for (size_t i = 0; i < manifest->module_count; i++)
+        free(search.files[i]);
+    free(search.files);
     return !messages->failed;
 }

@@ -1,5 +1,5 @@
 /* spvlink check: links each pipeline alone, writes nothing, and says what was wrong or wasted. */
-#include "cli/build/manifest.h"
+#include "cli/build/manifest_open.h"
 #include "cli/link/linkage.h"
 #include "cli/present/progress.h"
 #include "commands.h"

@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "layer/names.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,16 +83,31 @@ static bool pass_folder(const char *variable, const char *folder, struct message
     return done;
 }
 
-static bool pass_settings(const struct arguments *arguments, const char *report_dir,
+/* Each option that was given and that the layer has becomes its variable. */
+static bool pass_settings(struct arguments arguments, const char *report_dir,
                           struct messages *messages)
 {
-    bool optimize = arguments->settings.flags & SPVLINK_OPTIMIZE;
-
-    return pass_folder(LAYER_VARIABLE_PREFIX "REPORT_DIR", report_dir, messages) &&
-           (!arguments->capture_dir ||
-            pass_folder(LAYER_VARIABLE_PREFIX "CAPTURE_DIR", arguments->capture_dir, messages)) &&
-           (!optimize || set_variable(LAYER_VARIABLE_PREFIX "OPTIMIZE", "true", messages)) &&
-           (!arguments->log || set_variable(LAYER_VARIABLE_PREFIX "LOG", "true", messages));
+    arguments.report_dir = report_dir;
+    const struct {
+        const char *key, *value;
+        bool is_folder;
+    } given[] = {
+#define LAYER_FLAG(key, name, value, commands, help, flag)                                         \
+    {#key, arguments.settings.flags & (flag) ? "" : NULL, false},
+#define LAYER_OPTION(key, name, value, ...) {#key, arguments.key, strcmp(value, "DIR") == 0},
+#include "options/options.def"
+    };
+    for (size_t i = 0; i < COUNT_OF(given) && !messages->failed; i++) {
+        char *variable = format(LAYER_VARIABLE_PREFIX "%s", given[i].key);
+        for (char *at = variable; *at; at++)
+            *at = (char)toupper((unsigned char)*at);
+        if (given[i].value && given[i].is_folder)
+            pass_folder(variable, given[i].value, messages);
+        else if (given[i].value)
+            set_variable(variable, *given[i].value ? given[i].value : "true", messages);
+        free(variable);
+    }
+    return !messages->failed;
 }
 
 static void remove_from(void *folder, const char *name)
@@ -132,7 +148,7 @@ int command_run(const struct arguments *arguments)
 
     if (!report_dir)
         fail(&messages, "cannot make a temporary folder; name one with --report-dir");
-    else if (enable_layer(&messages) && pass_settings(arguments, report_dir, &messages))
+    else if (enable_layer(&messages) && pass_settings(*arguments, report_dir, &messages))
         status = run_and_sum_up(arguments, report_dir, &messages);
 
     if (report_dir && is_temporary) {

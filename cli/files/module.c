@@ -5,6 +5,7 @@
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { HEADER_WORDS = 5, ENTRY_POINT_LIMIT = 1 << 16 };
 
@@ -58,20 +59,10 @@ bool has_id(const uint32_t *ids, size_t count, uint32_t id)
     return count > 0;
 }
 
-static uint64_t stir(uint64_t state, uint64_t multiplier)
-{
-    state = (state ^ state >> 32) * multiplier;
-    return state ^ state >> 29;
-}
-
 void words_digest(const uint32_t *words, size_t word_count, char digest[DIGEST_SIZE])
 {
-    uint64_t low = word_count, high = ~low;
-    for (size_t i = 0; i < word_count + 2; i++) {
-        low = stir(low ^ (i < word_count ? words[i] : high), 0x9e3779b97f4a7c15U);
-        high = stir(high + low, 0xb7e151628aed2a6bU);
-    }
-    snprintf(digest, DIGEST_SIZE, "%016" PRIx64 "%016" PRIx64, high, low);
+    XXH128_hash_t hash = XXH3_128bits(words, word_count * sizeof *words);
+    snprintf(digest, DIGEST_SIZE, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
 
 struct module *module_create(const char *path)

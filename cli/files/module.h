@@ -57,7 +57,7 @@ size_t words_find(const uint32_t *words, size_t word_count, size_t offset, uint3
 uint32_t *words_spec_ids(const uint32_t *words, size_t word_count, size_t *count);
 bool has_id(const uint32_t *ids, size_t count, uint32_t id);
 
-/* A 128-bit hash in hexadecimal. Not cryptographic. */
+/* The 128 bits of XXH3, in hexadecimal. Not cryptographic. */
 void words_digest(const uint32_t *words, size_t word_count, char digest[DIGEST_SIZE]);
 
 #endif

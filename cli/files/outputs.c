@@ -4,7 +4,6 @@
  */
 #include "outputs.h"
 
-#include "cli/base/map.h"
 #include "cli/base/paths.h"
 #include "temporaries.h"
 
@@ -24,14 +23,12 @@ struct output {
 };
 
 static struct os_mutex *lock; /* over `folders` and every struct outputs */
-static json_t *inputs;        /* paths by identity */
-static json_t *folders;       /* places by spelling; a place that is a key has been swept */
+static struct map inputs;     /* paths by identity */
+static struct map folders;    /* places by spelling; a place is swept when first counted */
 
 void outputs_start(void)
 {
     lock = checked(os_mutex_create());
-    inputs = map_create();
-    folders = map_create();
 }
 
 struct identity {
@@ -47,8 +44,8 @@ static struct identity identity_of(struct os_file file)
 
 void protect_input(const char *path, struct os_file file)
 {
-    if (file.kind == OS_FILE)
-        map_put(inputs, identity_of(file).key, json_string_nocheck(path));
+    if (file.kind == OS_FILE && map_add(&inputs, identity_of(file).key))
+        map_item(&inputs, identity_of(file).key)->value = copy_string(path);
 }
 
 bool is_standard_output(const char *path)
@@ -88,16 +85,13 @@ static char *place_of(const char *path)
 {
     char *folder = path_folder(path);
     os_lock(lock);
-    if (!json_object_get(folders, folder)) {
-        char *real = path_resolve(folder);
-        if (!json_object_get(folders, real)) {
-            temporaries_sweep(real);
-            map_put(folders, real, json_string_nocheck(real));
-        }
-        map_put(folders, folder, json_string_nocheck(real));
-        free(real);
+    struct map_item *known = map_item(&folders, folder);
+    if (!known->value) {
+        known->value = path_resolve(folder);
+        if (map_item(&folders, known->value)->number++ == 0)
+            temporaries_sweep(known->value);
     }
-    char *place = path_join(json_string_value(json_object_get(folders, folder)), path_name(path));
+    char *place = path_join(known->value, path_name(path));
     os_unlock(lock);
     free(folder);
     return place;
@@ -107,10 +101,10 @@ static char *place_of(const char *path)
 static char *objection(const char *path, const char *place)
 {
     struct os_file file = os_inspect(place);
-    const json_t *input = json_object_get(inputs, identity_of(file).key);
+    const struct map_item *input = map_find(&inputs, identity_of(file).key);
     if (file.kind == OS_FILE && input) {
         return format("%s: writing it would overwrite the input %s; choose another place", path,
-                      json_string_value(input));
+                      (const char *)input->value);
     }
     if (file.kind == OS_FOLDER || !*path_name(path))
         return format("%s: cannot write it: it is a folder", path);
@@ -132,9 +126,7 @@ static bool claim(struct outputs *outputs, const char *path, const char *place)
     for (char *at = key; OS_IGNORES_CASE && *at; at++)
         *at = (char)tolower((unsigned char)*at);
     os_lock(lock);
-    if (!outputs->places)
-        outputs->places = map_create();
-    bool is_new = map_add(outputs->places, key), has_failed = outputs->error;
+    bool is_new = map_add(&outputs->places, key), has_failed = outputs->error;
     os_unlock(lock);
     free(key);
     return !has_failed &&
@@ -336,7 +328,7 @@ bool outputs_commit(struct outputs *outputs, struct messages *messages)
     }
     free(outputs->items);
     free(outputs->error);
-    json_decref(outputs->places);
+    map_clear(&outputs->places);
     *outputs = (struct outputs){0};
     return !messages->failed;
 }

@@ -2,6 +2,7 @@
 #ifndef SPVLINK_CLI_OUTPUTS_H
 #define SPVLINK_CLI_OUTPUTS_H
 
+#include "cli/base/map.h"
 #include "cli/base/messages.h"
 
 /* Call once, before any thread starts. */
@@ -17,7 +18,7 @@ struct outputs {
 
     struct output *items;
     size_t count;
-    json_t *places;
+    struct map places;
     struct temporary *made;
     char *error;
 };

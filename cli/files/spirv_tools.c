@@ -9,12 +9,11 @@
 #include <string.h>
 
 static struct os_mutex *lock;
-static json_t *verdicts; /* by environment and digest: the problem, or "" */
+static struct map verdicts; /* by environment and digest: the problem, or NULL */
 
 void spirv_tools_start(void)
 {
     lock = checked(os_mutex_create());
-    verdicts = map_create();
 }
 
 const char *spirv_tools_version(void)
@@ -56,7 +55,7 @@ static void add_diagnostic(struct text *text, spv_diagnostic diagnostic)
         text_add(text, " (it may be too new for SPIRV-Tools %s)", spirv_tools_version());
 }
 
-static json_t *validate(const uint32_t *given, size_t word_count, const char *env_name)
+static char *validate(const uint32_t *given, size_t word_count, const char *env_name)
 {
     uint32_t *words = words_in_host_order(given, word_count);
     hide_source_language(words, word_count);
@@ -83,14 +82,12 @@ static json_t *validate(const uint32_t *given, size_t word_count, const char *en
     struct text problem = {0};
     if (spvValidateWithOptions(context, options, &binary, &diagnostic) != SPV_SUCCESS)
         add_diagnostic(&problem, diagnostic);
-    json_t *verdict = checked(json_string_nocheck(problem.data ? problem.data : ""));
 
-    free(problem.data);
     spvDiagnosticDestroy(diagnostic);
     spvContextDestroy(context);
     spvValidatorOptionsDestroy(options);
     free(words);
-    return verdict;
+    return problem.data;
 }
 
 const char *validation_problem(const uint32_t *words, size_t word_count, const char *env)
@@ -100,19 +97,19 @@ const char *validation_problem(const uint32_t *words, size_t word_count, const c
     char *key = format("%s%s", digest, env ? env : "");
 
     os_lock(lock);
-    if (!json_object_get(verdicts, key)) {
+    if (!map_find(&verdicts, key)) {
         os_unlock(lock);
-        json_t *verdict = validate(words, word_count, env);
+        char *verdict = validate(words, word_count, env);
         os_lock(lock);
-        if (json_object_get(verdicts, key))
-            json_decref(verdict); /* another thread was quicker */
+        if (map_add(&verdicts, key))
+            map_item(&verdicts, key)->value = verdict;
         else
-            map_put(verdicts, key, verdict);
+            free(verdict); /* another thread was quicker */
     }
-    const char *problem = json_string_value(json_object_get(verdicts, key));
+    const char *problem = map_find(&verdicts, key)->value;
     os_unlock(lock);
     free(key);
-    return *problem ? problem : NULL;
+    return problem;
 }
 
 bool disassemble(const uint32_t *words, size_t word_count, struct text *text)

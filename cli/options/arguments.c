@@ -6,62 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An option that is not a setting of the link. Its text goes into a member of the arguments. */
-struct option {
-    const char *name, *alias, *value, *help;
-    unsigned commands;
-    size_t member;
-};
-
-#define MEMBER(name) offsetof(struct arguments, name)
-
-enum {
-    FOR_REPORTS = FOR_LINK | FOR_ANALYZE | FOR_ELIMINATE | FOR_BUILD,
-    FOR_DRAWING = FOR_VERIFY | FOR_LINK | FOR_BUILD
-};
-
-/* clang-format off */
-static const struct option options[] = {
-    {"--output", "-o", "DIR", "where the results go", FOR_LINK | FOR_BUILD, MEMBER(output)},
-    {"--output", "-o", "FILE", "where the result goes",
-     FOR_ELIMINATE | FOR_ANALYZE | FOR_DIS, MEMBER(output)},
-    {"--live", NULL, "REPORT.json", "the consumer's report", FOR_ELIMINATE, MEMBER(live)},
-    {"--against", NULL, "DIR", "the folder of the linked stages", FOR_VERIFY, MEMBER(against)},
-    {"--sharing", NULL, "keep|split", "one output for each input, or the best for each pipeline",
-     FOR_BUILD, MEMBER(sharing)},
-    {"--jobs", "-j", "N", "threads; one for each core by default",
-     FOR_BUILD | FOR_CHECK, MEMBER(jobs)},
-    {"--report", NULL, "FILE", "write the JSON report; - is standard output",
-     FOR_REPORTS, MEMBER(report)},
-    {"--html", NULL, "FILE", "write the report as one page", FOR_REPORTS, MEMBER(html)},
-    {"--depfile", NULL, "FILE", "write dependencies for Make or Ninja",
-     FOR_LINK | FOR_BUILD, MEMBER(depfile)},
-    {"--depfile-inputs-only", NULL, NULL, "leave the linked modules out of the depfile",
-     FOR_BUILD, MEMBER(inputs_only)},
-    {"--verbose", "-v", NULL, "draw each boundary as a grid", FOR_REPORTS, MEMBER(verbose)},
-    {"--quiet", "-q", NULL, "print no summary",
-     FOR_REPORTS | FOR_CHECK | FOR_VERIFY | FOR_RUN, MEMBER(quiet)},
-    {"--device", NULL, "NAME", "the Vulkan device to draw with", FOR_DRAWING, MEMBER(device)},
-    {"--images", NULL, "DIR", "write pictures of a difference", FOR_DRAWING, MEMBER(images)},
-    {"--seed", NULL, "N", "the seed of what is drawn", FOR_DRAWING, MEMBER(seed)},
-    {"--trials", NULL, "N", "how many sets of inputs to draw", FOR_DRAWING, MEMBER(trials)},
-    {"--timeout", NULL, "SECONDS", "the limit for one compile or draw", FOR_DRAWING, MEMBER(timeout)},
-    {"--verbose", "-v", NULL, "print each trial", FOR_VERIFY, MEMBER(verbose)},
-    {"--report-dir", NULL, "DIR", "keep a report for each pipeline", FOR_RUN, MEMBER(report_dir)},
-    {"--capture-dir", NULL, "DIR", "save the modules and a manifest", FOR_RUN, MEMBER(capture_dir)},
-    {"--log", NULL, NULL, "say what happens to each pipeline", FOR_RUN, MEMBER(log)},
-};
-/* clang-format on */
-
-static bool takes_setting(const struct command *command, const struct setting *setting)
-{
-    if (command->bit == FOR_RUN)
-        return setting->flag == SPVLINK_OPTIMIZE;
-    if (setting->flag == SETTING_VERIFY)
-        return command->bit & FOR_DRAWING;
-    return command->bit != FOR_DIS;
-}
-
 /* One word of the command line that starts with a dash. */
 struct word {
     char name[64];
@@ -86,7 +30,7 @@ static struct word split_word(char *text)
 static char *take_value(const struct word *word, const char *expected, char ***next)
 {
     static char no_value[] = "";
-    if (!expected) {
+    if (!*expected) {
         if (word->attached)
             usage_error("%s takes no value", word->name);
         return word->attached ? NULL : no_value;
@@ -97,18 +41,20 @@ static char *take_value(const struct word *word, const char *expected, char ***n
         return NULL;
     }
     *next += !word->attached;
-    if (strcmp(expected, "DIR") == 0 || strcmp(expected, "FILE") == 0)
+    if (strcmp(expected, "DIR") == 0 || strcmp(expected, "FILE") == 0 ||
+        strcmp(expected, "PATH") == 0)
         path_use_slashes(value);
     return value;
 }
 
-static int apply_setting(const struct setting *setting, const char *value,
-                         struct settings *settings)
+static int apply_option(const struct option *option, const char *value, struct arguments *arguments)
 {
-    const char *expected = setting->apply ? setting->apply(settings, value) : NULL;
-    settings->flags |= setting->flag;
+    if (!option_is_setting(option))
+        memcpy((char *)arguments + option->member, &value, sizeof value);
+    const char *expected = option->apply ? option->apply(&arguments->settings, value) : NULL;
+    arguments->settings.flags |= option->flag;
     if (expected)
-        return usage_error("%s expects %s, not \"%s\"", setting->option, expected, value);
+        return usage_error("%s expects %s, not \"%s\"", option->name, expected, value);
     return EXIT_DONE;
 }
 
@@ -117,30 +63,19 @@ static int parse_option(const struct command *command, char ***next, struct argu
     struct word word = split_word(*(*next)++);
     struct suggestion suggestion = {.typed = word.name};
     bool is_known = false;
-
-    const struct setting *setting;
-    for (size_t i = 0; (setting = setting_at(i)); i++) {
-        bool matches = strcmp(word.name, setting->option) == 0;
-        is_known |= matches;
-        if (!takes_setting(command, setting))
-            continue;
-        suggestion_offer(&suggestion, setting->option);
-        if (matches) {
-            const char *value = take_value(&word, setting->value, next);
-            return value ? apply_setting(setting, value, &arguments->settings) : EXIT_USAGE;
-        }
-    }
-    for (const struct option *option = options; option < options + COUNT_OF(options); option++) {
-        bool matches = strcmp(word.name, option->name) == 0 ||
-                       (option->alias && strcmp(word.name, option->alias) == 0);
+    for (const struct option *option = option_table; option->name; option++) {
+        size_t first_length = strcspn(option->name, ",");
+        const char *last =
+            option->name[first_length] ? strchr(option->name, ' ') + 1 : option->name;
+        bool matches =
+            is_word(option->name, first_length, word.name) || strcmp(last, word.name) == 0;
         is_known |= matches;
         if (!(option->commands & command->bit))
             continue;
-        suggestion_offer(&suggestion, option->name);
+        suggestion_offer(&suggestion, last);
         if (matches) {
             const char *value = take_value(&word, option->value, next);
-            memcpy((char *)arguments + option->member, &value, sizeof value);
-            return value ? EXIT_DONE : EXIT_USAGE;
+            return value ? apply_option(option, value, arguments) : EXIT_USAGE;
         }
     }
     if (is_known)
@@ -171,24 +106,13 @@ int parse_arguments(const struct command *command, char **argv, struct arguments
     return EXIT_DONE;
 }
 
-static void print_option(const char *alias, const char *name, const char *value, const char *help)
-{
-    char *usage =
-        format("%s%s%s %s", alias ? alias : "", alias ? ", " : "", name, value ? value : "");
-    printf("  %-25s%s\n", usage, help);
-    free(usage);
-}
-
 void print_options(const struct command *command)
 {
     printf("\nOptions:\n");
-    for (const struct option *option = options; option < options + COUNT_OF(options); option++) {
+    for (const struct option *option = option_table; option->name; option++) {
+        char *usage = format("%s %s", option->name, option->value);
         if (option->commands & command->bit)
-            print_option(option->alias, option->name, option->value, option->help);
-    }
-    const struct setting *setting;
-    for (size_t i = 0; (setting = setting_at(i)); i++) {
-        if (takes_setting(command, setting))
-            print_option(NULL, setting->option, setting->value, setting->help);
+            printf("  %-23s  %s\n", usage, option->help);
+        free(usage);
     }
 }

@@ -2,30 +2,7 @@
 #ifndef SPVLINK_CLI_ARGUMENTS_H
 #define SPVLINK_CLI_ARGUMENTS_H
 
-#include "settings.h"
-
-/* An option's value is NULL if it was not given. A flag that was given is "". */
-struct arguments {
-    char **operands; /* ends with NULL */
-    size_t operand_count;
-    struct settings settings;
-    const char *output, *report, *html, *depfile, *inputs_only, *live, *jobs, *sharing, *quiet,
-        *verbose;
-    const char *against, *images, *device, *seed, *trials, *timeout; /* verify */
-    const char *report_dir, *capture_dir, *log;                      /* run */
-};
-
-enum command_bit {
-    FOR_LINK = 1 << 0,
-    FOR_ANALYZE = 1 << 1,
-    FOR_ELIMINATE = 1 << 2,
-    FOR_CHECK = 1 << 3,
-    FOR_WHY = 1 << 4,
-    FOR_VERIFY = 1 << 5,
-    FOR_BUILD = 1 << 6,
-    FOR_DIS = 1 << 7,
-    FOR_RUN = 1 << 8
-};
+#include "table.h"
 
 struct command {
     const char *name;

@@ -9,17 +9,14 @@
 enum { STAGE_KIND_COUNT = SPVLINK_STAGE_FRAGMENT + 1, COLOR_TARGET_LIMIT = 32 };
 
 /* Flags of the command, above those of the library. */
-enum {
-    SETTING_NO_VALIDATE = 1 << 28,
-    SETTING_STRICT = 1 << 29,
-    SETTING_VERIFY = 1 << 30,
-    SETTING_OWN_FLAGS = SETTING_NO_VALIDATE | SETTING_STRICT | SETTING_VERIFY
-};
+#define SETTING_NO_VALIDATE (UINT64_C(1) << 32)
+#define SETTING_STRICT (UINT64_C(1) << 33)
+#define SETTING_VERIFY (UINT64_C(1) << 34)
 
 /* Zero-filled is the default. Owns what it points to. */
 struct settings {
-    uint32_t flags;
-    uint32_t cleared; /* flags that settings_merge takes away */
+    uint64_t flags;
+    uint64_t cleared; /* flags that settings_merge takes away */
     spvlink_topology topology;
     spvlink_spec *specs;
     size_t spec_count;
@@ -31,22 +28,12 @@ struct settings {
     char *target_env, *disabled_passes, *dump_folder;
 };
 
-struct setting {
-    const char *option; /* on the command line */
-    const char *key;    /* in a manifest */
-    const char *value;  /* as help shows it; NULL for a flag */
-    const char *help;
-    uint32_t flag;
-    /* Returns NULL, or what it expected in place of `value`. */
-    const char *(*apply)(struct settings *settings, const char *value);
-};
-
-/* NULL past the last. */
-const struct setting *setting_at(size_t index);
-
 /* A value replaces any earlier one for the same stage and id. */
 void settings_add_spec(struct settings *settings, spvlink_spec spec);
 void settings_add_keep(struct settings *settings, spvlink_keep keep);
+void settings_set_color_targets(struct settings *settings, const spvlink_color_target *targets,
+                                size_t count);
+void settings_disable_passes(struct settings *settings, const char *names);
 
 /* Lays `above` over `settings`: its flags and lists are added, and its single values win. */
 void settings_merge(struct settings *settings, const struct settings *above);

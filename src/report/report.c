@@ -9,21 +9,16 @@
 #define put json_object_set_new
 
 /* The length of the well-formed UTF-8 sequence at `text`, or 0. */
-static size_t sequence_length(const unsigned char *text)
+static size_t sequence_length(const char *text)
 {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = 0;
-    while (length < 5 && text[0] << length & 0x80)
-        length++;
-    if (length < 2 || length > 4)
-        return length == 0;
-    uint32_t point = text[0] & 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        point = point << 6 | (text[i] & 0x3fU);
+    for (size_t length = 1; length <= 4 && text[length - 1]; length++) {
+        json_t *accepted = json_stringn(text, length);
+        if (accepted) {
+            json_decref(accepted);
+            return length;
+        }
     }
-    return point >= least[length] && point <= 0x10ffff && point >> 11 != 0x1b ? length : 0;
+    return 0;
 }
 
 json_t *report_string(const char *text)
@@ -34,7 +29,7 @@ json_t *report_string(const char *text)
         return string;
     size_t size = 0;
     while (*text) {
-        size_t length = sequence_length((const unsigned char *)text);
+        size_t length = sequence_length(text);
         memcpy(mended + size, length ? text : "\xef\xbf\xbd", length ? length : 3);
         size += length ? length : 3;
         text += length ? length : 1;

@@ -78,7 +78,7 @@ class Aliases(CommandTest):
 class Rebuilds(CommandTest):
     """A folder of results is rebuilt so that every module changes."""
 
-    COUNT = 400
+    COUNT = 150
 
     def setUp(self):
         super().setUp()

@@ -1,9 +1,10 @@
 """Usage errors, and that help, the man page, the manual and the completion agree."""
+import json
 import re
 import unittest
 
 from command import COLOR, FOGGY, VERT, CommandTest
-from project import SOURCE, SPVLINK, attempt, run
+from project import BUILD, SOURCE, SPVLINK, attempt, run
 
 
 def options_in(text):
@@ -43,11 +44,20 @@ class Usage(CommandTest):
         self.assertGreaterEqual(len(commands), 6)
         known = options_in(overview).union(
             *(options_in(self.spvlink(command, "--help").stdout) for command in commands))
-        page = attempt("man", "--warnings", "-l", SOURCE / "cli/spvlink.1", MANWIDTH=500)
+        page = attempt("man", "--warnings", "-l", BUILD / "cli/spvlink.1", MANWIDTH=500)
         self.assertEqual(page.stderr, "")
-        self.assertEqual(options_in((SOURCE / "cli/spvlink.1").read_text().replace("\\-", "-")
+        self.assertEqual(options_in((BUILD / "cli/spvlink.1").read_text().replace("\\-", "-")
                                     .replace("\\fB", " ")), known)
         self.assertEqual(options_in((SOURCE / "docs/command-line.md").read_text()), known)
+
+    def test_the_layers_manifest_lists_what_run_passes(self):
+        layer = json.loads((BUILD / "layer/VkLayer_SPVLINK_optimize.json").read_text())["layer"]
+        types = {setting["env"]: setting["type"] for setting in layer["features"]["settings"]}
+        shown = self.spvlink("run", "-q", "-O", "--log", "--capture-dir", "c", "env").stdout
+        self.assertEqual({name: types[name] for name in re.findall(r"VK_SPVLINK\w+", shown)}, {
+            "VK_SPVLINK_OPTIMIZE_" + name: kind for name, kind in (
+                ("OPTIMIZE", "BOOL"), ("LOG", "STRING"), ("REPORT_DIR", "SAVE_FOLDER"),
+                ("CAPTURE_DIR", "SAVE_FOLDER"))})
 
     def complete(self, *words):
         script = ('source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _spvlink; '
@@ -60,6 +70,8 @@ class Usage(CommandTest):
         self.assertEqual(self.complete("--prune"), ["--prune-attributes", "--prune-bindings"])
         self.assertEqual(self.complete("build", "--sh"), ["--sharing"])
         self.assertEqual(self.complete("--topology", "t"), ["triangles"])
+        self.assertEqual(self.complete("build", "--sharing", ""), ["keep", "split"])
+        self.assertEqual(self.complete("--keep", "te"), ["tesc", "tese"])
         self.assertEqual(self.complete("dis", "fog"), [FOGGY])
 
 

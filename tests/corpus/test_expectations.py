@@ -23,11 +23,11 @@ def without_specs(flags):
 
 
 class Expectations(ScratchTest):
-    def check_refused(self, name, flags):
+    def check_refused(self, name, flags, error):
         out = self.scratch / name
         result = attempt(SPVLINK, *flags, *stage_files(CORPUS / name), "-o", out)
         self.assertEqual(result.returncode, 1)
-        self.assertIn("shader.", result.stderr)
+        self.assertIn(error, result.stderr.replace(f"{CORPUS / name}/", ""))
         self.assertEqual(list(out.glob("*")), [])
 
     def check_marks(self, marks, folder, present):
@@ -67,7 +67,7 @@ class Expectations(ScratchTest):
         for name, expect in CASES.items():
             with self.subTest(name):
                 if "error" in expect:
-                    self.check_refused(name, [*tier, *expect["flags"]])
+                    self.check_refused(name, [*tier, *expect["flags"]], expect["error"])
                 else:
                     self.check_linked(name, [*tier, *expect["flags"]], expect)
 

@@ -1,0 +1,10 @@
+/* The two ways of sharing. Each links the pipelines that have not failed, and records them. */
+#ifndef SPVLINK_CLI_SHARING_H
+#define SPVLINK_CLI_SHARING_H
+
+#include "build.h"
+
+void build_keeping_shared(struct build *build);
+void build_split(struct build *build);
+
+#endif
