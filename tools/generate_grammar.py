@@ -17,7 +17,7 @@ Entry = dict[str, Any]
 DENSE_OPS = 404
 
 LANEWISE_ARITHMETIC = """
-    Convert[FSU]To[FSU] [USF]Convert QuantizeToF16 [SF]Negate [IF]Add [IF]Sub [IF]Mul FDiv FRem FMod
+    Convert[SU]ToF [USF]Convert QuantizeToF16 [SF]Negate [IF]Add [IF]Sub [IF]Mul FDiv FRem FMod
     VectorTimesScalar MatrixTimesScalar IsNan IsInf Logical.* Select I(Not)?Equal
     [US](Greater|Less)Than(Equal)? F(Ord|Unord).* Shift.* Bitwise.* Not BitField.* BitReverse
     BitCount CopyObject CopyLogical FmaKHR"""
@@ -29,7 +29,9 @@ LANEWISE_SUBGROUP = """GroupNonUniform(Broadcast|Shuffle|Bitwise|Logical|Rotate)
     GroupNonUniform([IF](Add|Mul)|[SUF](Min|Max)|QuadBroadcast|QuadSwap)"""
 DERIVATIVES = "DPd[xy].* Fwidth.*"
 IMPLICIT_LOD = "Image(Sparse)?Sample.*ImplicitLod ImageQueryLod Image(Sparse)?(Dref)?Gather"
-STABLE = f"""{LANEWISE_ARITHMETIC} {OTHER_ARITHMETIC} [US]Div [US]Mod SRem
+# For some operands their behaviour is undefined, where others at worst give a poison value.
+PARTIAL = "ConvertFTo[SU] [US]Div [US]Mod SRem"
+STABLE = f"""{LANEWISE_ARITHMETIC} {OTHER_ARITHMETIC} {PARTIAL}
     Vector(Extract|Insert)Dynamic (InBounds)?(Ptr)?AccessChain ArrayLength Convert(PtrToU|UToPtr)
     Ptr(Equal|NotEqual|Diff) Image Image(Sparse)?Sample.*ExplicitLod Image(Sparse)?Fetch
     ImageQuery(Size|SizeLod|Levels|Samples) ImageTexelPointer"""
@@ -42,7 +44,7 @@ FLAGS = {
         IsHelperInvocationEXT Fragment(Mask)?FetchAMD ConvertUToAccelerationStructureKHR""",
     "SL_STABLE": STABLE,
     "SL_HARMLESS": f"{LANEWISE_ARITHMETIC} {OTHER_ARITHMETIC} {DERIVATIVES} Phi Undef",
-    "SL_LANEWISE": f"{LANEWISE_ARITHMETIC} {DERIVATIVES} {LANEWISE_SUBGROUP} [US]Div [US]Mod SRem",
+    "SL_LANEWISE": f"{LANEWISE_ARITHMETIC} {DERIVATIVES} {LANEWISE_SUBGROUP} {PARTIAL}",
     "SL_DERIVATIVE": f"{DERIVATIVES} {IMPLICIT_LOD}",
     "SL_COMMUTES": "IAdd IMul I(Not)?Equal Bitwise.* Logical(Or|And|Equal|NotEqual)",
     "SL_TERMINATOR": """Branch BranchConditional Switch Kill Return ReturnValue Unreachable
@@ -53,6 +55,13 @@ FLAGS = {
     "SL_CONSTANT": "Constant(True|False|Composite|Null)?",
     "SL_READS_QUERY": READS_QUERY,
     "SL_WRITES_QUERY": WRITES_QUERY,
+}
+
+# The first that names an opcode applies; any other is SL_IMMOVABLE.
+MOTIONS = {
+    "SL_ANYWHERE": f"{LANEWISE_ARITHMETIC} {OTHER_ARITHMETIC}",
+    "SL_UNDER_GUARD": f"{STABLE} Load",
+    "SL_WITHIN_BLOCK": f"{DERIVATIVES} {IMPLICIT_LOD} Phi SampledImage",
 }
 
 SECTIONS = {
@@ -130,6 +139,10 @@ def named(patterns: str, name: str) -> bool:
     return any(re.fullmatch(pattern, name) for pattern in patterns.split())
 
 
+def first_naming(table: dict[str, str], name: str, default: str) -> str:
+    return next((key for key, patterns in table.items() if named(patterns, name)), default)
+
+
 def flags_of(table: dict[str, str], name: str) -> str:
     return "|".join(flag for flag, patterns in table.items() if named(patterns, name)) or "0"
 
@@ -192,17 +205,18 @@ class Tables:
             ("SL_HAS_TYPE", "IdResultType" in kinds), ("SL_HAS_ID", "IdResult" in kinds),
             ("SL_IRREGULAR", named(IRREGULAR, name) or "MemoryAccess" in kinds),
             ("SL_MEMORY_OPERANDS", "MemoryAccess" in kinds)) if present]
-        section = next((key for key, names in SECTIONS.items() if named(names, name)), "SL_CODE")
+        section = first_naming(SECTIONS, name, "SL_CODE")
         least = sum("quantifier" not in operand for operand in operands)
         return (f"{{{literal_mask(name, operands):#x},{instruction['opcode']},"
                 f"{flags_of(FLAGS, name)},{section},{'|'.join(layout) or 0},{least},"
-                f"{self.needs(instruction)},{plain_counts(name, layout, least)}}}")
+                f"{self.needs(instruction)},{plain_counts(name, layout, least)},"
+                f"{first_naming(MOTIONS, name, 'SL_IMMOVABLE')}}}")
 
     def print_ops(self) -> None:
         known = {entry["opcode"]: entry for entry in self.core["instructions"]
                  if not named(FOREIGN_OPS, entry["opname"][2:])}
         opcodes = sorted({*range(DENSE_OPS), *known})
-        unknown = "{{0,{},0,SL_UNKNOWN_OP,0,0,0,0}}".format
+        unknown = "{{0,{},0,SL_UNKNOWN_OP,0,0,0,0,0}}".format
         print_array("const struct sl_op_info sl_ops[]",
                     [self.op_row(known[op]) if op in known else unknown(op) for op in opcodes]
                     + [unknown(0)])

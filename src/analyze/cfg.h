@@ -74,6 +74,15 @@ static inline bool sl_is_loop(const struct sl_block *block)
     return block->again != SL_NONE;
 }
 
+/* The header of the innermost loop around a block, or SL_NONE. */
+static inline uint32_t sl_loop_around(const struct sl_cfg *cfg, uint32_t block)
+{
+    do
+        block = cfg->blocks[block].parent;
+    while (block != SL_NONE && !sl_is_loop(&cfg->blocks[block]));
+    return block;
+}
+
 static inline bool sl_is_return(const struct sl_inst *inst)
 {
     return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;

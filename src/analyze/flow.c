@@ -91,6 +91,7 @@ static void add_instance(struct builder *b, uint32_t f, uint32_t caller, uint32_
         .in_opaque =
             caller == SL_NONE ? f != b->cfg->entry : flow->instances.items[caller].in_opaque};
     sl_push(b->arena, flow->instances, instance);
+    flow->instance_counts[f]++;
     if (caller == SL_NONE)
         sl_push(b->arena, b->starts, b->segment_count);
     flow->node_count += instance.size;
@@ -102,6 +103,7 @@ static void add_instance(struct builder *b, uint32_t f, uint32_t caller, uint32_
 static void add_instances(struct builder *b)
 {
     const struct sl_cfg *cfg = b->cfg;
+    b->flow->instance_counts = sl_zeroed(b->arena, uint32_t, cfg->function_count);
     add_instance(b, cfg->entry, SL_NONE, SL_NONE);
     for (uint32_t i = 0; i + 1 < cfg->callees_first.count; i++)
         if (b->opaque[cfg->callees_first.items[i]])

@@ -85,6 +85,7 @@ struct sl_flow {
     SL_VECTOR(struct sl_access) accesses; /* by segment; phis follow */
     sl_words phi_operands;                /* accesses, in the order of the segment's sources */
     sl_words effects;                     /* nodes that are live whatever else is */
+    uint32_t *instance_counts;            /* by function */
     uint32_t *global_place;               /* by id */
 };
 

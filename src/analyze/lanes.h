@@ -15,6 +15,13 @@ static inline bool sl_guards_all(const struct sl_inst *inst)
     return inst->op == SpvOpLoad || sl_is_chain(inst);
 }
 
+/* Whether some values of its first operand make its behaviour undefined. */
+static inline bool sl_is_partial(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpConvertFToS || inst->op == SpvOpConvertFToU || inst->op == SpvOpSDiv ||
+           inst->op == SpvOpSRem || inst->op == SpvOpSMod;
+}
+
 /* How an instruction reads its operands. The rules for short values are quick ways to what
  * sl_operand_lanes gives or, for loads and chains, sl_guard_lanes. */
 enum sl_lane_rule {

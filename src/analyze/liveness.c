@@ -56,10 +56,13 @@ static void guard(struct sl_liveness *live, const struct sl_instance *in, uint32
     if (live->is_skipped && live->is_skipped[node])
         return;
     live->guard = at;
+    /* No mask of its lanes would suit every instance. */
+    const bool needs_all = sl_is_partial(inst) && live->flow->instance_counts[in->function] > 1;
     sl_for_each_id (i, inst) {
         const struct sl_inst *operand = sl_def(m, inst->args[i]);
         if (operand->leaves && sl_is_in(in, operand) && operand != in->code)
-            need_value(live, in, operand, sl_guard_lanes(m, inst, i, operand));
+            need_value(live, in, operand,
+                       needs_all ? sl_first(operand->leaves) : sl_guard_lanes(m, inst, i, operand));
         if (inst->op == SpvOpBranchConditional)
             break; /* the rest are labels */
     }
@@ -104,6 +107,9 @@ static void keep(struct sl_liveness *live, uint32_t at)
     } else if (inst->op == SpvOpFunction ||
                ((inst->flags & SL_TERMINATOR) && cfg->blocks[block].merge != SL_NONE)) {
         sl_need_construct(&live->control, inst);
+    } else if (inst->leaves > 1 && sl_is_partial(inst) &&
+               live->flow->instance_counts[cfg->blocks[block].function] == 1) {
+        sl_push(arena_of(live), live->partial, at);
     }
     if (!sl_is_arithmetic(inst) && inst->id_args && inst->op != SpvOpBranch)
         for (uint32_t i = live->active[cfg->blocks[block].function]; i; i = live->earlier[i - 1])

@@ -25,6 +25,8 @@ struct sl_liveness {
     bool *kept;     /* by instruction; for a header's terminator, the construct is live */
     sl_mask *lanes; /* by item: nodes, then accesses, then roots */
     sl_mask *read;  /* by root: what live loads read */
+    /* Kept instructions that run in one instance, and need sl_mask_dead_lanes. */
+    sl_words partial;
     uint32_t first_access, first_root;
 
     bool explains;

@@ -51,6 +51,16 @@ static void record_reads(const struct sl_liveness *live, struct sl_interface *in
     }
 }
 
+/* The leaves of an input that are decorated Sample. */
+static sl_mask sample_leaves(const struct sl_interface *inputs, const struct sl_variable *input)
+{
+    sl_mask leaves = sl_first(input->is_builtin ? input->leaves : 0);
+    for (uint32_t i = 0; i < input->slot_count; i++)
+        if (sl_slots_of(inputs, input)[i].qualifiers & SL_SAMPLE)
+            leaves = sl_or(leaves, sl_leaf(sl_slots_of(inputs, input)[i].leaf));
+    return leaves;
+}
+
 /* Reading a Sample input makes the whole shader run per sample, so one read stays.
  * Returns its node, or SL_NONE if a live read sees to that or there is none. */
 static uint32_t find_sample_anchor(const struct sl_liveness *live,
@@ -58,19 +68,20 @@ static uint32_t find_sample_anchor(const struct sl_liveness *live,
 {
     const struct sl_flow *flow = live->flow;
     uint32_t anchor = SL_NONE;
-    for (uint32_t i = 0; i < inputs->slots.count; i++) {
-        const struct sl_slot *slot = &inputs->slots.items[i];
-        if (!(slot->qualifiers & SL_SAMPLE))
+    for (uint32_t v = 0; v < inputs->variables.count; v++) {
+        const struct sl_variable *input = &inputs->variables.items[v];
+        if (!(input->qualifiers & SL_SAMPLE))
             continue;
-        if (sl_slot_is_live(inputs, slot))
+        const sl_mask leaves = sample_leaves(inputs, input);
+        if (sl_any(sl_and(leaves, input->live)))
             return SL_NONE;
-        const uint32_t root = sl_global_root(flow, sl_variable_of(inputs, slot)->id);
+        const uint32_t root = sl_global_root(flow, input->id);
         for (uint32_t a = 1; a < flow->accesses.count && anchor == SL_NONE; a++) {
             const struct sl_access *access = &flow->accesses.items[a];
             const struct sl_place *place = sl_place_of(flow, access);
             if (place->root == root && access->kind == SL_ACCESS_LOAD &&
                 !live->values->skipped[access->segment] &&
-                sl_has(sl_place_leaves(place), slot->leaf))
+                sl_any(sl_and(sl_place_leaves(place), leaves)))
                 anchor = access->node;
         }
     }

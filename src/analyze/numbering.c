@@ -20,7 +20,8 @@ static bool are_same(const struct sl_expression *a, const struct sl_expression *
 uint32_t sl_number(struct sl_numbering *numbering, const struct sl_module *m,
                    const struct sl_inst *inst, const struct sl_origin operands[SL_MOST_OPERANDS])
 {
-    const uint32_t op = inst->op == SpvOpVectorTimesScalar ? SpvOpFMul : inst->op;
+    const uint32_t op =
+        inst->op == SpvOpVectorTimesScalar && !m->has_float_controls ? SpvOpFMul : inst->op;
     const uint32_t is_relaxed = sl_has_decoration(m, inst->id, SpvDecorationRelaxedPrecision);
     const uint32_t is_precise = sl_has_decoration(m, inst->id, SpvDecorationNoContraction);
     const bool swaps = ((inst->flags & SL_COMMUTES) || op == SpvOpFAdd || op == SpvOpFMul) &&
@@ -31,7 +32,8 @@ uint32_t sl_number(struct sl_numbering *numbering, const struct sl_module *m,
             is_relaxed << 30 | is_precise << 31,
         sl_lane_type(m, sl_type_of(m, inst))->id,
         {operands[swaps], operands[!swaps], operands[2]}};
-    if (!is_relaxed && !is_precise && sl_is_decorated(m, inst->id))
+    if (sl_has_other_decorations(m, inst->id, SpvDecorationRelaxedPrecision,
+                                 SpvDecorationNoContraction))
         return SL_NONE;
 
     uint32_t hash = expression.op;

@@ -19,11 +19,25 @@ struct sl_destiny {
     uint32_t constant;
 };
 
+/* Pipelines in which a module grows too far are linked again with less. */
+enum sl_restraint {
+    SL_UNRESTRAINED,
+    SL_NO_COPYING, /* of functions and loop bodies */
+    SL_NO_PACKING,
+    SL_NO_OPTIMIZING,
+    SL_NO_RESHAPING,
+    SL_NO_PASSES
+};
+
 struct sl_stage {
     struct sl_module *m;
     uint32_t index; /* as passed */
     uint32_t flags; /* the spvlink_flags that all its pipelines agree on */
     bool is_used;
+    enum sl_restraint restraint;
+    uint32_t first_faults;      /* under SPVLINK_CHECK_PASSES: those of its input */
+    bool may_grow;              /* by inlining and unrolling */
+    uint32_t most_instructions; /* that its result may have */
 
     /* By side. */
     struct sl_interface *sides[2];

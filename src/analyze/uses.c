@@ -1,5 +1,6 @@
 #include "analyze/uses.h"
 
+#include "ir/motion.h"
 #include "ir/types.h"
 
 /* A longer per-vertex array is not taken apart when it is accessed whole. */
@@ -68,8 +69,10 @@ static void note_use(const struct sl_module *m, const struct sl_use *use)
 
     const sl_mask reached = follow_path(m, variable, &path);
     usage->touched = sl_or(usage->touched, reached);
-    if (inst->op == SpvOpStore)
+    if (inst->op == SpvOpStore) {
         usage->written = sl_or(usage->written, reached);
+        usage->pinned |= sl_must_be_stored(m, sl_arg_def(m, inst, SL_STORE_VALUE));
+    }
     usage->loaded |= inst->op != SpvOpStore;
     if (inst->op != SpvOpExtInst) {
         const uint32_t memory_operands = sl_arg(inst, inst->op == SpvOpStore ? 2 : 1);

@@ -3,6 +3,7 @@
 #include "analyze/values.h"
 
 #include "analyze/numbering.h"
+#include "ir/motion.h"
 #include "ir/types.h"
 
 enum { STEPS = 400, DEEPEST_PHI = 32, ANSWERS = 32, QUICK_STEPS = 8, DEEPEST_EXPRESSION = 4 };
@@ -216,8 +217,8 @@ static struct sl_origin trace_operand(struct tracer *t, uint32_t instance,
 static uint32_t beside_zero(struct tracer *t, uint32_t instance, const struct sl_inst *inst,
                             uint32_t leaf)
 {
-    if (!t->inquiry || !t->inquiry->is_interpolated || t->operations || t->m->has_float_controls ||
-        (inst->op != SpvOpFAdd && inst->op != SpvOpFSub))
+    if (!t->inquiry || !t->inquiry->is_interpolated || t->operations ||
+        (inst->op != SpvOpFAdd && inst->op != SpvOpFSub) || sl_is_strict(t->m, inst))
         return SL_NONE;
     for (uint32_t at = inst->op == SpvOpFSub; at < 2; at++) {
         t->operations += DEEPEST_EXPRESSION; /* only a constant matters here */

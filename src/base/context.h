@@ -153,6 +153,14 @@ static inline uint32_t sl_hash(uint32_t hash, uint32_t word)
     return hash ^ hash >> 15;
 }
 
+/* The root of an item in a forest of disjoint sets, where a root is its own parent. */
+static inline uint32_t sl_find_group(uint32_t *parents, uint32_t item)
+{
+    while (parents[item] != item)
+        item = parents[item] = parents[parents[item]];
+    return item;
+}
+
 /* The least power of two that is at least `count`. */
 static inline uint32_t sl_table_size(size_t count)
 {

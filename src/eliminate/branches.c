@@ -1,7 +1,8 @@
 /* Replace a branch that always goes one way by a jump.
  *
  * It has to go the same way in every instance of its function. A selection that
- * something inside it breaks out of stays, with one way in. A loop loses its
+ * something inside it breaks out of stays, with one way in; a switch keeps that as a
+ * case, since drivers have crashed on one that has none. A loop loses its
  * back edge only by ceasing to be a loop; nothing else but a selection is folded
  * in a continue construct.
  */
@@ -53,9 +54,14 @@ static void leave_one_way_in(struct sl_module *m, struct sl_inst *branch, uint32
     const uint32_t merge = branch[-1].args[SL_MERGE_BLOCK];
     const bool is_constant = condition->flags & SL_CONSTANT;
     if (branch->op == SpvOpSwitch) {
-        if (branch->count > 2 || !is_constant)
-            sl_rewrite(m, branch, SpvOpSwitch,
-                       SL_ARGS(sl_scalar_constant(m, condition->type, 0), target));
+        uint32_t args[5] = {sl_scalar_constant(m, condition->type, 0), merge};
+        const uint32_t count = 2 + sl_words_per_case(m, branch);
+        args[count - 1] = target;
+        if (branch->count > 2 &&
+            (!is_constant || branch->count > count || branch->args[1] != merge))
+            sl_rewrite(m, branch, SpvOpSwitch, args, count);
+        else if (!is_constant)
+            sl_rewrite(m, branch, SpvOpSwitch, SL_ARGS(args[0], target));
     } else if (!is_constant || (branch->args[1] != merge && branch->args[2] != merge)) {
         sl_rewrite(m, branch, SpvOpBranchConditional,
                    SL_ARGS(sl_scalar_constant(m, condition->type, 1), target, merge));
@@ -78,14 +84,42 @@ static uint32_t loop_run_once(const struct sl_cfg *cfg, const uint32_t *breaks, 
     return is_plain ? header : SL_NONE;
 }
 
-bool sl_fold_branches(struct sl_view *view)
+/* The one block that leaves a loop by a conditional break of its own; SL_NONE if it is nested. */
+static uint32_t find_test(const struct sl_cfg *cfg, uint32_t header)
 {
-    struct sl_module *m = view->m;
-    if (!sl_cfg_of(view)->has_choices)
-        return false;
-    const struct sl_values *values = sl_values_of(view);
-    if (!values->has_constant_branch)
-        return false;
+    for (uint32_t b = header + 1; b < cfg->blocks[header].merge; b++) {
+        const uint32_t *targets = &cfg->targets[cfg->first_edge[b]];
+        if (cfg->blocks[b].parent == header && cfg->blocks[b].merge == SL_NONE &&
+            sl_terminator(cfg, b)->op == SpvOpBranchConditional &&
+            (targets[0] == cfg->blocks[header].merge || targets[1] == cfg->blocks[header].merge))
+            return b;
+    }
+    return SL_NONE;
+}
+
+/* A loop that can no longer go round becomes straight code, or an if where it has one test. */
+static bool open_loops(struct sl_module *m, const struct sl_cfg *cfg)
+{
+    const uint32_t *breaks = NULL;
+    for (uint32_t b = 0; b < cfg->block_count; b++) {
+        const struct sl_block *block = &cfg->blocks[b];
+        if (!sl_is_loop(block) || !block->reachable || cfg->blocks[block->again].reachable)
+            continue;
+        breaks = breaks ? breaks : count_breaks(cfg);
+        const bool tests_first = sl_terminator(cfg, b)->op != SpvOpBranch;
+        const uint32_t test = tests_first ? b : breaks[b] == 1 ? find_test(cfg, b) : SL_NONE;
+        if (breaks[b] > (test != SL_NONE && !tests_first))
+            continue;
+        sl_kill(m, sl_terminator(cfg, b) - 1);
+        if (test != SL_NONE)
+            (void)sl_emit(m, sl_terminator(cfg, test), SpvOpSelectionMerge, 0,
+                          SL_ARGS(sl_label(cfg, block->merge)->id, SpvSelectionControlMaskNone));
+    }
+    return sl_commit(m);
+}
+
+static bool take_constant_branches(struct sl_module *m, const struct sl_values *values)
+{
     const struct sl_cfg *cfg = values->flow->cfg;
     const uint32_t *choices = agree(values);
     const uint32_t *breaks = count_breaks(cfg);
@@ -111,7 +145,15 @@ bool sl_fold_branches(struct sl_view *view)
             sl_kill(m, branch - 1);
         sl_rewrite(m, branch, SpvOpBranch, SL_ARGS(target));
     }
-    if (!sl_commit(m))
+    return sl_commit(m);
+}
+
+bool sl_fold_branches(struct sl_view *view)
+{
+    struct sl_module *m = view->m;
+    if (!open_loops(m, sl_cfg_of(view)) &&
+        !(sl_cfg_of(view)->has_choices && sl_values_of(view)->has_constant_branch &&
+          take_constant_branches(m, sl_values_of(view))))
         return false;
     (void)sl_repair_control_flow(m, sl_build_cfg(m));
     return true;

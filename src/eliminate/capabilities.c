@@ -72,9 +72,17 @@ static uint64_t global_needs(const struct sl_module *m)
     return needs;
 }
 
+static uint64_t subgroup_scope_needs(void)
+{
+    return CAPABILITIES(SpvCapabilityGroupNonUniform, SpvCapabilitySubgroupBallotKHR,
+                        SpvCapabilitySubgroupVoteKHR);
+}
+
 static uint64_t decoration_needs(const struct sl_inst *note)
 {
     const uint32_t kind = sl_note_kind(note);
+    if (kind == SpvDecorationUniformId)
+        return subgroup_scope_needs();
     if (kind != SpvDecorationBuiltIn) {
         const struct sl_enumerant *known = sl_find_enumerant(&sl_decorations, kind);
         return known ? sl_capability_sets[known->needs] : 0;
@@ -112,6 +120,24 @@ static bool takes_image_operands(uint32_t op)
            op == SpvOpImageSparseRead;
 }
 
+/* Scopes are not told from other operands, so any that may be 3 counts. */
+static bool may_name_subgroup_scope(const struct sl_module *m, const struct sl_inst *inst)
+{
+    const bool has_memory_operands = inst->count > (inst->op == SpvOpStore ? 2 : 1);
+    const bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
+    if (is_access ? !has_memory_operands
+                  : (inst->flags & (SL_PURE | SL_DEBUG | SL_FORWARD)) &&
+                        inst->op != SpvOpImageRead && inst->op != SpvOpImageSparseRead)
+        return false;
+    sl_for_each_id (at, inst) {
+        const struct sl_inst *operand = sl_arg_def(m, inst, at);
+        if (operand->op == SpvOpSpecConstant || operand->op == SpvOpSpecConstantOp ||
+            sl_constant_index(m, operand->id) == SpvScopeSubgroup)
+            return true;
+    }
+    return false;
+}
+
 static uint64_t code_needs(const struct sl_module *m, uint64_t in_question)
 {
     uint64_t needs = 0;
@@ -130,16 +156,13 @@ static uint64_t code_needs(const struct sl_module *m, uint64_t in_question)
         if (takes_image_operands(inst->op))
             image_operands |= sl_arg(inst, sl_lowest_bit(sl_op_info(inst->op)->literals));
         interpolates |= sl_is_interpolation(m, inst);
-        synchronizes |= inst->op == SpvOpControlBarrier || inst->op == SpvOpMemoryBarrier;
+        synchronizes |= may_name_subgroup_scope(m, inst);
     }
     sl_for_each_lane (bit, sl_mask_of(image_operands))
         needs |= enumerant_needs(&sl_image_operands, 1U << bit);
     if (interpolates)
         needs |= bit_of(SpvCapabilityInterpolationFunction);
-    if (synchronizes) /* perhaps a subgroup */
-        needs |= CAPABILITIES(SpvCapabilityGroupNonUniform, SpvCapabilitySubgroupBallotKHR,
-                              SpvCapabilitySubgroupVoteKHR);
-    return needs;
+    return synchronizes ? needs | subgroup_scope_needs() : needs;
 }
 
 static uint64_t stage_needs(const struct sl_stage *stage)
@@ -147,7 +170,8 @@ static uint64_t stage_needs(const struct sl_stage *stage)
     const struct sl_module *m = stage->m;
     uint64_t needs = enumerant_needs(&sl_execution_models, m->entry->args[0]);
     for (uint32_t i = 0; i < m->preamble.count; i++)
-        if (m->preamble.items[i]->op == SpvOpExecutionMode)
+        if (m->preamble.items[i]->op == SpvOpExecutionMode ||
+            m->preamble.items[i]->op == SpvOpExecutionModeId)
             needs |= enumerant_needs(&sl_execution_modes, m->preamble.items[i]->args[1]);
     for (int side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
         const struct sl_interface *interface = stage->sides[side];

@@ -24,6 +24,8 @@ bool sl_fold_branches(struct sl_view *view);
 /* Records the needed inputs too. The stage counts as analyzed, unless a construct
  * or a call went, which may let a new analysis see more. */
 bool sl_sweep(struct sl_view *view);
+/* Part of it; does not commit. */
+void sl_mask_dead_lanes(struct sl_module *m, const struct sl_liveness *live);
 
 bool sl_drop_variables(struct sl_view *view);
 /* Whether an output's loads and stores could as well use private memory. */
@@ -34,6 +36,7 @@ void sl_drop_variable(struct sl_module *m, struct sl_variable *variable);
 /* Comes last: it leaves the interfaces mapped as they were. */
 bool sl_trim_builtin_blocks(const struct sl_boundary *boundary);
 
+bool sl_leave_loops(struct sl_view *view);
 bool sl_strip_debug(struct sl_view *view);
 bool sl_remove_unused_globals(struct sl_view *view);
 bool sl_drop_capabilities(struct sl_view *view);

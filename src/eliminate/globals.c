@@ -33,11 +33,11 @@ static inline void mark_operands(struct marker *k, const struct sl_inst *inst)
             mark(k, inst->args[at]);
 }
 
-static void mark_line(struct marker *k, uint32_t line)
+static void mark_line(struct marker *k, const struct sl_inst *inst)
 {
-    for (int part = 0; part < SL_LINE_PARTS; part++) {
-        const uint32_t *words = k->m->lines.items[line].parts[part];
-        if (!words)
+    for (enum sl_line_part part = SL_CORE_LINE; part < SL_LINE_PARTS; part++) {
+        const uint32_t *words = k->m->lines.items[inst->line].parts[part];
+        if (!words || !sl_shows_line(inst, part))
             continue;
         mark(k, words[1]); /* a file, or the result type */
         for (uint32_t at = 3; part != SL_CORE_LINE && at < words[0] >> 16; at++)
@@ -52,7 +52,7 @@ static void mark_definition(struct marker *k, const struct sl_inst *inst)
         return;
     mark_operands(k, inst);
     if (inst->op == SpvOpVariable && inst->line)
-        mark_line(k, inst->line);
+        mark_line(k, inst);
 }
 
 static void propagate(struct marker *k)
@@ -90,9 +90,13 @@ static void mark_code(struct marker *k)
 static void mark_lines(struct marker *k)
 {
     uint32_t line = 0;
-    sl_for_each_inst (inst, k->m)
-        if (inst->line != line && inst->op != SpvOpLabel && inst->op != SpvOpFunctionEnd)
-            mark_line(k, line = inst->line);
+    sl_for_each_inst (inst, k->m) {
+        if (inst->line == line)
+            continue;
+        mark_line(k, inst);
+        if (sl_shows_line(inst, SL_DEBUG_LINE))
+            line = inst->line;
+    }
 }
 
 static bool is_resource(const struct sl_inst *variable)

@@ -1,7 +1,7 @@
 /* Remove every instruction, construct and function that liveness did not keep.
  *
  * A kept instruction may still name a removed value, where none of the lanes it
- * takes from it are live; a zero or undefined value stands in. A dead construct holds
+ * takes from it are live; a zero stands in. A dead construct holds
  * nothing live and no needed way out, so its header jumps to its merge block.
  * Function signatures stay. A debug record goes with what it describes.
  */
@@ -76,16 +76,6 @@ static bool may_lose_operands(const struct sl_inst *inst)
            (inst->op != SpvOpLoad || inst->count > 1);
 }
 
-/* Some drivers misplace an output's later parts if one is undefined. */
-static uint32_t stand_in_for(const struct sl_module *m, const struct sl_inst *user)
-{
-    const bool in_aggregate =
-        sl_type_of(m, user)->op != SpvOpTypeVector &&
-        (user->op == SpvOpCompositeConstruct || user->op == SpvOpCompositeInsert);
-    const bool in_mesh_store = user->op == SpvOpStore && m->stage == SPVLINK_STAGE_MESH;
-    return in_aggregate || in_mesh_store ? SpvOpConstantNull : SpvOpUndef;
-}
-
 static inline bool names_what_goes(const struct sl_module *m, const bool *stays,
                                    const struct sl_inst *inst)
 {
@@ -95,19 +85,21 @@ static inline bool names_what_goes(const struct sl_module *m, const bool *stays,
     return found;
 }
 
-static void patch_operands(struct sl_module *m, const bool *stays, struct sl_inst *inst)
+static void patch_operands(const struct sl_stage *stage, const bool *stays, struct sl_inst *inst)
 {
+    struct sl_module *m = stage->m;
+    const bool will_fold = (stage->flags & SPVLINK_OPTIMIZE) && (inst->flags & SL_PURE);
     sl_for_each_id (at, inst) {
         const struct sl_inst *operand = sl_def(m, inst->args[at]);
         if (!operand->type || !goes(m, stays, operand))
             continue;
         if (inst->op == SpvOpCompositeInsert && at == SL_INSERT_OBJECT) {
             sl_rewrite(m, inst, SpvOpCopyObject, SL_ARGS(inst->args[SL_INSERT_INTO]));
-            patch_operands(m, stays, inst);
+            patch_operands(stage, stays, inst);
             sl_forward(m, inst, inst->args[0]);
             return;
         }
-        inst->args[at] = sl_intern(m, stand_in_for(m, inst), operand->type, NULL, 0);
+        inst->args[at] = will_fold ? sl_stand_in(m, operand->type) : sl_zero(m, operand->type);
     }
 }
 
@@ -118,8 +110,10 @@ bool sl_sweep(struct sl_view *view)
     view->stage->analyzed = true;
     const struct sl_cfg *cfg = live->flow->cfg;
     bool *stays = sl_array(&m->context->scratch, bool, m->code.count);
-    if (choose(live, stays))
-        return false;
+    if (choose(live, stays)) {
+        sl_mask_dead_lanes(m, live);
+        return sl_commit(m);
+    }
 
     for (uint32_t b = 0; b < cfg->block_count; b++) {
         const struct sl_block *block = &cfg->blocks[b];
@@ -133,8 +127,9 @@ bool sl_sweep(struct sl_view *view)
     for (uint32_t at = 0; at < count; at++) {
         struct sl_inst *inst = &m->code.items[at];
         if (stays[at] && may_lose_operands(inst) && names_what_goes(m, stays, inst))
-            patch_operands(m, stays, inst);
+            patch_operands(view->stage, stays, inst);
     }
+    sl_mask_dead_lanes(m, live);
     for (uint32_t at = 0; at < count; at++) {
         if (stays[at])
             continue;

@@ -47,31 +47,38 @@ static struct sources find_sources(const struct sl_cfg *cfg)
     return sources;
 }
 
-/* `values` is by block, and all zero before and after. */
+/* Entries keep their order, and those for new branches follow. `lacks_entry` is by block, and all
+ * false before and after. */
 static void repair_phi(struct sl_module *m, const struct sl_cfg *cfg, const struct sources *sources,
-                       struct sl_inst *phi, uint32_t *values)
+                       struct sl_inst *phi, bool *lacks_entry)
 {
-    const struct sl_mark mark = sl_mark(&m->context->scratch);
+    struct sl_arena *scratch = &m->context->scratch;
+    const struct sl_mark mark = sl_mark(scratch);
+    const uint32_t first = sources->first[sl_block_at(cfg, phi)];
     sl_words entries = {0};
-    bool same = true;
-    for (uint32_t at = 0; at < phi->count; at += 2)
-        values[sl_block_named(cfg, phi->args[at + 1])] = phi->args[at];
+    for (uint32_t i = first; i; i = sources->entries[i].next)
+        lacks_entry[sources->entries[i].block] = true;
 
-    for (uint32_t i = sources->first[sl_block_at(cfg, phi)]; i; i = sources->entries[i].next) {
-        const uint32_t from = sources->entries[i].block;
-        uint32_t value = values[from];
-        if (!value || (!cfg->blocks[from].reachable && (sl_def(m, value)->flags & SL_LOCAL))) {
-            value = sl_undef(m, phi->type);
-            same = false;
-        }
-        sl_push(&m->context->scratch, entries, value);
-        sl_push(&m->context->scratch, entries, sl_label(cfg, from)->id);
+    for (uint32_t at = 0; at < phi->count; at += 2) {
+        const uint32_t from = sl_block_named(cfg, phi->args[at + 1]);
+        if (!lacks_entry[from])
+            continue;
+        lacks_entry[from] = false;
+        sl_push(scratch, entries, cfg->blocks[from].reachable ? phi->args[at] : phi->id);
+        sl_push(scratch, entries, phi->args[at + 1]);
     }
-    for (uint32_t at = 1; at < phi->count; at += 2)
-        values[sl_block_named(cfg, phi->args[at])] = 0;
-    if (!same || entries.count != phi->count)
+    for (uint32_t i = first; i; i = sources->entries[i].next) {
+        const uint32_t from = sources->entries[i].block;
+        if (!lacks_entry[from])
+            continue;
+        lacks_entry[from] = false;
+        sl_push(scratch, entries, cfg->blocks[from].reachable ? sl_zero(m, phi->type) : phi->id);
+        sl_push(scratch, entries, sl_label(cfg, from)->id);
+    }
+    if (entries.count != phi->count ||
+        (entries.count && memcmp(entries.items, phi->args, entries.count * sizeof *phi->args) != 0))
         sl_rewrite(m, phi, SpvOpPhi, entries.items, entries.count);
-    sl_rewind(&m->context->scratch, mark);
+    sl_rewind(scratch, mark);
 }
 
 static void empty_block(struct sl_module *m, const struct sl_cfg *cfg, uint32_t b)
@@ -91,10 +98,10 @@ static void empty_block(struct sl_module *m, const struct sl_cfg *cfg, uint32_t 
 bool sl_repair_control_flow(struct sl_module *m, const struct sl_cfg *cfg)
 {
     const struct sources sources = find_sources(cfg);
-    uint32_t *values = sl_zeroed(&m->context->scratch, uint32_t, cfg->block_count);
+    bool *lacks_entry = sl_zeroed(&m->context->scratch, bool, cfg->block_count);
     sl_for_each_inst (inst, m)
         if (inst->op == SpvOpPhi && cfg->blocks[sl_block_at(cfg, inst)].reachable)
-            repair_phi(m, cfg, &sources, inst, values);
+            repair_phi(m, cfg, &sources, inst, lacks_entry);
     for (uint32_t b = 0; cfg->has_stray_blocks && b < cfg->block_count; b++)
         if (!cfg->blocks[b].reachable)
             empty_block(m, cfg, b);

@@ -2,13 +2,16 @@
  *
  * An input goes when the code no longer names it. An output goes when nothing
  * demands it and no consumer still declares it; if its own stage reads it back
- * it becomes private memory, unless invocations share it. Vertex inputs,
- * fragment outputs, open ends and the built-ins that turn on sample shading stay.
+ * it becomes private memory, unless invocations share it or it is a large array,
+ * which has crashed drivers there. Vertex inputs, fragment outputs, open ends and the
+ * built-ins whose mere listing changes the shading rate stay.
  */
 #include "eliminate/eliminate.h"
 
 #include "ir/notes.h"
 #include "ir/types.h"
+
+enum { LARGEST_PRIVATE_ARRAY = 16 }; /* in scalars */
 
 void sl_drop_variable(struct sl_module *m, struct sl_variable *variable)
 {
@@ -31,10 +34,20 @@ static bool has_own_type(const struct sl_module *m, const struct sl_variable *ou
     return true;
 }
 
+static bool has_large_array(const struct sl_module *m, const struct sl_inst *type)
+{
+    if (type->leaves <= LARGEST_PRIVATE_ARRAY && !(type->flags & SL_OVERLAID))
+        return false;
+    for (uint32_t i = 0; type->op == SpvOpTypeStruct && i < type->count; i++)
+        if (has_large_array(m, sl_part_type(m, type, i)))
+            return true;
+    return type->op == SpvOpTypeArray;
+}
+
 bool sl_can_make_private(const struct sl_module *m, const struct sl_variable *output)
 {
     return !output->use.pinned && (sl_def(m, output->type)->flags & SL_PLAIN) &&
-           has_own_type(m, output);
+           !has_large_array(m, sl_def(m, output->type)) && has_own_type(m, output);
 }
 
 void sl_make_private(struct sl_module *m, struct sl_variable *output, const sl_use_list *uses)
@@ -43,7 +56,7 @@ void sl_make_private(struct sl_module *m, struct sl_variable *output, const sl_u
     if (sl_has_decoration(m, block, SpvDecorationBlock))
         sl_remove_decorations(m, block);
     sl_remove_decorations(m, output->id);
-    if (output->qualifiers & SL_RELAXED && !sl_def(m, output->type)->depth)
+    if (output->qualifiers & SL_RELAXED && sl_def(m, block)->op != SpvOpTypeStruct)
         sl_decorate(m, output->id, SpvDecorationRelaxedPrecision, SL_NONE);
     sl_redeclare(m, output->id, SpvStorageClassPrivate, output->type);
     if (m->version < SL_VERSION_1_4)
@@ -57,12 +70,14 @@ void sl_make_private(struct sl_module *m, struct sl_variable *output, const sl_u
     output->gone = true;
 }
 
-static bool turns_on_sample_shading(const struct sl_interface *inputs, uint32_t v)
+static bool sets_shading_rate(const struct sl_interface *inputs, uint32_t v)
 {
     for (uint32_t i = 0; i < inputs->builtins.count; i++) {
         const struct sl_builtin *builtin = &inputs->builtins.items[i];
-        if (builtin->variable == v && (builtin->builtin == SpvBuiltInSampleId ||
-                                       builtin->builtin == SpvBuiltInSamplePosition))
+        if (builtin->variable == v &&
+            (builtin->builtin == SpvBuiltInSampleId ||
+             builtin->builtin == SpvBuiltInSamplePosition ||
+             builtin->builtin == SpvBuiltInSampleMask || (builtin->qualifiers & SL_SAMPLE)))
             return true;
     }
     return false;
@@ -81,7 +96,7 @@ static bool input_may_go(const struct sl_stage *stage, uint32_t v)
         return false;
     if (is_attribute(stage, input))
         return stage->flags & SPVLINK_PRUNE_ATTRIBUTES;
-    return input->is_builtin ? !turns_on_sample_shading(inputs, v) : input->slot_count > 0;
+    return input->is_builtin ? !sets_shading_rate(inputs, v) : input->slot_count > 0;
 }
 
 static bool is_declared_downstream(const struct sl_stage *stage, const struct sl_variable *output)

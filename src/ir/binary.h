@@ -11,10 +11,15 @@ enum { SL_SPARSE_SLACK = 4096 };
 
 /* Instructions of NonSemantic.Shader.DebugInfo.100 that the IR has to know. */
 enum sl_debug_op {
+    SL_DEBUG_OP_NONE = 0,
     SL_DEBUG_OP_UNIT = 1,
+    SL_DEBUG_OP_TYPE_BASIC = 2,
+    SL_DEBUG_OP_TYPE_ARRAY = 5,
+    SL_DEBUG_OP_TYPE_VECTOR = 6,
     SL_DEBUG_OP_GLOBAL_VARIABLE = 18,
     SL_DEBUG_OP_SCOPE = 23,
     SL_DEBUG_OP_NO_SCOPE = 24,
+    SL_DEBUG_OP_INLINED_AT = 25,
     SL_DEBUG_OP_DECLARE = 28,
     SL_DEBUG_OP_VALUE = 29,
     SL_DEBUG_OP_EXPRESSION = 31,
@@ -27,8 +32,11 @@ enum sl_debug_op {
 /* Operand positions. */
 enum {
     SL_DECLARED_VARIABLE = SL_EXT_FIRST + 1, /* of a DebugDeclare */
-    SL_GLOBAL_SOURCE = SL_EXT_FIRST + 2,     /* of a DebugGlobalVariable */
+    SL_GLOBAL_NAME = SL_EXT_FIRST,           /* of a DebugGlobalVariable */
+    SL_GLOBAL_TYPE = SL_EXT_FIRST + 1,
+    SL_GLOBAL_SOURCE = SL_EXT_FIRST + 2,
     SL_GLOBAL_LINE = SL_EXT_FIRST + 3,
+    SL_GLOBAL_LINKAGE_NAME = SL_EXT_FIRST + 6,
     SL_GLOBAL_VARIABLE = SL_EXT_FIRST + 7
 };
 

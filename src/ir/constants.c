@@ -1,4 +1,5 @@
 /* Finding and making types and constants by their content. */
+#include "ir/evaluate.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 
@@ -13,7 +14,6 @@ static bool is_shareable(const struct sl_module *m, const struct sl_inst *inst)
         return true;
     case SpvOpTypeArray:
     case SpvOpTypePointer:
-    case SpvOpUndef:
         return !sl_is_decorated(m, inst->id);
     default:
         return (inst->flags & SL_CONSTANT) && !sl_is_decorated(m, inst->id);
@@ -71,9 +71,23 @@ uint32_t sl_vector_type(struct sl_module *m, uint32_t scalar, uint32_t lanes)
     return lanes == 1 ? scalar : sl_intern(m, SpvOpTypeVector, 0, SL_ARGS(scalar, lanes));
 }
 
-uint32_t sl_undef(struct sl_module *m, uint32_t type)
+uint32_t sl_zero(struct sl_module *m, uint32_t type)
 {
-    return sl_intern(m, SpvOpUndef, type, NULL, 0);
+    static const uint64_t zeros[4];
+    return sl_is_scalar(sl_lane_type(m, sl_def(m, type)))
+               ? sl_vector_constant(m, type, zeros)
+               : sl_intern(m, SpvOpConstantNull, type, NULL, 0);
+}
+
+uint32_t sl_stand_in(struct sl_module *m, uint32_t type)
+{
+    enum { MOST_SEARCHED = 16 };
+    for (uint32_t i = m->stand_ins.count; i-- && i + MOST_SEARCHED >= m->stand_ins.count;)
+        if (sl_def(m, m->stand_ins.items[i])->type == type)
+            return m->stand_ins.items[i];
+    const uint32_t id = sl_add_global(m, SpvOpUndef, type, sl_new_id(m), NULL, 0)->id;
+    sl_push(&m->context->lasting, m->stand_ins, id);
+    return id;
 }
 
 uint32_t sl_encode_scalar(const struct sl_inst *type, uint64_t bits, uint32_t words[2])

@@ -1,5 +1,5 @@
 /* Changing a module's instructions. */
-#include "ir/notes.h"
+#include "ir/motion.h"
 #include "ir/types.h"
 
 uint32_t sl_new_id(struct sl_module *m)
@@ -80,12 +80,16 @@ void sl_rewrite(struct sl_module *m, struct sl_inst *inst, uint32_t op, const ui
 void sl_forward(struct sl_module *m, struct sl_inst *inst, uint32_t value)
 {
     value = sl_resolve(m, value);
+    m->moves_handles |= inst->op != SpvOpCopyObject && sl_is_handle(m, inst);
     if (!sl_has_decoration(m, inst->id, SpvDecorationNonUniform) ||
         !(sl_def(m, value)->flags & SL_LOCAL) ||
-        sl_has_decoration(m, value, SpvDecorationNonUniform))
+        sl_has_decoration(m, value, SpvDecorationNonUniform)) {
         sl_replace(m, inst, value);
-    else if (inst->op != SpvOpCopyObject && inst->op != SpvOpPhi)
+    } else if (inst->op != SpvOpCopyObject && inst->op != SpvOpPhi) {
         sl_rewrite(m, inst, SpvOpCopyObject, SL_ARGS(value));
+        sl_remove_decorations(m, inst->id); /* some fit only the old opcode */
+        sl_decorate(m, inst->id, SpvDecorationNonUniform, SL_NONE);
+    }
 }
 
 struct sl_inst *sl_insert(struct sl_module *m, const struct sl_inst *before, uint32_t op,
@@ -131,11 +135,14 @@ void sl_unlist(struct sl_module *m, uint32_t variable)
 uint32_t sl_read_like(struct sl_module *m, const struct sl_inst *reader, uint32_t pointer,
                       uint32_t type)
 {
-    if (reader->op == SpvOpLoad)
-        return sl_emit(m, reader, SpvOpLoad, type, SL_ARGS(pointer));
-    const uint32_t args[] = {reader->args[SL_EXT_SET], reader->args[SL_EXT_OP], pointer,
+    const uint32_t args[] = {sl_arg(reader, SL_EXT_SET), sl_arg(reader, SL_EXT_OP), pointer,
                              sl_arg(reader, SL_EXT_FIRST + 1)};
-    return sl_emit(m, reader, SpvOpExtInst, type, args, reader->count);
+    const uint32_t value = reader->op == SpvOpLoad
+                               ? sl_emit(m, reader, SpvOpLoad, type, SL_ARGS(pointer))
+                               : sl_emit(m, reader, SpvOpExtInst, type, args, reader->count);
+    if (sl_has_decoration(m, sl_base_of(m, pointer)->id, SpvDecorationRelaxedPrecision))
+        sl_decorate(m, value, SpvDecorationRelaxedPrecision, SL_NONE);
+    return value;
 }
 
 void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee)
@@ -188,7 +195,7 @@ static void merge_insertions(struct sl_module *m)
 
 bool sl_commit(struct sl_module *m)
 {
-    if (!m->has_kills && !m->insertions)
+    if (!m->has_kills && !m->insertions && !m->has_replacements)
         return false;
     if (m->insertions)
         merge_insertions(m);
@@ -216,5 +223,7 @@ bool sl_commit(struct sl_module *m)
         }
     }
     m->has_kills = m->has_replacements = false;
+    if (m->moves_handles)
+        sl_remake_handles(m);
     return true;
 }

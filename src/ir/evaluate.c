@@ -2,6 +2,8 @@
 
 #include "ir/types.h"
 
+#include <math.h>
+
 /* Tags a GLSL.std.450 instruction, so that one switch can hold both kinds. */
 #define GLSL(name) (0x10000 | GLSLstd450##name)
 
@@ -96,6 +98,12 @@ static bool compare_floats(uint32_t op, double a, double b)
     return outcomes[(op - SpvOpFOrdEqual) / 2];
 }
 
+/* Where zeros keep their signs, -0 is below +0; elsewhere that is allowed. */
+static bool is_below(double a, double b)
+{
+    return a < b || (a == b && signbit(a) && !signbit(b));
+}
+
 /* Operands are at most 32 bits wide here, so a double holds any product exactly. */
 static bool float_arithmetic(uint32_t op, const double x[SL_MOST_OPERANDS], double *value)
 {
@@ -121,16 +129,16 @@ static bool float_arithmetic(uint32_t op, const double x[SL_MOST_OPERANDS], doub
     }
     case GLSL(FMin):
     case GLSL(NMin):
-        *value = b < a ? b : a;
+        *value = is_below(b, a) ? b : a;
         return true;
     case GLSL(FMax):
     case GLSL(NMax):
-        *value = a < b ? b : a;
+        *value = is_below(a, b) ? b : a;
         return true;
     case GLSL(FClamp):
     case GLSL(NClamp):
-        *value = a < b ? b : SL_MIN(a, x[2]);
-        return b <= x[2];
+        *value = is_below(a, b) ? b : is_below(x[2], a) ? x[2] : a;
+        return !is_below(x[2], b);
     case GLSL(Step):
         *value = b >= a;
         return true;

@@ -33,6 +33,14 @@ enum sl_section { SL_UNKNOWN_OP, SL_PREAMBLE, SL_NOTE, SL_GLOBAL, SL_CODE, SL_GL
 
 enum sl_op_layout { SL_HAS_TYPE = 1, SL_HAS_ID = 2, SL_IRREGULAR = 4, SL_MEMORY_OPERANDS = 8 };
 
+/* How far an instruction may move; each allows what those before it do. See motion.h. */
+enum sl_motion {
+    SL_IMMOVABLE,
+    SL_WITHIN_BLOCK, /* an equal one earlier in its block may stand for it */
+    SL_UNDER_GUARD,  /* so may one that dominates it */
+    SL_ANYWHERE      /* it may also run where it did not */
+};
+
 struct sl_op_info {
     uint32_t literals; /* bit n: operand n is not an id; bit 31 covers the rest */
     uint16_t op, flags;
@@ -42,6 +50,7 @@ struct sl_op_info {
     /* With fewer than this many operands past the least, it is a pure value that the table
      * describes in full, and whose operands are defined before it. */
     uint8_t plain_counts;
+    uint8_t motion; /* enum sl_motion */
 };
 
 /* Opcodes below this index the table; the rest follow in order. */

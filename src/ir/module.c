@@ -124,6 +124,16 @@ bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst)
     return false;
 }
 
+uint32_t sl_count_instructions(const struct sl_module *m)
+{
+    uint32_t count = 0;
+    sl_for_each_inst (inst, m)
+        count += !(inst->flags & SL_DEBUG) && inst->op != SpvOpLabel && inst->op != SpvOpVariable &&
+                 inst->op != SpvOpFunctionParameter && inst->op != SpvOpFunction &&
+                 inst->op != SpvOpFunctionEnd;
+    return count;
+}
+
 uint32_t sl_words_per_case(const struct sl_module *m, const struct sl_inst *inst)
 {
     return sl_width(sl_type_of(m, sl_arg_def(m, inst, 0))) == 64 ? 3 : 2;

@@ -105,7 +105,7 @@ struct sl_module {
     bool changed;           /* since it was read */
     size_t added_words;     /* at most, whatever has gone since */
     bool has_volatile;      /* decorations */
-    bool has_memory_copies, has_id_decorations;
+    bool has_memory_copies, has_id_decorations, has_wrap_decorations;
     bool has_float_controls;
     uint8_t plain_widths[2]; /* of integers and floats, in bytes, as a sum */
 
@@ -113,6 +113,9 @@ struct sl_module {
     struct sl_insertion *insertions, **last_insertion;
     uint32_t insertion_count;
     bool has_kills, has_replacements;
+    bool moves_handles; /* one may now be used outside the block that made it */
+
+    sl_words stand_ins; /* see sl_stand_in */
 
     /* Types and constants by content; covers the first `interned` globals. */
     uint32_t *intern_table;
@@ -184,6 +187,11 @@ static inline bool sl_is_chain(const struct sl_inst *inst)
     return inst->op == SpvOpAccessChain || inst->op == SpvOpInBoundsAccessChain;
 }
 
+static inline bool sl_is_merge(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpLoopMerge || inst->op == SpvOpSelectionMerge;
+}
+
 /* The position of its first real operand. */
 static inline uint32_t sl_first_operand(const struct sl_inst *inst)
 {
@@ -194,6 +202,15 @@ static inline uint32_t sl_first_operand(const struct sl_inst *inst)
 static inline bool sl_is_arithmetic(const struct sl_inst *inst)
 {
     return (inst->flags & (SL_HARMLESS | SL_PLAIN)) == (SL_HARMLESS | SL_PLAIN);
+}
+
+/* Whether the writer puts the instruction's source position, or that part of it, before it. */
+static inline bool sl_shows_line(const struct sl_inst *inst, enum sl_line_part part)
+{
+    if (inst->op == SpvOpVariable || inst->op == SpvOpPhi || inst->op == SpvOpFunction ||
+        inst->op == SpvOpFunctionParameter)
+        return part == SL_CORE_LINE;
+    return inst->op != SpvOpLabel && inst->op != SpvOpFunctionEnd && !sl_is_merge(inst - 1);
 }
 
 /* The GLSL.std.450 instruction that this is, or GLSLstd450Bad. */
@@ -228,6 +245,9 @@ bool sl_has_mode(const struct sl_module *m, uint32_t mode);
 
 /* Whether it is a debug record that names something that has gone. */
 bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst);
+
+/* Those in functions, less labels, variables, parameters and debug records. */
+uint32_t sl_count_instructions(const struct sl_module *m);
 
 /* A literal and a label. */
 uint32_t sl_words_per_case(const struct sl_module *m, const struct sl_inst *inst);
@@ -297,6 +317,9 @@ void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint
 void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count);
 /* Applies all edits. Pointers into `code` do not survive it. Returns whether there were any. */
 bool sl_commit(struct sl_module *m);
+
+/* handles.c: makes each handle again in every other block that uses it, and commits. */
+void sl_remake_handles(struct sl_module *m);
 
 /* What `id` has been replaced by, or itself. */
 static inline uint32_t sl_resolve(struct sl_module *m, uint32_t id)

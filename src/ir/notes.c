@@ -22,10 +22,10 @@ bool sl_any_member_has(const struct sl_module *m, uint32_t id, uint32_t kind)
     return false;
 }
 
-bool sl_is_decorated(const struct sl_module *m, uint32_t id)
+bool sl_has_other_decorations(const struct sl_module *m, uint32_t id, uint32_t a, uint32_t b)
 {
     for (const struct sl_inst *note = sl_first_note(m, id); note; note = sl_next_note(m, note))
-        if (sl_note_kind(note) != SL_NAME)
+        if (sl_note_kind(note) != SL_NAME && sl_note_kind(note) != a && sl_note_kind(note) != b)
             return true;
     return false;
 }
@@ -72,15 +72,20 @@ void sl_decorate(struct sl_module *m, uint32_t id, uint32_t kind, uint32_t value
         args[2] = value;
 }
 
+uint32_t sl_encode_string(uint32_t *words, const char *text)
+{
+    const size_t length = SL_MIN(strlen(text), SL_NAME_WORDS * 4 - 1);
+    for (size_t i = 0; i < length; i++)
+        words[i / 4] |= (uint32_t)(unsigned char)text[i] << (i % 4 * 8);
+    return (uint32_t)(length / 4 + 1);
+}
+
 void sl_set_name(struct sl_module *m, uint32_t id, const char *name)
 {
-    enum { LONGEST_NAME = 255 };
-    const size_t length = SL_MIN(strlen(name), LONGEST_NAME);
-    if (!length)
-        return;
-    uint32_t *args = new_note(m, SpvOpName, id, (uint32_t)(2 + length / 4));
-    for (size_t i = 0; i < length; i++)
-        args[1 + i / 4] |= (uint32_t)(unsigned char)name[i] << (i % 4 * 8);
+    uint32_t words[SL_NAME_WORDS] = {0};
+    const uint32_t count = sl_encode_string(words, name);
+    if (*name)
+        memcpy(new_note(m, SpvOpName, id, 1 + count) + 1, words, count * sizeof *words);
 }
 
 static uint32_t note_op(const struct sl_inst *note, bool on_member)

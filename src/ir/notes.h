@@ -9,6 +9,9 @@
 #define SL_WHOLE UINT32_MAX
 #define SL_NAME UINT32_MAX
 
+/* Names that a pass gives are cut to fit this many words. */
+enum { SL_NAME_WORDS = 64 };
+
 static inline struct sl_inst *sl_note_at(const struct sl_module *m, uint32_t link)
 {
     return link ? &m->notes.items[link - 1] : NULL;
@@ -64,7 +67,14 @@ static inline bool sl_has_decoration(const struct sl_module *m, uint32_t id, uin
 /* The decoration's operand, or SL_NONE. */
 uint32_t sl_decoration(const struct sl_module *m, uint32_t id, uint32_t member, uint32_t kind);
 bool sl_any_member_has(const struct sl_module *m, uint32_t id, uint32_t kind);
-bool sl_is_decorated(const struct sl_module *m, uint32_t id);
+/* Whether it has a decoration that is neither of these. */
+bool sl_has_other_decorations(const struct sl_module *m, uint32_t id, uint32_t a, uint32_t b);
+
+static inline bool sl_is_decorated(const struct sl_module *m, uint32_t id)
+{
+    return sl_first_note(m, id) && sl_has_other_decorations(m, id, SL_NAME, SL_NAME);
+}
+
 /* Whether `a` has every decoration that `b` has. */
 bool sl_has_decorations_of(const struct sl_module *m, uint32_t a, uint32_t b);
 /* "" if there is none. */
@@ -77,6 +87,8 @@ void sl_set_name(struct sl_module *m, uint32_t id, const char *name);
 /* Gives `to`, or its member, a copy of the note. */
 void sl_copy_note(struct sl_module *m, struct sl_inst note, uint32_t to, uint32_t member);
 void sl_copy_decorations(struct sl_module *m, uint32_t from, uint32_t to);
+/* Writes a literal string into zeroed words; returns how many it takes. */
+uint32_t sl_encode_string(uint32_t *words, const char *text);
 void sl_remove_decorations(struct sl_module *m, uint32_t id);
 
 #endif

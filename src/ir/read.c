@@ -5,7 +5,7 @@
 #include "ir/reader.h"
 
 #include "ir/limits.h"
-#include "ir/notes.h"
+#include "ir/motion.h"
 #include "ir/types.h"
 
 static _Noreturn void damaged(const struct sl_reader *r, const char *cause)
@@ -24,6 +24,13 @@ static inline uint32_t count_until(const struct sl_reader *r, size_t *at, uint32
     uint32_t count = 0;
     for (; next < end && length && (r->words[next] & 0xFFFF) != op; count++)
         next += length = r->words[next] >> 16;
+    size_t zeros = next;
+    while (!length && zeros < end && !r->words[zeros])
+        zeros++;
+    if (!length && zeros == end)
+        sl_refuse(r->m, SPVLINK_ERROR_MODULE,
+                  "its last %zu bytes are zeros: it was padded, or cut short and filled up",
+                  (end - next) * sizeof *r->words);
     if (!length || next > end)
         sl_refuse(r->m, SPVLINK_ERROR_MODULE, "%s: the instruction at word %zu %s",
                   length ? "truncated or damaged" : "damaged", next - length,
@@ -230,6 +237,7 @@ static void read_note(struct sl_reader *r, uint32_t op, uint32_t *args, uint32_t
     note->next = target->notes;
     target->notes = ++m->notes.count;
     m->has_volatile |= sl_note_kind(note) == SpvDecorationVolatile;
+    m->has_wrap_decorations |= sl_forbids_wrapping(sl_note_kind(note));
 }
 
 static void check_parts(const struct sl_reader *r, const struct sl_inst *inst)

@@ -3,6 +3,8 @@
  * to read.c. The zeros after the module stop them at the latest. */
 #include "ir/reader.h"
 
+#include "ir/motion.h"
+
 enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, MOST_ARGS = 31 };
 
 /* A copy of the reader's state that can stay in registers. */
@@ -42,7 +44,7 @@ static inline bool is_plain_note(const uint32_t *word)
     case SpvOpMemberName:
         return length > 3;
     case SpvOpDecorate:
-        return length > 2 && word[2] != SpvDecorationVolatile;
+        return length > 2 && word[2] != SpvDecorationVolatile && !sl_forbids_wrapping(word[2]);
     case SpvOpMemberDecorate:
         return length > 3 && word[3] != SpvDecorationVolatile;
     default:

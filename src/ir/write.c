@@ -57,11 +57,10 @@ static void put_line_part(struct writer *w, enum sl_line_part part, const uint32
 static void put_line(struct writer *w, const struct sl_inst *inst)
 {
     const struct sl_line *line = &w->m->lines.items[inst->line];
-    const bool leads = inst->op == SpvOpVariable || inst->op == SpvOpPhi ||
-                       inst->op == SpvOpFunction || inst->op == SpvOpFunctionParameter;
-    if (!leads || line->parts[SL_CORE_LINE])
+    const bool shows_all = sl_shows_line(inst, SL_DEBUG_LINE);
+    if (shows_all || (line->parts[SL_CORE_LINE] && sl_shows_line(inst, SL_CORE_LINE)))
         put_line_part(w, SL_CORE_LINE, line->parts[SL_CORE_LINE]);
-    if (!leads) {
+    if (shows_all) {
         put_line_part(w, SL_DEBUG_SCOPE, line->parts[SL_DEBUG_SCOPE]);
         put_line_part(w, SL_DEBUG_LINE, line->parts[SL_DEBUG_LINE]);
     }
@@ -74,12 +73,9 @@ static void put_code(struct writer *w)
             put(w, inst);
         return;
     }
-    bool after_merge = false;
     sl_for_each_inst (inst, w->m) {
-        if (!after_merge && inst->op != SpvOpLabel && inst->op != SpvOpFunctionEnd)
-            put_line(w, inst);
+        put_line(w, inst);
         put(w, inst);
-        after_merge = inst->op == SpvOpLoopMerge || inst->op == SpvOpSelectionMerge;
         if (inst->flags & SL_TERMINATOR)
             w->line = (struct sl_line){{0}};
     }

@@ -113,7 +113,9 @@ static bool attempt(struct sl_link *link)
     for (uint32_t i = 0; link->result->is_described && i < link->stage_count; i++)
         sl_describe_before(link, &link->stages[i]);
     sl_run_schedule(link);
-    if (!(request->options.flags & SPVLINK_MATCH_ONLY) && !sl_write_stages(link))
+    if (!(request->options.flags & SPVLINK_MATCH_ONLY))
+        sl_write_stages(link);
+    if (sl_restrain_growth(link))
         return false;
     for (uint32_t i = 0; link->result->is_described && i < link->stage_count; i++)
         sl_describe_after(link, &link->stages[i]);
@@ -130,11 +132,13 @@ static void serve(struct sl_context *context, struct sl_request *request, const 
     sl_reserve_working_memory(context);
     context->result.chunk_size /= 8;
 
+    enum sl_restraint *restraints =
+        sl_zeroed(&context->lasting, enum sl_restraint, request->stage_count);
     const struct sl_mark unused = sl_mark(&context->lasting);
     const struct sl_mark fresh = sl_mark(&context->result);
-    for (enum sl_restraint restraint = SL_UNRESTRAINED;; restraint++) {
+    for (;;) {
         struct sl_link link = {
-            .context = context, .request = request, .result = *result, .restraint = restraint};
+            .context = context, .request = request, .result = *result, .restraints = restraints};
         if (attempt(&link))
             break;
         sl_rewind(&context->lasting, unused);

@@ -6,12 +6,8 @@
 
 static spvlink_sizes measure(const struct sl_stage *stage, size_t words)
 {
-    const struct sl_module *m = stage->m;
-    spvlink_sizes sizes = {.bytes = words * sizeof(uint32_t)};
-    sl_for_each_inst (inst, m)
-        sizes.instructions += !(inst->flags & SL_DEBUG) && inst->op != SpvOpLabel &&
-                              inst->op != SpvOpVariable && inst->op != SpvOpFunctionParameter &&
-                              inst->op != SpvOpFunction && inst->op != SpvOpFunctionEnd;
+    spvlink_sizes sizes = {.bytes = words * sizeof(uint32_t),
+                           .instructions = sl_count_instructions(stage->m)};
     sizes.input_locations = sl_count_locations(stage->sides[SL_INPUTS], &sizes.input_components);
     sizes.output_locations = sl_count_locations(stage->sides[SL_OUTPUTS], &sizes.output_components);
     return sizes;

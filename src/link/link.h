@@ -45,20 +45,11 @@ struct sl_pipeline {
     spvlink_options options;
 };
 
-/* Under SPVLINK_OPTIMIZE_SIZE, a link that grows a module is done again with less. */
-enum sl_restraint {
-    SL_UNRESTRAINED,
-    SL_NO_PACKING,
-    SL_NO_OPTIMIZING,
-    SL_NO_RESHAPING,
-    SL_NO_PASSES
-};
-
 struct sl_link {
     struct sl_context *context;
     const struct sl_request *request;
     spvlink_result *result;
-    enum sl_restraint restraint;
+    enum sl_restraint *restraints; /* by stage; they outlast an attempt */
     struct sl_pass_choice passes;
     bool runs_passes;
 
@@ -101,8 +92,10 @@ void sl_run_schedule(struct sl_link *link);
 
 /* Shows a changed module to the pass hook, and checks it if that is asked for. */
 void sl_after_pass(const struct sl_link *link, const struct sl_stage *stage, const char *pass);
-/* Returns false if a module grew that must not. */
-bool sl_write_stages(struct sl_link *link);
+void sl_write_stages(struct sl_link *link);
+
+/* growth.c: restrains the stages of pipelines that grew too far; false if there are none. */
+bool sl_restrain_growth(const struct sl_link *link);
 
 /* describe.c */
 

@@ -1,6 +1,7 @@
 /* Writes modules out: at the end, and after each pass when that is asked for. */
 #include "link/link.h"
 
+#include "analyze/faults.h"
 #include "ir/binary.h"
 #include "ir/limits.h"
 
@@ -9,6 +10,18 @@ static struct sl_module *read_back(const struct sl_module *m, const uint32_t *wo
 {
     const spvlink_stage written = {.words = words, .word_count = count};
     return sl_read(m->context, &written, name, true);
+}
+
+/* Fails if the module has a kind of fault, among those, that its input lacked. */
+static void check_rules(const struct sl_link *link, const struct sl_stage *stage, const char *name,
+                        uint32_t kinds)
+{
+    if (!(link->request->options.flags & SPVLINK_CHECK_PASSES) || stage->m->left_alone)
+        return;
+    const uint32_t gained = sl_find_faults(stage->m) & kinds & ~stage->first_faults;
+    if (gained)
+        sl_fail_link(link, SPVLINK_ERROR_INTERNAL, "%s: %s", name,
+                     sl_fault_text(sl_lowest_bit(gained)));
 }
 
 void sl_after_pass(const struct sl_link *link, const struct sl_stage *stage, const char *pass)
@@ -28,6 +41,7 @@ void sl_after_pass(const struct sl_link *link, const struct sl_stage *stage, con
         context->checks_own_work = true;
         (void)sl_build_cfg(read_back(stage->m, words, count, name));
         context->checks_own_work = false;
+        check_rules(link, stage, name, SL_BROKEN_RULES);
     }
     sl_rewind(&context->lasting, lasting);
     sl_rewind(&context->scratch, scratch);
@@ -38,7 +52,7 @@ static void write_stage(const struct sl_link *link, struct sl_module *m,
 {
     struct sl_arena *arena = &link->context->result;
     /* With every pass off the module is still written, which shows what that costs. */
-    if (!link->runs_passes && link->restraint != SL_NO_PASSES)
+    if (!link->runs_passes && !(link->request->options.flags & SPVLINK_OPTIMIZE_SIZE))
         m->changed = true;
     out->words = sl_write(m, arena, &out->word_count);
 
@@ -51,15 +65,12 @@ static void write_stage(const struct sl_link *link, struct sl_module *m,
     }
 }
 
-bool sl_write_stages(struct sl_link *link)
+void sl_write_stages(struct sl_link *link)
 {
+    const bool ran_all = !link->request->options.disabled_passes;
     for (uint32_t i = 0; i < link->stage_count; i++) {
-        struct sl_stage *stage = &link->stages[i];
-        struct sl_stage_result *out = &link->result->stages[i];
-        write_stage(link, stage->m, out);
-        if ((stage->flags & SPVLINK_OPTIMIZE_SIZE) && out->word_count > stage->m->input_count &&
-            link->restraint != SL_NO_PASSES)
-            return false;
+        const struct sl_stage *stage = &link->stages[i];
+        write_stage(link, stage->m, &link->result->stages[i]);
+        check_rules(link, stage, stage->m->name, ran_all ? SL_ALL_FAULTS : SL_BROKEN_RULES);
     }
-    return true;
 }

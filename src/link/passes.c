@@ -21,6 +21,7 @@ const struct sl_pass sl_passes[] = {
     {"fold-phis",          SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_phi},
     {"access-chains",      SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_chain},
     {"repair-interpolate", SL_RULE,       SL_ONLY_O,                .on_inst = sl_repair_interpolation},
+    {"zero-stand-ins",     SL_CLEAN,      SL_ALWAYS,                .on_stage = sl_zero_stand_ins},
     {"cse",                SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_share_expressions},
     {"dead-stores",        SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_remove_overwritten_stores},
     {"forward-stores",     SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_forward_stores},
@@ -36,6 +37,7 @@ const struct sl_pass sl_passes[] = {
     {"pack",               SL_RESHAPE,    SL_ONLY_O,                .on_boundary = sl_pack_varyings},
     {"narrow",             SL_RESHAPE,    SL_ALWAYS,                .on_boundary = sl_narrow_varyings},
     {"builtin-blocks",     SL_LAST_CROSS, SL_ALWAYS,                .on_boundary = sl_trim_builtin_blocks},
+    {"leave-loops",        SL_FINISH,     SL_ALWAYS,                .on_stage = sl_leave_loops},
     {"strip-debug",        SL_FINISH,     SL_ALWAYS,                .on_stage = sl_strip_debug},
     {"dead-globals",       SL_FINISH,     SL_ALWAYS,                .on_stage = sl_remove_unused_globals},
     {"capabilities",       SL_FINISH,     SL_ALWAYS,                .on_stage = sl_drop_capabilities},
@@ -68,7 +70,7 @@ void sl_choose_passes(struct sl_link *link)
         disabled |= named(link, name, length);
         name += length + (name[length] == ',');
     }
-    link->runs_passes = link->restraint != SL_NO_PASSES && disabled != UINT64_MAX;
+    link->runs_passes = disabled != UINT64_MAX;
 
     for (size_t i = 0; i < SL_COUNT(sl_passes); i++) {
         const sl_pass_set bit = UINT64_C(1) << i & ~disabled;

@@ -1,6 +1,7 @@
 /* Reads the stages, and checks that each pipeline is one. */
 #include "link/link.h"
 
+#include "analyze/faults.h"
 #include "ir/binary.h"
 
 /* A stage gets these if all its pipelines ask; it gets the others if any does. */
@@ -9,6 +10,9 @@ enum {
         SPVLINK_OPTIMIZE | SPVLINK_PRUNE_ATTRIBUTES | SPVLINK_PRUNE_BINDINGS | SPVLINK_STRIP_DEBUG,
     VETO_FLAGS = SPVLINK_OPTIMIZE_SIZE | SPVLINK_NO_PACK
 };
+
+/* No result has more than twice its input's instructions, plus this many. */
+enum { GROWTH_SLACK = 256 };
 
 static const char *long_name(spvlink_stage_kind kind)
 {
@@ -95,10 +99,6 @@ static void read_pipeline(const struct sl_link *link, struct sl_pipeline *pipeli
                                                 : link->request->options;
     if (given && (!given->stages || !given->stage_count))
         sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "a pipeline has no stages");
-    if (link->restraint >= SL_NO_PACKING)
-        pipeline->options.flags |= SPVLINK_NO_PACK;
-    if (link->restraint >= SL_NO_OPTIMIZING)
-        pipeline->options.flags &= ~(uint32_t)SPVLINK_OPTIMIZE;
     for (uint32_t i = 0; i < (given ? given->stage_count : link->stage_count); i++)
         add_stage(link, pipeline, given ? given->stages[i] : i);
     check_shape(link, pipeline);
@@ -112,8 +112,19 @@ void sl_read_pipelines(struct sl_link *link)
     link->pipelines = sl_zeroed(&link->context->lasting, struct sl_pipeline, link->pipeline_count);
     for (uint32_t i = 0; i < link->pipeline_count; i++)
         read_pipeline(link, &link->pipelines[i], given ? &given[i] : NULL);
-    for (uint32_t i = 0; i < link->stage_count; i++)
-        if (!link->stages[i].is_used)
-            sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "%s: no pipeline names it",
-                         link->stages[i].m->name);
+    for (uint32_t i = 0; i < link->stage_count; i++) {
+        struct sl_stage *stage = &link->stages[i];
+        if (!stage->is_used)
+            sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "%s: no pipeline names it", stage->m->name);
+        stage->restraint = link->restraints[i];
+        if (stage->restraint >= SL_NO_PACKING)
+            stage->flags |= SPVLINK_NO_PACK;
+        if (stage->restraint >= SL_NO_OPTIMIZING)
+            stage->flags &= ~(uint32_t)SPVLINK_OPTIMIZE;
+        stage->may_grow =
+            stage->restraint < SL_NO_COPYING && !(stage->flags & SPVLINK_OPTIMIZE_SIZE);
+        if ((link->request->options.flags & SPVLINK_CHECK_PASSES) && !stage->m->left_alone)
+            stage->first_faults = sl_find_faults(stage->m);
+        stage->most_instructions = sl_count_instructions(stage->m) * 2 + GROWTH_SLACK;
+    }
 }

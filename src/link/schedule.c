@@ -114,6 +114,9 @@ static uint32_t any_flags(const struct sl_boundary *boundary)
 static bool cross(const struct sl_link *link, const struct sl_boundary *boundary,
                   enum sl_phase phase)
 {
+    const enum sl_restraint restraint = boundary->stages[SL_OUTPUTS].items[0]->restraint;
+    if (restraint >= (phase == SL_LAST_CROSS ? SL_NO_PASSES : SL_NO_RESHAPING))
+        return false;
     for (sl_pass_set left = passes_of(link, phase, any_flags(boundary)); left;) {
         const struct sl_pass *pass = sl_take_pass(&left);
         const struct sl_mark mark = sl_mark(&link->context->scratch);
@@ -153,11 +156,17 @@ void sl_run_schedule(struct sl_link *link)
     if ((link->request->options.flags & SPVLINK_MATCH_ONLY) || !link->runs_passes)
         return;
 
+    const uint32_t count = link->in_order.count;
+    link->in_order.count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (link->in_order.items[i]->restraint != SL_NO_PASSES)
+            link->in_order.items[link->in_order.count++] = link->in_order.items[i];
+
     work_on_stages(link);
     for (uint32_t i = 0; link->result->is_described && i < link->in_order.count; i++)
         sl_report_unwritten(link, link->in_order.items[i]);
     /* Code that is dead but still there could not do without the lanes that it reads. */
-    const bool reshapes = link->restraint < SL_NO_RESHAPING && link->passes.sweeps;
+    const bool reshapes = link->passes.sweeps;
     for (int round = 0; reshapes && round < MOST_LINK_ROUNDS; round++) {
         if (!cross_all(link, SL_CROSS) && !cross_all(link, SL_RESHAPE))
             break;

@@ -1,7 +1,7 @@
 /* Where in its source an instruction or variable is, and what built-ins are called. */
 #include "link/link.h"
 
-#include "ir/binary.h"
+#include "ir/debug.h"
 #include "ir/types.h"
 
 static spvlink_source source_at(const struct sl_module *m, uint32_t file, uint32_t line)
@@ -30,12 +30,9 @@ spvlink_source sl_source_of(const struct sl_module *m, const struct sl_inst *ins
 /* Its declaration if the module has that, and otherwise its first use. */
 spvlink_source sl_variable_source(const struct sl_module *m, uint32_t variable)
 {
-    for (uint32_t i = 0; m->debug_set && i < m->globals.count; i++) {
-        const struct sl_inst *record = m->globals.items[i];
-        if ((record->flags & SL_DEBUG) && record->args[SL_EXT_OP] == SL_DEBUG_OP_GLOBAL_VARIABLE &&
-            sl_arg(record, SL_GLOBAL_VARIABLE) == variable)
-            return debug_source(m, record->args[SL_GLOBAL_SOURCE], record->args[SL_GLOBAL_LINE]);
-    }
+    const struct sl_inst *record = sl_record_of(m, variable);
+    if (record)
+        return debug_source(m, record->args[SL_GLOBAL_SOURCE], record->args[SL_GLOBAL_LINE]);
     if (sl_def(m, variable)->line || m->lines.count == 1)
         return sl_source_of(m, sl_def(m, variable));
     sl_for_each_inst (inst, m)

@@ -10,11 +10,7 @@
 
 static bool has_other_decorations(const struct sl_module *m, uint32_t id)
 {
-    for (const struct sl_inst *note = sl_first_note(m, id); note; note = sl_next_note(m, note))
-        if (sl_note_kind(note) != SL_NAME && sl_note_kind(note) != SpvDecorationNonUniform &&
-            sl_note_kind(note) != SpvDecorationRelaxedPrecision)
-            return true;
-    return false;
+    return sl_has_other_decorations(m, id, SpvDecorationNonUniform, SpvDecorationRelaxedPrecision);
 }
 
 bool sl_fold_chain(struct sl_module *m, struct sl_inst *inst)

@@ -35,6 +35,7 @@ struct sl_inst *sl_append_clone(struct sl_cloner *c, const struct sl_inst *inst)
 {
     struct sl_inst *copy = sl_append_same(c, inst);
     copy->id = sl_mapped(c, inst->id);
+    copy->line = sl_cloned_line(c, inst);
     copy->args = sl_new_args(c->m, inst->count);
     for (uint32_t at = 0; at < inst->count; at++)
         copy->args[at] = sl_is_id(inst, at) ? sl_mapped(c, inst->args[at]) : inst->args[at];
@@ -51,7 +52,7 @@ struct sl_inst *sl_append_new(struct sl_cloner *c, const struct sl_inst *near, u
     struct sl_inst inst = {.args = sl_new_args(c->m, count),
                            .type = type,
                            .id = id,
-                           .line = near->line,
+                           .line = sl_cloned_line(c, near),
                            .op = (uint16_t)op,
                            .count = (uint16_t)count,
                            .flags = SL_LOCAL};

@@ -2,12 +2,13 @@
 #ifndef SL_CLONE_H
 #define SL_CLONE_H
 
-#include "ir/module.h"
+#include "ir/debug.h"
 
 struct sl_cloner {
     struct sl_module *m;
     uint32_t *map; /* by original id: what it stands for in the copy being made, or 0 */
     uint32_t map_size;
+    struct sl_call_site *site; /* of the innermost call being inlined, or NULL */
     SL_VECTOR(struct sl_inst) code;
 };
 
@@ -22,6 +23,11 @@ struct sl_inst *sl_append_clone(struct sl_cloner *c, const struct sl_inst *inst)
 /* It takes the line of `near`. */
 struct sl_inst *sl_append_new(struct sl_cloner *c, const struct sl_inst *near, uint32_t op,
                               uint32_t type, uint32_t id, const uint32_t *args, uint32_t count);
+
+static inline uint32_t sl_cloned_line(const struct sl_cloner *c, const struct sl_inst *inst)
+{
+    return c->site && c->m->debug_set ? sl_inlined_line(c->m, c->site, inst->line) : inst->line;
+}
 
 static inline uint32_t sl_mapped(const struct sl_cloner *c, uint32_t id)
 {

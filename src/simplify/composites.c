@@ -186,7 +186,7 @@ static uint32_t as_construct(struct sl_module *m, const struct sl_inst *inst,
         if (!args[i])
             args[i] = sources[lanes[i]].is_constant
                           ? sl_scalar_constant(m, scalar, sources[lanes[i]].bits)
-                          : sl_undef(m, scalar);
+                          : sl_stand_in(m, scalar);
     return count;
 }
 
@@ -202,7 +202,7 @@ static bool fold_vector(struct sl_module *m, struct sl_inst *inst)
     }
     if (all_free)
         return sl_fold_to(
-            m, inst, all_undefined ? sl_undef(m, inst->type) : constant_lanes(m, inst, sources));
+            m, inst, all_undefined ? sl_stand_in(m, inst->type) : constant_lanes(m, inst, sources));
 
     uint32_t parts[4];
     uint32_t shuffle[6];
@@ -225,7 +225,7 @@ static bool fold_lane(struct sl_module *m, struct sl_inst *inst)
 {
     const struct source source = find_source(m, inst, 0);
     if (source.is_undefined)
-        return sl_fold_to(m, inst, sl_undef(m, inst->type));
+        return sl_fold_to(m, inst, sl_stand_in(m, inst->type));
     if (source.is_constant)
         return sl_fold_to(m, inst, sl_scalar_constant(m, inst->type, source.bits));
     if (source.scalar)
@@ -304,7 +304,7 @@ static bool fold_extract(struct sl_module *m, struct sl_inst *inst)
     if (e.args + 1 == e.end)
         return sl_fold_to(m, inst, from->id);
     if ((from->op == SpvOpUndef || from->op == SpvOpConstantNull) && (inst->flags & SL_PLAIN))
-        return sl_fold_to(m, inst, sl_intern(m, from->op, inst->type, NULL, 0));
+        return sl_fold_to(m, inst, (from->op == SpvOpUndef ? sl_stand_in : sl_zero)(m, inst->type));
     return rewrite_if_new(m, inst, SpvOpCompositeExtract, e.args, (uint32_t)(e.end - e.args)) ||
            (is_vector(m, from) && (inst->flags & SL_PLAIN) && fold_lane(m, inst));
 }
@@ -344,15 +344,36 @@ static bool fold_aggregate_insert(struct sl_module *m, struct sl_inst *inst)
         (into->op == SpvOpCompositeConstruct || into->op == SpvOpConstantComposite) &&
         into->count == count && is_transparent(m, into);
     if (inst->count != SL_INSERT_PATH + 1 || count > LARGEST_REBUILT || index >= count ||
-        !(has_parts || into->op == SpvOpUndef))
+        !(has_parts || into->op == SpvOpUndef || into->op == SpvOpConstantNull))
         return false;
 
     uint32_t parts[LARGEST_REBUILT];
-    for (uint32_t i = 0; i < count; i++)
-        parts[i] = i == index  ? inst->args[SL_INSERT_OBJECT]
-                   : has_parts ? into->args[i]
-                               : sl_undef(m, sl_part_type(m, type, i)->id);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t part = sl_part_type(m, type, i)->id;
+        parts[i] = i == index               ? inst->args[SL_INSERT_OBJECT]
+                   : has_parts              ? into->args[i]
+                   : into->op == SpvOpUndef ? sl_stand_in(m, part)
+                                            : sl_zero(m, part);
+    }
     sl_rewrite(m, inst, SpvOpCompositeConstruct, parts, count);
+    return true;
+}
+
+/* Older SPIRV-Cross cannot translate a switch on a specialization expression, so one that a
+ * switch comes to read goes through a copy just before it. */
+static bool shields_selector(const struct sl_module *m, const struct sl_inst *copy)
+{
+    return sl_arg_def(m, copy, 0)->op == SpvOpSpecConstantOp && copy[1].op == SpvOpSelectionMerge &&
+           copy[2].op == SpvOpSwitch && copy[2].args[0] == copy->id;
+}
+
+static bool shield_selector(struct sl_module *m, struct sl_inst *branch)
+{
+    const struct sl_inst *selector = sl_arg_def(m, branch, 0);
+    if (selector->op != SpvOpSpecConstantOp || !sl_is_merge(branch - 1))
+        return false;
+    branch->args[0] =
+        sl_emit(m, branch - 1, SpvOpCopyObject, selector->type, SL_ARGS(selector->id));
     return true;
 }
 
@@ -361,7 +382,9 @@ bool sl_fold_composite(struct sl_module *m, struct sl_inst *inst)
     const bool is_plain = inst->flags & SL_PLAIN;
     switch (inst->op) {
     case SpvOpCopyObject:
-        return sl_fold_to(m, inst, inst->args[0]);
+        return !shields_selector(m, inst) && sl_fold_to(m, inst, inst->args[0]);
+    case SpvOpSwitch:
+        return shield_selector(m, inst);
     case SpvOpCompositeExtract:
         return fold_extract(m, inst);
     case SpvOpCompositeConstruct:

@@ -39,8 +39,6 @@ bool sl_fold_constant(struct sl_module *m, struct sl_inst *inst)
     if (!(inst->flags & SL_PLAIN))
         return false;
     switch (inst->op) {
-    case SpvOpUndef:
-        return sl_fold_to(m, inst, sl_undef(m, inst->type));
     case SpvOpAny:
     case SpvOpAll:
         return fold_reduction(m, inst);

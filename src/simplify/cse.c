@@ -1,13 +1,14 @@
 /* Use an earlier result in place of an instruction that computes it again.
  *
  * The earlier one has to dominate, and have the same decorations. Derivatives,
- * implicit-LOD samples, phis and sampled images are shared only within a block.
+ * implicit-LOD samples, phis and handles are shared only within a block, though
+ * an equal handle of an earlier block counts as the same operand.
  * Loads are shared only from memory that cannot change during the draw, and
  * subgroup operations never.
  */
 #include "simplify/simplify.h"
 
-#include "ir/notes.h"
+#include "ir/motion.h"
 #include "ir/types.h"
 
 /* An instruction is first looked for at a place that follows its operands' ids. Neighbours then
@@ -25,6 +26,7 @@ struct sharer {
     const struct sl_cfg *cfg;
     const struct sl_graph *graph;
     struct entry *table;
+    uint32_t *first_handle; /* by id: the equal handle that dominates it; NULL until one does */
     uint32_t mask;
     bool writes_buffers;
 };
@@ -87,73 +89,90 @@ static bool loads_constant_memory(const struct sharer *s, const struct sl_inst *
     }
 }
 
-static bool stays_in_block(const struct sl_inst *inst)
+/* What an operand is compared as. */
+static uint32_t key_of(const struct sharer *s, const struct sl_inst *inst, uint32_t at)
 {
-    return (inst->flags & SL_DERIVATIVE) || inst->op == SpvOpPhi || inst->op == SpvOpSampledImage;
+    const uint32_t arg = sl_arg(inst, at);
+    const bool may_be_handle = s->first_handle && at < 2 && sl_is_id(inst, at);
+    return may_be_handle && arg < s->m->ids.count && s->first_handle[arg] ? s->first_handle[arg]
+                                                                          : arg;
 }
 
-static bool same_operands(const struct sl_inst *a, const struct sl_inst *b)
+static bool same_operands(const struct sharer *s, const struct sl_inst *a, const struct sl_inst *b)
 {
     if ((a->flags & SL_COMMUTES) && a->args[0] == b->args[1] && a->args[1] == b->args[0])
         return true;
     for (uint32_t at = 0; at < a->count; at++)
-        if (a->args[at] != b->args[at])
+        if (a->args[at] != b->args[at] && key_of(s, a, at) != key_of(s, b, at))
             return false;
     return true;
 }
 
-static bool is_same(const struct sl_module *m, const struct sl_inst *a, const struct sl_inst *b)
+static bool is_same(const struct sharer *s, const struct sl_inst *a, const struct sl_inst *b)
 {
-    return a->op == b->op && a->type == b->type && a->count == b->count && same_operands(a, b) &&
-           sl_has_decorations_of(m, a->id, b->id) && sl_has_decorations_of(m, b->id, a->id);
+    return a->op == b->op && a->type == b->type && a->count == b->count && same_operands(s, a, b) &&
+           sl_has_decorations_of(s->m, a->id, b->id) && sl_has_decorations_of(s->m, b->id, a->id);
 }
 
-static uint32_t hash_of(const struct sl_inst *inst, uint32_t block)
-{
-    uint32_t hash = (uint32_t)inst->op << 20 ^ (stays_in_block(inst) ? block : 0);
-    if (inst->flags & SL_COMMUTES)
-        return sl_hash(sl_hash(hash, inst->args[0] + inst->args[1]), inst->args[0] ^ inst->args[1]);
-    for (uint32_t at = 0; at < inst->count; at++)
-        hash = sl_hash(hash, inst->args[at]);
-    return hash;
-}
-
-static uint32_t newest_operand(const struct sl_inst *inst)
+/* The entry that holds an equal instruction of that scope, or the free one where it belongs. */
+static struct entry *find_entry(const struct sharer *s, const struct sl_inst *inst, uint32_t scope)
 {
     const uint32_t first = sl_first_operand(inst);
-    return SL_MAX(sl_arg(inst, first), sl_arg(inst, first + 1));
-}
+    const uint32_t a = key_of(s, inst, first);
+    const uint32_t b = key_of(s, inst, first + 1);
+    uint32_t hash = (uint32_t)inst->op << 20 ^ scope ^ (first ? inst->args[SL_EXT_OP] << 12 : 0);
+    hash = inst->flags & SL_COMMUTES ? sl_hash(sl_hash(hash, a + b), a ^ b)
+                                     : sl_hash(sl_hash(hash, a), b);
+    for (uint32_t at = 2; at < inst->count; at++)
+        hash = sl_hash(hash, inst->args[at]);
 
-/* Blocks come in the dominator tree's preorder, so an entry that does not
- * dominate now never will again, and can make room. */
-static void share(const struct sharer *s, struct sl_inst *inst, uint32_t block)
-{
-    const uint32_t hash = hash_of(inst, block);
-    const uint32_t nearby = newest_operand(inst) * NEARBY_PROBES;
+    const uint32_t nearby = SL_MAX(a, b) * NEARBY_PROBES;
     const uint32_t stride = hash >> 12 | 1;
     for (uint32_t probe = 0;; probe++) {
         const uint32_t place = probe < NEARBY_PROBES ? nearby + probe : hash + probe * stride;
         struct entry *entry = &s->table[place & s->mask];
-        if (entry->inst) {
-            const struct sl_inst *earlier = &s->m->code.items[entry->inst - 1];
-            if (entry->hash != hash || !is_same(s->m, earlier, inst))
-                continue;
-            const uint32_t home = s->cfg->block_of[entry->inst - 1];
-            if (home == block || (!stays_in_block(inst) && sl_dominates(s->graph, home, block))) {
-                if (inst->op != SpvOpLoad || loads_constant_memory(s, inst))
-                    sl_replace(s->m, inst, earlier->id);
-                return;
-            }
+        if (!entry->inst ||
+            (entry->hash == hash && is_same(s, &s->m->code.items[entry->inst - 1], inst))) {
+            entry->hash = hash;
+            return entry;
         }
-        *entry = (struct entry){hash, sl_index(s->m, inst) + 1};
-        return;
+    }
+}
+
+/* The earlier instruction that may stand for this one, or NULL. Blocks come in the dominator
+ * tree's preorder, so an entry that does not dominate now never will again, and can make room. */
+static const struct sl_inst *find_earlier(const struct sharer *s, const struct sl_inst *inst,
+                                          uint32_t block, bool within_block)
+{
+    struct entry *entry = find_entry(s, inst, within_block ? block + 1 : 0);
+    const uint32_t home = entry->inst ? s->cfg->block_of[entry->inst - 1] : SL_NONE;
+    if (home == block || (entry->inst && !within_block && sl_dominates(s->graph, home, block)))
+        return inst->op != SpvOpLoad || loads_constant_memory(s, inst)
+                   ? &s->m->code.items[entry->inst - 1]
+                   : NULL;
+    entry->inst = sl_index(s->m, inst) + 1;
+    return NULL;
+}
+
+static void share(struct sharer *s, struct sl_inst *inst, uint32_t block, enum sl_motion motion)
+{
+    struct sl_module *m = s->m;
+    const struct sl_inst *earlier = find_earlier(s, inst, block, motion == SL_WITHIN_BLOCK);
+    if (earlier) {
+        sl_replace(m, inst, earlier->id);
+    } else if (sl_is_handle(m, inst) && inst->op != SpvOpPhi &&
+               (earlier = find_earlier(s, inst, block, false)) && earlier != inst) {
+        if (!s->first_handle)
+            s->first_handle = sl_zeroed(&m->context->scratch, uint32_t, m->ids.count);
+        s->first_handle[inst->id] = earlier->id;
     }
 }
 
 bool sl_share_expressions(struct sl_view *view)
 {
     struct sl_module *m = view->m;
-    const uint32_t size = sl_table_size((size_t)m->code.count * 3 / 2);
+    /* A handle has two entries. */
+    const uint32_t size = sl_table_size((size_t)m->code.count * 2);
     struct sharer s = {
         .m = m, .cfg = sl_cfg_of(view), .graph = sl_graph_of(view), .mask = size - 1};
     s.table = sl_zeroed(&m->context->scratch, struct entry, size);
@@ -163,10 +182,11 @@ bool sl_share_expressions(struct sl_view *view)
         const uint32_t block = s.graph->preorder[i];
         const struct sl_inst *end = sl_terminator(s.cfg, block);
         for (struct sl_inst *inst = sl_label(s.cfg, block) + 1; inst < end; inst++) {
-            if (!(inst->flags & SL_STABLE) && !stays_in_block(inst) && inst->op != SpvOpLoad)
+            const enum sl_motion motion = sl_motion_of(m, inst);
+            if (motion == SL_IMMOVABLE)
                 continue;
             sl_resolve_args(m, inst);
-            share(&s, inst, block);
+            share(&s, inst, block, motion);
         }
     }
     return sl_commit(m);

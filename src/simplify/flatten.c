@@ -1,12 +1,14 @@
 /* Turn a small if into selects.
  *
- * Both arms then run, so they may hold only a few instructions that are safe on
- * any operands: no loads, divisions or derivatives. DontFlatten is respected.
+ * Both arms then run, so they may hold only a few instructions that are defined
+ * for any operands. A poison result does no harm in the arm that is not selected.
+ * DontFlatten is respected.
  * An undefined value stays in its phi, for the reason given in phis.c.
  * The blocks are left in a row, for sl_merge_blocks to join.
  */
 #include "simplify/simplify.h"
 
+#include "ir/motion.h"
 #include "ir/types.h"
 
 enum { MOST_HOISTED = 6, MOST_SELECTS = 8 };
@@ -23,7 +25,7 @@ static uint32_t arm_cost(const struct sl_cfg *cfg, uint32_t header, uint32_t arm
         return SL_NONE / 2;
     for (const struct sl_inst *inst = sl_label(cfg, arm) + 1;
          inst < sl_terminator(cfg, arm) && cost <= MOST_HOISTED; inst++) {
-        const bool is_safe = (inst->flags & SL_HARMLESS) && (inst->flags & SL_STABLE);
+        const bool is_safe = sl_motion_of(cfg->m, inst) == SL_ANYWHERE;
         const bool is_dear = inst->op == SpvOpExtInst || inst->op == SpvOpFDiv ||
                              inst->leaves > 4 || inst->op == SpvOpMatrixTimesVector ||
                              inst->op == SpvOpVectorTimesMatrix;

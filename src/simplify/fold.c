@@ -1,6 +1,8 @@
 /* Walks the code in order, so that a rule sees its operands already folded. */
 #include "simplify/simplify.h"
 
+#include "ir/motion.h"
+
 /* What is left after this many rewrites of one instruction waits for the next walk. */
 enum { MOST_REWRITES = 8 };
 
@@ -8,8 +10,7 @@ bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value)
 {
     const uint32_t op = inst->op;
     const struct sl_inst *def = sl_def(m, sl_resolve(m, value));
-    /* A sampled image may be used only in the block that makes it. */
-    if (def->type != inst->type || def->op == SpvOpSampledImage)
+    if (def->type != inst->type || sl_must_be_stored(m, def))
         return false;
     sl_forward(m, inst, value);
     return inst->op != op;
@@ -27,7 +28,8 @@ static bool apply_first(struct sl_module *m, struct sl_inst *inst, sl_rule *cons
 bool sl_apply_rules(struct sl_module *m, sl_rule *const *rules, uint32_t count)
 {
     sl_for_each_inst (inst, m) {
-        if (!(inst->flags & SL_PURE) && inst->op != SpvOpBranchConditional)
+        if (!(inst->flags & SL_PURE) && inst->op != SpvOpBranchConditional &&
+            inst->op != SpvOpSwitch)
             continue;
         sl_resolve_args(m, inst);
         for (int i = 0; i < MOST_REWRITES && inst->op != SpvOpNop; i++)

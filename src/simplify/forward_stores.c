@@ -8,6 +8,7 @@
 #include "simplify/simplify.h"
 
 #include "ir/limits.h"
+#include "ir/motion.h"
 #include "ir/types.h"
 
 enum { LONGEST_WALK = 64 };
@@ -48,6 +49,8 @@ static void forward(struct sl_module *m, const struct sl_flow *flow, const struc
     const struct sl_place *read = sl_place_of(flow, load);
     const struct sl_place *written = sl_place_of(flow, store);
 
+    if (sl_must_be_stored(m, value))
+        return;
     if (writer->op == SpvOpStore && writer->args[0] == inst->args[0]) {
         (void)sl_fold_to(m, inst, value->id);
     } else if (read->exact && written->exact &&

@@ -2,12 +2,13 @@
  *
  * Floating-point arithmetic is never reordered or regrouped. x + 0 and x * 0
  * stay, since signed zeros, infinities and NaNs tell them from x and 0; under
- * float controls, which may flush a denormal, so does x * 1.
+ * float controls, which may flush a denormal, so does x * 1. A select never becomes
+ * a logical operation, which would pass on poison from the side that is not chosen.
  */
 #include "simplify/simplify.h"
 
 #include "ir/evaluate.h"
-#include "ir/notes.h"
+#include "ir/motion.h"
 #include "ir/types.h"
 
 enum special { OTHER, ZERO, ONE, ALL_ONES };
@@ -18,11 +19,11 @@ struct algebra {
     bool either_side;
 };
 
-static struct algebra algebra_of(const struct sl_module *m, uint32_t op)
+static struct algebra algebra_of(const struct sl_module *m, const struct sl_inst *inst)
 {
-    const enum special float_one = m->has_float_controls ? OTHER : ONE;
+    const enum special float_one = sl_is_strict(m, inst) ? OTHER : ONE;
     /* clang-format off */
-    switch (op) {
+    switch (inst->op) {
     case SpvOpIAdd:
     case SpvOpBitwiseXor:
     case SpvOpLogicalNotEqual:      return (struct algebra){ZERO, OTHER, true};
@@ -77,7 +78,7 @@ static enum special special_of(const struct sl_module *m, const struct sl_inst *
 
 static bool fold_with_constant(struct sl_module *m, struct sl_inst *inst)
 {
-    const struct algebra algebra = algebra_of(m, inst->op);
+    const struct algebra algebra = algebra_of(m, inst);
     for (uint32_t at = !algebra.either_side; algebra.neutral && at < 2; at++) {
         const enum special special = special_of(m, sl_arg_def(m, inst, at));
         if (special == algebra.neutral)
@@ -141,7 +142,7 @@ static bool fold_unary(struct sl_module *m, struct sl_inst *inst)
         sl_rewrite(m, inst, opposite_comparison(operand->op), operand->args, operand->count);
         return true;
     }
-    if (operand->op != inst->op || (inst->op == SpvOpFNegate && m->has_float_controls))
+    if (operand->op != inst->op || (inst->op == SpvOpFNegate && sl_is_strict(m, inst)))
         return false;
     if (sl_fold_to(m, inst, operand->args[0]))
         return true;
@@ -178,17 +179,17 @@ static bool fold_select(struct sl_module *m, struct sl_inst *inst)
         sl_rewrite(m, inst, SpvOpVectorShuffle, args, 2U + inst->leaves);
         return true;
     }
-    if (condition->type == inst->type) {
-        const enum special if_true = special_of(m, sl_arg_def(m, inst, 1));
-        const enum special if_false = special_of(m, sl_arg_def(m, inst, 2));
-        if (if_true == ONE || inst->args[1] == condition->id)
-            sl_rewrite(m, inst, SpvOpLogicalOr, SL_ARGS(condition->id, inst->args[2]));
-        else if (if_false == ZERO || inst->args[2] == condition->id)
-            sl_rewrite(m, inst, SpvOpLogicalAnd, SL_ARGS(condition->id, inst->args[1]));
-        else if (if_true == ZERO && if_false == ONE)
-            sl_rewrite(m, inst, SpvOpLogicalNot, SL_ARGS(condition->id));
-    }
-    return inst->op != SpvOpSelect || fold_negated_condition(m, inst);
+    const enum special if_true = special_of(m, sl_arg_def(m, inst, 1));
+    const enum special if_false = special_of(m, sl_arg_def(m, inst, 2));
+    if (condition->type != inst->type)
+        return fold_negated_condition(m, inst);
+    if ((if_true == ONE || inst->args[1] == condition->id) &&
+        (if_false == ZERO || inst->args[2] == condition->id))
+        return sl_fold_to(m, inst, condition->id);
+    if (if_true != ZERO || if_false != ONE)
+        return fold_negated_condition(m, inst);
+    sl_rewrite(m, inst, SpvOpLogicalNot, SL_ARGS(condition->id));
+    return true;
 }
 
 /* A bool that was turned into an integer and is compared to get it back. */
@@ -210,7 +211,7 @@ static bool fold_compared_select(struct sl_module *m, struct sl_inst *inst)
     return true;
 }
 
-/* The same products, without building the vector. */
+/* The same products, without building the vector. Not all float controls reach that opcode. */
 static bool fold_splat_product(struct sl_module *m, struct sl_inst *inst)
 {
     for (uint32_t at = 0; at < 2; at++) {
@@ -251,5 +252,5 @@ bool sl_fold_identity(struct sl_module *m, struct sl_inst *inst)
            (inst->args[0] == inst->args[1] && fold_with_itself(m, inst)) ||
            ((inst->op == SpvOpIEqual || inst->op == SpvOpINotEqual) &&
             fold_compared_select(m, inst)) ||
-           (inst->op == SpvOpFMul && fold_splat_product(m, inst));
+           (inst->op == SpvOpFMul && !sl_is_strict(m, inst) && fold_splat_product(m, inst));
 }

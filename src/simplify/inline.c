@@ -1,10 +1,10 @@
 /* Replace calls by their callees' code.
  *
  * A function is inlined at every call or at none. It stays if it is marked
- * DontInline, never returns, is called from a loop header, or may stop the
- * invocation and is called from a continue construct, where that is not allowed.
- * Where the code would grow too much, and under -Os, only functions that are tiny
- * or called once are inlined.
+ * DontInline, never returns, is called from a loop header, may stop the invocation
+ * and is called from a continue construct, where that is not allowed, or would bring
+ * an OpUnreachable into a loop. It also stays if its copies would add more than a few
+ * instructions, or any under -Os: drivers inline what is left.
  */
 #include "simplify/simplify.h"
 
@@ -14,15 +14,17 @@
 #include "ir/notes.h"
 #include "simplify/clone.h"
 
-/* In instructions: the code may grow to twice the input's words, plus SLACK. */
-enum { SLACK = 32768, TINY = 10 };
+/* The instructions that the copies of one function may add. */
+enum { ALLOWANCE = 48 };
 
 /* With the callees that are inlined into it. */
 struct facts {
-    uint64_t size;
+    uint64_t size; /* once its local variables are values */
     uint32_t depth;
     uint32_t returns, return_block;
-    bool stops, in_header, in_continue, is_inlined;
+    bool stops, has_unreachable;
+    bool in_header, in_continue, in_loop; /* some call of it is */
+    bool is_inlined;
 };
 
 struct label_change {
@@ -57,6 +59,7 @@ static void survey(const struct inliner *n, uint32_t f)
             facts->return_block = b;
         } else {
             facts->stops |= !sl_target_count(n->m, end);
+            facts->has_unreachable |= end->op == SpvOpUnreachable && cfg->blocks[b].reachable;
         }
     }
     for (uint32_t call = function->first_call; call < function->end_call; call++) {
@@ -64,36 +67,65 @@ static void survey(const struct inliner *n, uint32_t f)
         struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
         callee->in_header |= sl_is_loop(site);
         callee->in_continue |= site->in_continue;
+        callee->in_loop |= sl_loop_around(cfg, (uint32_t)(site - cfg->blocks)) != SL_NONE;
     }
 }
 
-/* Returns the size of all that would be left. */
-static uint64_t choose(const struct inliner *n, bool sparingly)
+static bool is_local_access(const struct sl_module *m, const struct sl_inst *inst)
+{
+    return (inst->op == SpvOpLoad || inst->op == SpvOpStore || sl_is_chain(inst)) &&
+           sl_arg(sl_type_of(m, sl_arg_def(m, inst, 0)), SL_STORAGE) == SpvStorageClassFunction;
+}
+
+static uint32_t own_size(const struct sl_cfg *cfg, const struct sl_function *function)
+{
+    uint32_t size = 0;
+    for (const struct sl_inst *inst = sl_label(cfg, function->first_block);
+         inst < &cfg->m->code.items[function->last]; inst++)
+        size += sl_is_arithmetic(inst) ||
+                !((inst->flags & SL_DEBUG) || inst->op == SpvOpLabel || inst->op == SpvOpVariable ||
+                  sl_is_return(inst) || is_local_access(cfg->m, inst));
+    return size;
+}
+
+/* A call costs itself and, for each pointer that it passes, a store and a load. */
+static bool is_worth_inlining(const struct inliner *n, uint32_t f, uint32_t allowance)
+{
+    const struct sl_function *function = &n->cfg->functions[f];
+    uint64_t call_cost = 1;
+    for (const struct sl_inst *parameter = &n->m->code.items[function->first + 1];
+         parameter->op == SpvOpFunctionParameter; parameter++)
+        call_cost += allowance && !(parameter->flags & SL_PLAIN) ? 2 : 0;
+    return (function->callers - 1) * n->facts[f].size <= function->callers * call_cost + allowance;
+}
+
+static void choose(const struct inliner *n, uint32_t allowance)
 {
     const struct sl_cfg *cfg = n->cfg;
-    uint64_t total = 0;
     for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
         const uint32_t f = cfg->callees_first.items[i];
         const struct sl_function *function = &cfg->functions[f];
         struct facts *facts = &n->facts[f];
-        facts->size = function->last - function->first;
+        facts->size = function->callers ? own_size(cfg, function) : 0;
         for (uint32_t call = function->first_call; call < function->end_call; call++) {
             const struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
             const uint32_t depth = cfg->blocks[sl_block_at(cfg, call_at(n, call))].depth + 1U;
             if (!callee->is_inlined)
                 continue;
-            facts->size = SL_MIN(facts->size + callee->size, UINT32_MAX);
+            facts->size = SL_MIN(facts->size + SL_MAX(callee->size, 1) - 1, UINT32_MAX);
             facts->depth = SL_MAX(facts->depth, depth + callee->depth);
             facts->stops |= callee->stops;
+            facts->has_unreachable |= callee->has_unreachable;
         }
+        /* Early returns become nested ifs. */
+        facts->depth += SL_MIN(facts->returns, SL_MOST_MERGED_CONSTRUCTS) - !!facts->returns;
         facts->is_inlined =
             function->callers && facts->returns && !facts->in_header &&
-            !(facts->stops && facts->in_continue) && facts->depth < SL_MAX_CONSTRUCT_DEPTH / 4 &&
+            !(facts->stops && facts->in_continue) && !(facts->has_unreachable && facts->in_loop) &&
+            facts->depth < SL_MAX_CONSTRUCT_DEPTH / 4 &&
             !(n->m->code.items[function->first].args[0] & SpvFunctionControlDontInlineMask) &&
-            (!sparingly || function->callers == 1 || facts->size <= TINY);
-        total += facts->is_inlined ? 0 : facts->size;
+            is_worth_inlining(n, f, allowance);
     }
-    return total;
 }
 
 static void merge_returns(struct inliner *n)
@@ -170,6 +202,9 @@ static uint32_t expand(struct inliner *n, const struct sl_inst *call)
     for (uint32_t at = 1; &n->m->code.items[callee->first + at] < entry; at++)
         c->map[n->m->code.items[callee->first + at].id] = sl_mapped(c, sl_arg(call, at));
     (void)sl_append_new(c, call, SpvOpBranch, 0, 0, SL_ARGS(sl_mapped(c, entry->id)));
+    struct sl_call_site *outer = c->site;
+    struct sl_call_site site = {.line = sl_cloned_line(c, call)};
+    c->site = &site;
     for (uint32_t b = callee->first_block; b < callee->end_block; b++)
         if (b != last)
             copy_block(n, b, sl_terminator(cfg, b) + 1, true);
@@ -177,6 +212,7 @@ static uint32_t expand(struct inliner *n, const struct sl_inst *call)
     const uint32_t splits = n->splits.count;
     const uint32_t label = sl_mapped(c, sl_label(cfg, last)->id);
     copy_block(n, last, end, true);
+    c->site = outer;
     if (end->count)
         (void)sl_append_new(c, call, SpvOpCopyObject, call->type, sl_mapped(c, call->id),
                             SL_ARGS(sl_mapped(c, end->args[0])));
@@ -205,30 +241,18 @@ static void copy_function(struct inliner *n, const struct sl_function *function)
     c->code.count += count;
 }
 
-/* Phis name the block that a branch comes from, and a sampled image has to be
- * made in the block that uses it. */
+/* Phis name the block that a branch comes from. */
 static void mend_split_blocks(const struct inliner *n)
 {
     struct sl_module *m = n->m;
     uint32_t *ends = sl_zeroed(&m->context->scratch, uint32_t, m->ids.count);
-    const struct sl_inst *label = m->code.items;
     for (uint32_t i = 0; i < n->splits.count; i++)
         ends[n->splits.items[i].first] = n->splits.items[i].last;
 
-    sl_for_each_inst (inst, m) {
-        if (inst->op == SpvOpLabel)
-            label = inst;
+    sl_for_each_inst (inst, m)
         for (uint32_t at = 1; inst->op == SpvOpPhi && at < inst->count; at += 2)
             if (ends[inst->args[at]])
                 inst->args[at] = ends[inst->args[at]];
-        const struct sl_inst *image = sl_arg_def(m, inst, 0);
-        if (inst->count && sl_is_id(inst, 0) && inst->op != SpvOpPhi &&
-            image->op == SpvOpSampledImage && image < label) {
-            inst->args[0] = sl_emit(m, inst, image->op, image->type, image->args, image->count);
-            sl_copy_decorations(m, image->id, inst->args[0]);
-        }
-    }
-    (void)sl_commit(m);
 }
 
 static bool any_inlined(const struct inliner *n)
@@ -251,9 +275,7 @@ bool sl_inline(struct sl_view *view)
                             sl_zeroed(&m->context->scratch, struct facts, cfg->function_count)};
     for (uint32_t i = 0; i < cfg->callees_first.count; i++)
         survey(&n, cfg->callees_first.items[i]);
-    if ((view->stage->flags & SPVLINK_OPTIMIZE_SIZE) ||
-        choose(&n, false) > m->input_count * 2 + SLACK)
-        (void)choose(&n, true);
+    choose(&n, view->stage->may_grow ? ALLOWANCE : 0);
     merge_returns(&n);
     if (!any_inlined(&n))
         return n.cfg != cfg;
@@ -264,5 +286,6 @@ bool sl_inline(struct sl_view *view)
             copy_function(&n, &n.cfg->functions[f]);
     sl_set_code(m, n.cloner.code.items, n.cloner.code.count);
     mend_split_blocks(&n);
+    sl_remake_handles(m);
     return true;
 }

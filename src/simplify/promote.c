@@ -5,6 +5,9 @@
  * stays if it has a run-time index, a volatile access, a type that a phi cannot
  * have, or any other use. So does one whose phis would dwarf its loads and stores, as
  * after a wide switch. A DebugDeclare becomes a DebugValue at each store.
+ *
+ * What a variable holds before any store is a load of it where its function starts. That is
+ * dead in a sound shader; one that reads what it never set leaves the driver the same choice.
  */
 #include "simplify/simplify.h"
 
@@ -20,6 +23,8 @@ struct promoter {
     const struct sl_flow *flow;
     bool *promoted;                 /* by root */
     const struct sl_inst **records; /* by root: its DebugDeclare */
+    const struct sl_inst **bodies;  /* by function: where its variables end, once that is needed */
+    uint32_t *initials;             /* by root: its value before any store, once it is needed */
     uint32_t *values;               /* by access: the whole variable after it, once it is needed */
     sl_words pending;               /* accesses whose value has an id but no instruction yet */
 };
@@ -79,7 +84,7 @@ static bool choose(const struct promoter *p)
     const uint32_t end = flow->segments[flow->graph.count].first_access;
     for (uint32_t r = 0; r < flow->roots.count; r++) {
         const struct sl_root *root = &flow->roots.items[r];
-        p->promoted[r] = root->instance != SL_NONE && root->ordered &&
+        p->promoted[r] = root->instance != SL_NONE && root->ordered && root->last_store &&
                          (sl_pointee(p->m, root->variable)->flags & SL_PLAIN);
     }
     if (flow->phi_operands.count > PHI_ENTRIES_PER_ACCESS)
@@ -108,12 +113,27 @@ static bool is_whole(const struct promoter *p, const struct sl_access *store)
     return !path.count;
 }
 
+static uint32_t initial_value(const struct promoter *p, const struct sl_root *root)
+{
+    const struct sl_cfg *cfg = p->flow->cfg;
+    const struct sl_inst *variable = root->variable;
+    uint32_t *value = &p->initials[root - p->flow->roots.items];
+    const struct sl_block *first = &cfg->blocks[sl_block_at(cfg, variable)];
+    const struct sl_inst **body = &p->bodies[first->function];
+    if (!*body)
+        *body = sl_after_variables(p->m, first->first);
+    if (!*value)
+        *value =
+            sl_emit(p->m, *body, SpvOpLoad, sl_pointee(p->m, variable)->id, SL_ARGS(variable->id));
+    return *value;
+}
+
 static uint32_t value_after(struct promoter *p, const struct sl_root *root, uint32_t index)
 {
     struct sl_module *m = p->m;
     const struct sl_access *access = &p->flow->accesses.items[index];
     if (!index)
-        return sl_undef(m, sl_pointee(m, root->variable)->id);
+        return initial_value(p, root);
     if (p->values[index])
         return p->values[index];
     if (access->kind == SL_ACCESS_STORE && is_whole(p, access))
@@ -146,7 +166,7 @@ static void make_phi(struct promoter *p, uint32_t index)
         entries[count++] = sl_label(cfg, flow->segments[sources[i]].block)->id;
     }
     if (again != SL_NONE && !cfg->blocks[again].reachable) {
-        entries[count++] = value_after(p, root, 0);
+        entries[count++] = p->values[index];
         entries[count++] = sl_label(cfg, again)->id;
     }
     (void)sl_insert(p->m, sl_label(cfg, block) + 1, SpvOpPhi, sl_pointee(p->m, root->variable)->id,
@@ -241,6 +261,9 @@ bool sl_promote_variables(struct sl_view *view)
                          .flow = flow,
                          .promoted = sl_array(scratch, bool, flow->roots.count),
                          .records = sl_zeroed(scratch, const struct sl_inst *, flow->roots.count),
+                         .bodies =
+                             sl_zeroed(scratch, const struct sl_inst *, flow->cfg->function_count),
+                         .initials = sl_zeroed(scratch, uint32_t, flow->roots.count),
                          .values = sl_zeroed(scratch, uint32_t, flow->accesses.count)};
     if (!choose(&p))
         return false;

@@ -1,11 +1,16 @@
 /* Give a function a single return, so that it can be inlined.
  *
- * The body is wrapped in a switch with one case, and each return becomes a store
- * of its value and a break. A break leaves only the innermost loop or switch, so
- * from inside one it also sets a flag, which is tested after that construct.
- * Those new edges can rob a value of its dominance over later uses; such a value
- * goes through a variable. A function is left as it is if one of them cannot be
- * stored, or such a merge block also heads or continues a loop.
+ * Each return becomes a store of its value and a branch past the rest. Nothing is wrapped in a
+ * switch or loop that runs once, since drivers have crashed on those. Instead:
+ *
+ * - Where only one arm of an if goes on, the code after the if becomes part of that arm.
+ * - Out of any other if, and by a break out of a loop or switch, a return sets a flag and goes to
+ *   the merge block, and the code after that runs only if the flag is clear.
+ *
+ * Either way each block runs for the same invocations as before. The new edges can rob a value of
+ * its dominance over later uses; such a value goes through a variable. A function is left as it
+ * is if one of them cannot be stored, if such a merge block also heads or continues a loop, or if
+ * an arm leaves its if before its end.
  */
 #include "simplify/simplify.h"
 
@@ -17,49 +22,119 @@ struct spill {
     uint32_t at;
 };
 
+/* What is known of one block of the function. */
+struct block_plan {
+    uint32_t ways_in;
+    uint32_t end_label; /* the label that it ends under, if it is split */
+    bool is_left;       /* a return lies in the construct that it heads */
+    bool is_walked;
+};
+
 struct merger {
     struct sl_module *m;
     const struct sl_cfg *cfg;
     const struct sl_function *function;
     struct sl_inst *body; /* where the variables end */
-    bool *is_left;        /* by block of the function: a return breaks out of this header */
-    uint32_t *end_label;  /* likewise: the label that it ends under, if it is split */
+    struct block_plan *plans;
     SL_VECTOR(struct spill) spills;
-    uint32_t exit, value, flag, bool_type;
+    uint32_t value, flag, bool_type;
     bool needs_flag;
 };
 
-/* The innermost loop or switch from that header outwards. */
-static uint32_t breakable_from(const struct sl_cfg *cfg, uint32_t header)
+/* Where a run of blocks ends. */
+struct ending {
+    uint32_t exit;  /* the label that it branches to once it is done, or has returned */
+    uint32_t merge; /* the block that it reaches then, which tests the flag; SL_NONE for none */
+};
+
+static struct block_plan *plan_of(const struct merger *g, uint32_t block)
 {
-    while (header != SL_NONE && !sl_is_loop(&cfg->blocks[header]) &&
-           sl_terminator(cfg, header)->op != SpvOpSwitch)
-        header = cfg->blocks[header].parent;
-    return header;
+    return &g->plans[block - g->function->first_block];
 }
 
+static bool is_breakable(const struct sl_cfg *cfg, uint32_t header)
+{
+    return sl_is_loop(&cfg->blocks[header]) || sl_terminator(cfg, header)->op == SpvOpSwitch;
+}
+
+/* The innermost loop or switch around a block. */
 static uint32_t breakable_around(const struct sl_cfg *cfg, uint32_t block)
 {
-    return breakable_from(cfg, cfg->blocks[block].parent);
+    do
+        block = cfg->blocks[block].parent;
+    while (block != SL_NONE && !is_breakable(cfg, block));
+    return block;
+}
+
+/* For a header that is left. */
+static bool tests_flag_after(const struct merger *g, uint32_t header)
+{
+    return is_breakable(g->cfg, header) || plan_of(g, g->cfg->blocks[header].merge)->ways_in > 1;
+}
+
+static bool can_test_flag_after(const struct merger *g, uint32_t header)
+{
+    const struct sl_block *merge = &g->cfg->blocks[g->cfg->blocks[header].merge];
+    for (uint32_t at = merge->first; at <= merge->last_phi; at++)
+        if (g->m->code.items[at].op == SpvOpPhi && !(g->m->code.items[at].flags & SL_PLAIN))
+            return false;
+    return !sl_is_loop(merge) && merge->heads == header;
+}
+
+/* Marks the loops and switches around a return, and the ifs around all of those. */
+static bool mark_left(struct merger *g, uint32_t block, uint32_t *nested)
+{
+    const struct sl_cfg *cfg = g->cfg;
+    for (uint32_t header = 0; cfg->blocks[block].parent != SL_NONE; block = header) {
+        header = breakable_around(cfg, block);
+        if (header == SL_NONE)
+            header = cfg->blocks[block].parent;
+        if (plan_of(g, header)->is_left)
+            break;
+        plan_of(g, header)->is_left = true;
+        g->needs_flag |= tests_flag_after(g, header);
+        *nested += breakable_around(cfg, header) == SL_NONE;
+        if (tests_flag_after(g, header) && !can_test_flag_after(g, header))
+            return false;
+    }
+    return *nested <= SL_MOST_MERGED_CONSTRUCTS;
+}
+
+/* Whether the arms of the ifs that are left are plain runs of blocks and constructs. */
+static bool is_plain_block(const struct merger *g, uint32_t b)
+{
+    const struct sl_cfg *cfg = g->cfg;
+    const struct sl_block *block = &cfg->blocks[b];
+    for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
+        const uint32_t left = cfg->blocks[cfg->targets[edge]].heads;
+        if (left != SL_NONE && left != b && plan_of(g, left)->is_left && !is_breakable(cfg, left) &&
+            (block->parent != left || block->merge != SL_NONE))
+            return false;
+    }
+    if (block->parent != SL_NONE &&
+        (!plan_of(g, block->parent)->is_left || is_breakable(cfg, block->parent)))
+        return true;
+    if (plan_of(g, b)->ways_in > 1 && block->heads == SL_NONE && !sl_is_loop(block))
+        return false;
+    return block->merge == SL_NONE ? cfg->first_edge[b + 1] - cfg->first_edge[b] < 2
+                                   : cfg->blocks[block->merge].heads == b;
 }
 
 static bool find_left_constructs(struct merger *g)
 {
     const struct sl_cfg *cfg = g->cfg;
-    for (uint32_t b = g->function->first_block; b < g->function->end_block; b++) {
-        if (!sl_is_return(sl_terminator(cfg, b)))
-            continue;
-        if (cfg->blocks[b].in_continue)
+    const uint32_t first = g->function->first_block;
+    uint32_t nested = 0;
+    for (uint32_t b = first; b < g->function->end_block; b++)
+        for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++)
+            plan_of(g, cfg->targets[edge])->ways_in += cfg->blocks[b].reachable;
+    for (uint32_t b = first; b < g->function->end_block; b++)
+        if (sl_is_return(sl_terminator(cfg, b)) &&
+            (cfg->blocks[b].in_continue || !mark_left(g, b, &nested)))
             return false;
-        for (uint32_t header = breakable_around(cfg, b);
-             header != SL_NONE && !g->is_left[header - g->function->first_block];
-             header = breakable_around(cfg, header)) {
-            const struct sl_block *merge = &cfg->blocks[cfg->blocks[header].merge];
-            if (sl_is_loop(merge) || merge->heads != header)
-                return false;
-            g->is_left[header - g->function->first_block] = g->needs_flag = true;
-        }
-    }
+    for (uint32_t b = first; b < g->function->end_block; b++)
+        if (cfg->blocks[b].reachable && !is_plain_block(g, b))
+            return false;
     return true;
 }
 
@@ -85,7 +160,7 @@ static bool loses_dominance(const struct merger *g, const struct sl_inst *user, 
             cfg->blocks[sl_block_at(cfg, user)].function)
         return false;
     uint32_t header = breakable_around(cfg, sl_block_at(cfg, value));
-    while (header != SL_NONE && !g->is_left[header - g->function->first_block])
+    while (header != SL_NONE && !plan_of(g, header)->is_left)
         header = breakable_around(cfg, header);
     return header != SL_NONE && !is_inside(cfg, block_of_use(cfg, user, at), header);
 }
@@ -105,11 +180,13 @@ static bool find_spills(struct merger *g)
     return true;
 }
 
+/* With a flag, analyses cannot tell that it is always written before it is read. */
 static uint32_t add_variable(const struct merger *g, uint32_t type)
 {
     const struct sl_inst *first = sl_label(g->cfg, g->function->first_block) + 1;
+    const uint32_t args[] = {SpvStorageClassFunction, g->needs_flag ? sl_zero(g->m, type) : 0};
     return sl_emit(g->m, first, SpvOpVariable, sl_pointer_type(g->m, SpvStorageClassFunction, type),
-                   SL_ARGS(SpvStorageClassFunction));
+                   args, 1U + g->needs_flag);
 }
 
 static struct sl_inst *after_phis(struct sl_inst *inst)
@@ -132,8 +209,7 @@ static void spill(const struct merger *g, struct spill use)
     const struct sl_inst *before = use.user;
     if (use.user->op == SpvOpPhi)
         before = sl_terminator(g->cfg, block_of_use(g->cfg, use.user, use.at));
-    if (before[-1].op == SpvOpLoopMerge || before[-1].op == SpvOpSelectionMerge)
-        before--;
+    before -= sl_is_merge(before - 1);
     const uint32_t variable = add_variable(g, value->type);
     (void)sl_emit(m, after_phis(value + 1), SpvOpStore, 0, SL_ARGS(variable, value->id));
     const uint32_t loaded = sl_emit(m, before, SpvOpLoad, value->type, SL_ARGS(variable));
@@ -142,60 +218,131 @@ static void spill(const struct merger *g, struct spill use)
         sl_decorate(m, loaded, SpvDecorationNonUniform, SL_NONE);
 }
 
-/* Where a break from inside that block goes. */
-static uint32_t way_out(const struct merger *g, uint32_t block)
+/* The arms of an if are about to end in other blocks, so the phis after it become loads. */
+static void spill_phis(const struct merger *g, const struct sl_block *merge)
 {
-    const uint32_t header = breakable_around(g->cfg, block);
-    return header == SL_NONE ? g->exit : sl_label(g->cfg, g->cfg->blocks[header].merge)->id;
+    for (uint32_t at = merge->first; at <= merge->last_phi; at++) {
+        struct sl_inst *phi = &g->m->code.items[at];
+        if (phi->op != SpvOpPhi)
+            continue;
+        const uint32_t variable = add_variable(g, phi->type);
+        for (uint32_t entry = 0; entry < phi->count; entry += 2) {
+            const struct sl_inst *end = sl_terminator(g->cfg, block_of_use(g->cfg, phi, entry));
+            (void)sl_emit(g->m, end - sl_is_merge(end - 1), SpvOpStore, 0,
+                          SL_ARGS(variable, phi->args[entry]));
+        }
+        sl_rewrite(g->m, phi, SpvOpLoad, SL_ARGS(variable));
+    }
 }
 
-static void open_wrapper(struct merger *g)
+/* Starts a merge block with a branch to `exit` if the flag is set. That heads an if which ends at
+ * `exit` or, where it is a break, right after it. */
+static void test_flag(const struct merger *g, uint32_t merge, uint32_t exit, bool is_break)
 {
     struct sl_module *m = g->m;
-    const uint32_t body = g->end_label[0] = sl_new_id(m);
-    if (g->needs_flag)
-        (void)sl_emit(m, g->body, SpvOpStore, 0,
-                      SL_ARGS(g->flag, sl_scalar_constant(m, g->bool_type, 0)));
-    (void)sl_emit(m, g->body, SpvOpSelectionMerge, 0,
-                  SL_ARGS(g->exit, SpvSelectionControlMaskNone));
-    (void)sl_emit(m, g->body, SpvOpSwitch, 0, SL_ARGS(sl_index_constant(m, 0), body));
-    (void)sl_insert(m, g->body, SpvOpLabel, 0, body, NULL, 0);
-}
-
-static void test_flag_after(struct merger *g, uint32_t header)
-{
-    struct sl_module *m = g->m;
-    const uint32_t merge = g->cfg->blocks[header].merge;
     if (!g->cfg->blocks[merge].reachable) {
-        sl_rewrite(m, sl_terminator(g->cfg, merge), SpvOpBranch, SL_ARGS(way_out(g, header)));
+        sl_rewrite(m, sl_terminator(g->cfg, merge), SpvOpBranch, SL_ARGS(exit));
         return;
     }
     const struct sl_inst *before = after_phis(sl_label(g->cfg, merge) + 1);
-    const uint32_t rest = g->end_label[merge - g->function->first_block] = sl_new_id(m);
+    const uint32_t rest = plan_of(g, merge)->end_label = sl_new_id(m);
     const uint32_t flag = sl_emit(m, before, SpvOpLoad, g->bool_type, SL_ARGS(g->flag));
-    (void)sl_emit(m, before, SpvOpSelectionMerge, 0, SL_ARGS(rest, SpvSelectionControlMaskNone));
-    (void)sl_emit(m, before, SpvOpBranchConditional, 0, SL_ARGS(flag, way_out(g, header), rest));
+    (void)sl_emit(m, before, SpvOpSelectionMerge, 0,
+                  SL_ARGS(is_break ? rest : exit, SpvSelectionControlMaskNone));
+    (void)sl_emit(m, before, SpvOpBranchConditional, 0, SL_ARGS(flag, exit, rest));
     (void)sl_insert(m, before, SpvOpLabel, 0, rest, NULL, 0);
 }
 
-static void break_instead(const struct merger *g, uint32_t block)
+static void branch_instead(const struct merger *g, uint32_t block, uint32_t target, bool sets_flag)
 {
     struct sl_module *m = g->m;
     struct sl_inst *end = sl_terminator(g->cfg, block);
-    const uint32_t target = way_out(g, block);
     if (end->count && g->value)
         (void)sl_emit(m, end, SpvOpStore, 0, SL_ARGS(g->value, end->args[0]));
-    if (target != g->exit)
+    if (sets_flag)
         (void)sl_emit(m, end, SpvOpStore, 0,
                       SL_ARGS(g->flag, sl_scalar_constant(m, g->bool_type, 1)));
     sl_rewrite(m, end, SpvOpBranch, SL_ARGS(target));
 }
 
-static void close_wrapper(const struct merger *g, uint32_t type)
+static void walk(const struct merger *g, uint32_t b, struct ending ending);
+
+static void walk_arms(const struct merger *g, uint32_t header, struct ending ending)
+{
+    const struct sl_cfg *cfg = g->cfg;
+    for (uint32_t edge = cfg->first_edge[header]; edge < cfg->first_edge[header + 1]; edge++)
+        if (cfg->targets[edge] != ending.merge)
+            walk(g, cfg->targets[edge], ending);
+}
+
+/* Makes the rest of a run, after a construct that is left, part of an if. */
+static void walk_left_construct(const struct merger *g, uint32_t header, struct ending ending)
+{
+    const struct sl_cfg *cfg = g->cfg;
+    const uint32_t merge = cfg->blocks[header].merge;
+    const struct ending inner = {sl_new_id(g->m), ending.merge};
+    if (tests_flag_after(g, header)) {
+        test_flag(g, merge, inner.exit, false);
+        if (!is_breakable(cfg, header)) {
+            spill_phis(g, &cfg->blocks[merge]);
+            walk_arms(g, header, (struct ending){sl_label(cfg, merge)->id, merge});
+        }
+        walk(g, merge, inner);
+    } else {
+        sl_terminator(cfg, header)[-1].args[SL_MERGE_BLOCK] = inner.exit;
+        walk_arms(g, header, inner);
+    }
+    const struct sl_inst *before = ending.merge == SL_NONE ? &g->m->code.items[g->function->last]
+                                                           : sl_label(cfg, ending.merge);
+    (void)sl_insert(g->m, before, SpvOpLabel, 0, inner.exit, NULL, 0);
+    (void)sl_emit(g->m, before, SpvOpBranch, 0, SL_ARGS(ending.exit));
+}
+
+/* Follows a run of blocks outside every loop and switch. */
+static void walk(const struct merger *g, uint32_t b, struct ending ending)
+{
+    const struct sl_cfg *cfg = g->cfg;
+    while (cfg->blocks[b].reachable && !plan_of(g, b)->is_walked) {
+        struct sl_inst *end = sl_terminator(cfg, b);
+        plan_of(g, b)->is_walked = true;
+        if (plan_of(g, b)->is_left)
+            walk_left_construct(g, b, ending);
+        else if (cfg->blocks[b].merge != SL_NONE)
+            b = cfg->blocks[b].merge;
+        else if (sl_is_return(end))
+            branch_instead(g, b, ending.exit, ending.merge != SL_NONE);
+        else if (end->op == SpvOpBranch && cfg->targets[cfg->first_edge[b]] == ending.merge)
+            end->args[0] = ending.exit;
+        else if (end->op == SpvOpBranch)
+            b = cfg->targets[cfg->first_edge[b]];
+    }
+}
+
+/* Inside a loop or switch, a return breaks, and so does a set flag after an inner one. */
+static void break_out(const struct merger *g)
+{
+    const struct sl_cfg *cfg = g->cfg;
+    for (int returns = 0; returns < 2; returns++) {
+        for (uint32_t b = g->function->first_block; b < g->function->end_block; b++) {
+            const bool leaves =
+                returns ? sl_is_return(sl_terminator(cfg, b)) : plan_of(g, b)->is_left;
+            const uint32_t header = leaves ? breakable_around(cfg, b) : SL_NONE;
+            if (header == SL_NONE)
+                continue;
+            const uint32_t exit = sl_label(cfg, cfg->blocks[header].merge)->id;
+            if (returns)
+                branch_instead(g, b, exit, true);
+            else
+                test_flag(g, cfg->blocks[b].merge, exit, true);
+        }
+    }
+}
+
+static void add_return(const struct merger *g, uint32_t exit, uint32_t type)
 {
     struct sl_module *m = g->m;
     const struct sl_inst *end = &m->code.items[g->function->last];
-    (void)sl_insert(m, end, SpvOpLabel, 0, g->exit, NULL, 0);
+    (void)sl_insert(m, end, SpvOpLabel, 0, exit, NULL, 0);
     if (g->value)
         (void)sl_emit(m, end, SpvOpReturnValue, 0,
                       SL_ARGS(sl_emit(m, end, SpvOpLoad, type, SL_ARGS(g->value))));
@@ -204,9 +351,9 @@ static void close_wrapper(const struct merger *g, uint32_t type)
 
     for (struct sl_inst *phi = g->body; phi < end; phi++) {
         for (uint32_t at = 1; phi->op == SpvOpPhi && at < phi->count; at += 2) {
-            const uint32_t from = sl_block_named(g->cfg, phi->args[at]) - g->function->first_block;
-            if (g->end_label[from])
-                phi->args[at] = g->end_label[from];
+            const uint32_t label = plan_of(g, sl_block_named(g->cfg, phi->args[at]))->end_label;
+            if (label)
+                phi->args[at] = label;
         }
     }
 }
@@ -215,18 +362,17 @@ bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t f)
 {
     const struct sl_function *function = &cfg->functions[f];
     const struct sl_inst *type = sl_type_of(m, &m->code.items[function->first]);
-    const uint32_t block_count = function->end_block - function->first_block;
     struct merger g = {.m = m,
                        .cfg = cfg,
                        .function = function,
                        .body = sl_after_variables(m, cfg->blocks[function->first_block].first),
-                       .is_left = sl_zeroed(&m->context->scratch, bool, block_count),
-                       .end_label = sl_zeroed(&m->context->scratch, uint32_t, block_count)};
+                       .plans = sl_zeroed(&m->context->scratch, struct block_plan,
+                                          function->end_block - function->first_block)};
     if ((type->op != SpvOpTypeVoid && !(type->flags & SL_PLAIN)) || !find_left_constructs(&g) ||
         !find_spills(&g))
         return false;
 
-    g.exit = sl_new_id(m);
+    const uint32_t exit = sl_new_id(m);
     if (type->op != SpvOpTypeVoid)
         g.value = add_variable(&g, type->id);
     if (g.needs_flag) {
@@ -235,13 +381,8 @@ bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t f)
     }
     for (uint32_t i = 0; i < g.spills.count; i++)
         spill(&g, g.spills.items[i]);
-    open_wrapper(&g);
-    for (uint32_t i = 0; i < block_count; i++)
-        if (g.is_left[i])
-            test_flag_after(&g, function->first_block + i);
-    for (uint32_t b = function->first_block; b < function->end_block; b++)
-        if (sl_is_return(sl_terminator(cfg, b)))
-            break_instead(&g, b);
-    close_wrapper(&g, type->id);
+    break_out(&g);
+    walk(&g, function->first_block, (struct ending){exit, SL_NONE});
+    add_return(&g, exit, type->id);
     return true;
 }

@@ -8,7 +8,7 @@
 #include "simplify/simplify.h"
 
 #include "ir/evaluate.h"
-#include "ir/notes.h"
+#include "ir/motion.h"
 #include "ir/types.h"
 
 enum { DEEPEST = 16, MOST_SOURCES = 4 };
@@ -35,10 +35,11 @@ static bool is_free(const struct shrinker *s, const struct sl_inst *value)
 
 static bool can_shrink(const struct shrinker *s, const struct sl_inst *inst)
 {
-    const uint32_t wanted = SL_LANEWISE | SL_HARMLESS | SL_PLAIN;
-    if ((inst->flags & wanted) != wanted || !is_single_use(s, inst) ||
-        inst->op == SpvOpCopyObject || sl_type_of(s->m, inst)->op != SpvOpTypeVector ||
-        inst->leaves <= s->lane_count || inst->count > SL_EXT_FIRST + 4)
+    const uint32_t wanted = SL_LANEWISE | SL_PLAIN;
+    if ((inst->flags & wanted) != wanted || sl_motion_of(s->m, inst) == SL_IMMOVABLE ||
+        !is_single_use(s, inst) || inst->op == SpvOpCopyObject ||
+        sl_type_of(s->m, inst)->op != SpvOpTypeVector || inst->leaves <= s->lane_count ||
+        inst->count > SL_EXT_FIRST + 4)
         return false;
     for (uint32_t at = sl_first_operand(inst); at < inst->count; at++) {
         const struct sl_inst *operand = sl_arg_def(s->m, inst, at);
@@ -149,8 +150,7 @@ bool sl_shrink_vectors(struct sl_view *view)
     for (uint32_t at = m->code.count; at--;) {
         struct sl_inst *user = &m->code.items[at];
         if (find_lanes(&s, user) && s.uses[user->id] &&
-            is_worthwhile(&s, sl_arg_def(m, user, 0),
-                          !(view->stage->flags & SPVLINK_OPTIMIZE_SIZE)))
+            is_worthwhile(&s, sl_arg_def(m, user, 0), view->stage->may_grow))
             sl_rewrite(m, user, SpvOpCopyObject, SL_ARGS(shrink(&s, sl_arg_def(m, user, 0), 0)));
     }
     return sl_commit(m);

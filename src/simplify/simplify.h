@@ -6,6 +6,7 @@
 #include "analyze/view.h"
 
 bool sl_mark_volatile_builtins(struct sl_view *view);
+bool sl_zero_stand_ins(struct sl_view *view);
 bool sl_inline(struct sl_view *view);
 bool sl_localize_privates(struct sl_view *view);
 bool sl_split_aggregates(struct sl_view *view);
@@ -33,6 +34,9 @@ bool sl_apply_rules(struct sl_module *m, sl_rule *const *rules, uint32_t count);
 /* Replaces an instruction by a value that is known to equal it. False if that
  * has another type, or nothing would change. */
 bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value);
+
+/* Each construct with an early return nests the code after it one level deeper. */
+enum { SL_MOST_MERGED_CONSTRUCTS = 64 };
 
 /* returns.c: gives a function one return, outside every construct. False, with
  * nothing changed, if it cannot. The caller commits, and repairs the phis. */

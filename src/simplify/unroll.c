@@ -162,9 +162,8 @@ static bool should_unroll(const struct sl_stage *stage, const struct sl_cfg *cfg
     }
     for (const struct sl_inst *phi = sl_label(cfg, loop->header); phi < branch; phi++)
         if (phi->op == SpvOpPhi && count_trips(cfg, loop, phi))
-            return loop->trips <= 1 ||
-                   (!(stage->flags & SPVLINK_OPTIMIZE_SIZE) && size * loop->trips <= MOST_COPIED &&
-                    frees_an_index(stage, cfg, loop, phi));
+            return loop->trips <= 1 || (stage->may_grow && size * loop->trips <= MOST_COPIED &&
+                                        frees_an_index(stage, cfg, loop, phi));
     return false;
 }
 

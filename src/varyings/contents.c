@@ -75,7 +75,7 @@ static bool is_always_interpolated(const struct sl_stage *producer,
         const struct sl_stage *consumer = producer->partners[SL_OUTPUTS].items[c];
         for (uint32_t i = 0; i < output->slot_count; i++) {
             const struct sl_slot *input = sl_facing_slot(consumer->sides[SL_INPUTS], &slots[i]);
-            if (input && !sl_is_interpolated(consumer, input))
+            if (input && (!sl_is_interpolated(consumer, input) || consumer->m->has_float_controls))
                 return false;
         }
     }

@@ -5,13 +5,6 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
-static uint32_t find(uint32_t *groups, uint32_t at)
-{
-    while (groups[at] != at)
-        at = groups[at] = groups[groups[at]];
-    return at;
-}
-
 static uint32_t number_variables(struct sl_layout *layout)
 {
     uint32_t count = 0;
@@ -41,8 +34,8 @@ static void join_facing(const struct sl_layout *layout, uint32_t *groups, uint32
             if (!facing)
                 continue;
             const uint32_t first = layout->first_variable[SL_OUTPUTS][producer->seat[SL_OUTPUTS]];
-            const uint32_t group = find(groups, first + facing->variable);
-            groups[find(groups, layout->first_variable[SL_INPUTS][c] + v)] = group;
+            const uint32_t group = sl_find_group(groups, first + facing->variable);
+            groups[sl_find_group(groups, layout->first_variable[SL_INPUTS][c] + v)] = group;
         }
     }
 }
@@ -73,6 +66,8 @@ static void add_member(struct sl_varying *varying, const struct sl_stage *stage,
                        const struct sl_variable *variable)
 {
     const struct sl_interface *interface = stage->sides[side];
+    varying->differs_in_length |=
+        varying->variable && variable->leaves != varying->variable->leaves;
     if (!varying->variable || variable->leaves > varying->variable->leaves) {
         varying->stage = stage;
         varying->interface = interface;
@@ -103,7 +98,7 @@ static void add_members(struct sl_layout *layout, uint32_t *groups, uint32_t *va
         const uint32_t at = layout->first_variable[side][seat] + v;
         if (variable->gone || !variable->slot_count)
             continue;
-        uint32_t *varying = &varying_of_group[find(groups, at)];
+        uint32_t *varying = &varying_of_group[sl_find_group(groups, at)];
         if (*varying == SL_NONE) {
             *varying = layout->varyings.count;
             sl_push(layout->arena, layout->varyings, (struct sl_varying){0});
@@ -211,6 +206,8 @@ static void split(struct sl_layout *layout, struct sl_varying *varying, const st
 static void find_parts(struct sl_layout *layout, struct sl_varying *varying)
 {
     varying->fixed |= !varying->consumer || !sl_any(varying->needed);
+    /* A run-time lane counts in the vector as its own stage declares it. */
+    varying->fixed |= varying->differs_in_length && sl_any(varying->tied);
     varying->first_part = layout->parts.count;
     if (!varying->fixed)
         split(layout, varying, sl_def(varying->stage->m, varying->variable->type), 0, "");

@@ -14,10 +14,11 @@ struct sl_varying {
     sl_mask needed, tied, lane_indexed;
     uint32_t first_part, end_part;
     uint32_t first_move;
-    bool fixed;       /* its declarations stay as they are */
-    bool stays;       /* it may be narrowed, but not moved */
-    bool rewrites;    /* the layout changes it */
-    bool interleaved; /* an array that shares locations with another, through Component */
+    bool differs_in_length; /* an output vector is longer than its input */
+    bool fixed;             /* its declarations stay as they are */
+    bool stays;             /* it may be narrowed, but not moved */
+    bool rewrites;          /* the layout changes it */
+    bool interleaved;       /* an array that shares locations with another, through Component */
 };
 
 enum sl_part_kind {
@@ -46,7 +47,7 @@ struct sl_piece {
     uint32_t part; /* the first that it holds */
     uint32_t index, lane_count;
     bool shared;      /* it holds lanes of several parts */
-    const char *name; /* if shared */
+    const char *name; /* if it is not just its variable's */
     uint32_t qualifiers;
 };
 
@@ -119,6 +120,9 @@ uint32_t sl_new_index(const struct sl_layout *layout, const struct sl_varying *v
 bool sl_find_interleaved(const struct sl_layout *layout);
 /* For the end of a plan: if it rewrites one interleaved array, it now rewrites them all. */
 void sl_rewrite_interleaved_together(const struct sl_layout *layout);
+
+/* names.c: names each piece that holds some of a variable, or several. */
+void sl_name_pieces(const struct sl_layout *layout);
 
 /* narrow.c: leaves every part where it is, and returns whether any leaf goes. */
 bool sl_plan_narrowing(struct sl_layout *layout);

@@ -2,9 +2,9 @@
  *
  * Lanes share a location only if they agree in scalar type, rate and the
  * consumer's interpolation, so each arrives as it did. A vector is split only
- * where that saves a location. What is fixed, or has a run-time index, keeps its
- * locations to itself. A boundary is left alone unless some producer saves a
- * location and none needs more, or a higher one.
+ * where that saves a location, and only then does a relaxed lane join precise ones. What is fixed,
+ * or has a run-time index, keeps its locations to itself. A boundary is left alone unless some
+ * producer saves a location and none needs more, or a higher one.
  */
 #include "varyings/layout.h"
 #include "varyings/varyings.h"
@@ -13,6 +13,7 @@
 
 struct candidate {
     uint32_t key, size, part;
+    bool is_relaxed;
 };
 
 struct packer {
@@ -38,6 +39,8 @@ static int compare_candidates(const void *a, const void *b)
     const struct candidate *y = b;
     if (x->key != y->key)
         return x->key < y->key ? -1 : 1;
+    if (x->is_relaxed != y->is_relaxed)
+        return x->is_relaxed ? 1 : -1;
     if (x->size != y->size)
         return x->size > y->size ? -1 : 1;
     return x->part < y->part ? -1 : 1;
@@ -65,7 +68,8 @@ static void choose_candidates(struct packer *p)
         if (part->kind == SL_PART_VECTOR && size % capacity_of(part) &&
             !layout->varyings.items[part->varying].stays) {
             sl_push(layout->arena, p->candidates,
-                    (struct candidate){shared_qualifiers(p, part) << 8 | part->scalar, size, i});
+                    (struct candidate){shared_qualifiers(p, part) << 8 | part->scalar, size, i,
+                                       part->qualifiers & SL_RELAXED});
             continue;
         }
         sl_place_alone(layout, i);
@@ -106,26 +110,21 @@ static void fill(struct packer *p, uint32_t index, uint32_t part_index, uint32_t
 }
 
 /* First fit, largest first; what then fits nowhere whole is spread over the gaps. */
-static void pack_group(struct packer *p, const struct candidate *group, uint32_t count)
+static void fit(struct packer *p, const struct candidate *group, uint32_t count, uint32_t first,
+                uint32_t end)
 {
     struct sl_layout *layout = p->layout;
-    const uint32_t capacity = capacity_of(&layout->parts.items[group->part]);
-    const uint32_t first = layout->pieces.count;
     uint32_t *left = sl_array(layout->arena, uint32_t, count);
-    uint32_t total = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        total += group[i].size;
+    for (uint32_t i = 0; i < count; i++)
         left[i] = layout->parts.items[group[i].part].lanes;
-    }
-    for (uint32_t i = 0; i < total; i += capacity)
-        sl_push(layout->arena, layout->pieces, (struct sl_piece){.index = SL_NONE, .name = ""});
 
     for (int may_split = 0; may_split < 2; may_split++) {
         uint32_t piece = first;
         for (uint32_t i = 0; i < count; i++) {
+            const uint32_t capacity = capacity_of(&layout->parts.items[group[i].part]);
             if (!may_split && i && group[i].size != group[i - 1].size)
                 piece = first;
-            while (left[i] && piece < layout->pieces.count) {
+            while (left[i] && piece < end) {
                 const uint32_t room = capacity - layout->pieces.items[piece].lane_count;
                 if (room >= (may_split ? 1 : group[i].size))
                     fill(p, piece, group[i].part, &left[i]);
@@ -134,6 +133,28 @@ static void pack_group(struct packer *p, const struct candidate *group, uint32_t
             }
         }
     }
+}
+
+/* The precise parts come first in the group, and take the last of its pieces. */
+static void pack_group(struct packer *p, const struct candidate *group, uint32_t count)
+{
+    struct sl_layout *layout = p->layout;
+    const uint32_t capacity = capacity_of(&layout->parts.items[group->part]);
+    const uint32_t first = layout->pieces.count;
+    uint32_t lanes[2] = {0}; /* by whether they are relaxed */
+    uint32_t precise = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        lanes[group[i].is_relaxed] += group[i].size;
+        precise += !group[i].is_relaxed;
+    }
+    for (uint32_t i = 0; i < lanes[0] + lanes[1]; i += capacity)
+        sl_push(layout->arena, layout->pieces, (struct sl_piece){.index = SL_NONE, .name = ""});
+
+    const uint32_t end = layout->pieces.count;
+    const uint32_t middle = end - (lanes[0] + capacity - 1) / capacity;
+    fit(p, group, precise, middle, end);
+    fit(p, group + precise, count - precise, first,
+        lanes[1] <= (middle - first) * capacity ? middle : end);
 }
 
 /* A piece goes where its first part was, if it can, and otherwise as low as it can. */

@@ -1,6 +1,7 @@
 /* Declares the variables of a new layout, with their decorations and names. */
 #include "varyings/pieces.h"
 
+#include "ir/debug.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 
@@ -75,14 +76,19 @@ static void name_piece(const struct sl_port *port, const struct sl_piece *piece,
 {
     struct sl_module *m = port->m;
     const struct sl_part *part = &port->layout->parts.items[piece->part];
-    if (piece->shared) {
-        sl_set_name(m, declared->variable, piece->name);
+    const uint32_t source = declared->source->id;
+    const char *name = sl_part_name(port->layout, part, m, declared->source);
+    sl_set_name(m, declared->variable, piece->name && *name ? piece->name : name);
+    if (m->debug_set)
+        sl_describe_like(m, declared->variable, source, piece->name);
+    if (piece->name)
         return;
-    }
-    sl_set_name(m, declared->variable, sl_part_name(port->layout, part, m, declared->source));
-    const struct sl_inst *semantic =
-        sl_find_note(m, declared->source->id, SL_WHOLE, SpvDecorationUserSemantic);
-    if (semantic && !*part->suffix)
+    /* It takes the name over, in case its source lives on as a private copy. */
+    struct sl_inst *old_name = sl_find_note(m, source, SL_WHOLE, SL_NAME);
+    if (old_name)
+        sl_kill(m, old_name);
+    const struct sl_inst *semantic = sl_find_note(m, source, SL_WHOLE, SpvDecorationUserSemantic);
+    if (semantic)
         sl_copy_note(m, *semantic, declared->variable, SL_WHOLE);
 }
 

@@ -1,6 +1,6 @@
 /* Rewrite every load and store of a varying for its new layout.
  *
- * A load is put together from the pieces, with undefined values for the leaves
+ * A load is put together from the pieces, with stand-ins for the leaves
  * that the stage does not need. A store writes a piece whole only where it has
  * all of its lanes, and otherwise lane by lane, never by reading it first. An
  * output that its stage reads back lives on as a private copy. The composites
@@ -9,6 +9,7 @@
 #include "varyings/pieces.h"
 
 #include "eliminate/eliminate.h"
+#include "ir/debug.h"
 #include "ir/types.h"
 
 /* One load, store or InterpolateAt*. */
@@ -112,7 +113,7 @@ static uint32_t read_vector(const struct rewriter *r, const struct sl_inst *type
     for (uint32_t i = 0; i < type->leaves; i++) {
         const uint32_t piece = piece_of(r, leaf + i);
         if (piece == SL_NONE) {
-            lanes[i] = sl_undef(r->m, sl_lane_type(r->m, type)->id);
+            lanes[i] = sl_stand_in(r->m, sl_lane_type(r->m, type)->id);
             continue;
         }
         const struct sl_inst *vector = sl_def(r->m, r->port->declared[piece].vector);
@@ -188,7 +189,7 @@ static uint32_t transfer_whole(const struct rewriter *r, uint32_t leaf, uint32_t
     if (r->rest_count)
         type = is_store(r) ? sl_def(r->m, value)->type : r->inst->type;
     if (piece == SL_NONE)
-        return is_store(r) ? 0 : sl_undef(r->m, type);
+        return is_store(r) ? 0 : sl_stand_in(r->m, type);
     return access(r, point_into(r, piece, type, r->rest, r->rest_count), type, value);
 }
 
@@ -268,6 +269,13 @@ static void record_moves(const struct sl_port *port)
     sl_record_moves(port->stage, port->side, indices);
 }
 
+static void drop_original(struct sl_module *m, struct sl_variable *variable)
+{
+    if (m->debug_set)
+        sl_describe_as_gone(m, variable->id);
+    sl_drop_variable(m, variable);
+}
+
 static void remap_port(struct sl_port *port)
 {
     struct sl_module *m = port->m;
@@ -292,7 +300,7 @@ static void remap_port(struct sl_port *port)
         if (sl_rewritten_varying(port, variable) && keeps_copy(port, variable))
             sl_make_private(m, variable, &uses);
         else if (sl_rewritten_varying(port, variable))
-            sl_drop_variable(m, variable);
+            drop_original(m, variable);
     }
     (void)sl_commit(m);
     sl_remap_side(port->stage, port->side);
@@ -310,6 +318,7 @@ static bool is_affected(const struct sl_port *port)
 
 void sl_apply_layout(const struct sl_layout *layout)
 {
+    sl_name_pieces(layout);
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
         for (uint32_t seat = 0; seat < layout->boundary->stages[side].count; seat++) {
             struct sl_stage *stage = layout->boundary->stages[side].items[seat];

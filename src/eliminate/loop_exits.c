@@ -1,0 +1,48 @@
+/* End an unreachable merge block inside a loop with a break, not with OpUnreachable.
+ *
+ * Drivers have crashed on the latter. The block never runs, so it may go anywhere, and the phis
+ * after the loop may take any value from it. sl_remove_stray_blocks undoes this for the other
+ * passes. A module that no pass changed is left as it is, and so is a continue construct, which
+ * may not break.
+ */
+#include "eliminate/eliminate.h"
+
+static bool has_unreachable(const struct sl_module *m)
+{
+    sl_for_each_inst (inst, m)
+        if (inst->op == SpvOpUnreachable)
+            return true;
+    return false;
+}
+
+static void break_out(struct sl_module *m, const struct sl_cfg *cfg, uint32_t b, uint32_t loop)
+{
+    const struct sl_block *merge = &cfg->blocks[cfg->blocks[loop].merge];
+    sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(m->code.items[merge->first].id));
+    for (uint32_t at = merge->first; at <= merge->last_phi; at++) {
+        struct sl_inst *phi = &m->code.items[at];
+        if (phi->op != SpvOpPhi)
+            continue;
+        uint32_t *entries = sl_array(&m->context->scratch, uint32_t, phi->count + 2U);
+        memcpy(entries, phi->args, phi->count * sizeof *entries);
+        entries[phi->count] = sl_arg(phi, 0);
+        entries[phi->count + 1] = sl_label(cfg, b)->id;
+        sl_rewrite(m, phi, SpvOpPhi, entries, phi->count + 2U);
+    }
+}
+
+bool sl_leave_loops(struct sl_view *view)
+{
+    if (!view->m->changed || !has_unreachable(view->m))
+        return false;
+    const struct sl_cfg *cfg = sl_cfg_of(view);
+    for (uint32_t b = 0; b < cfg->block_count; b++) {
+        if (cfg->blocks[b].reachable || cfg->blocks[b].in_continue ||
+            sl_terminator(cfg, b)->op != SpvOpUnreachable)
+            continue;
+        const uint32_t loop = sl_loop_around(cfg, b);
+        if (loop != SL_NONE)
+            break_out(view->m, cfg, b, loop);
+    }
+    return sl_commit(view->m);
+}
