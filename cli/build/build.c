@@ -41,12 +41,18 @@ static json_t *listing_of(const struct listed_pipeline *listed, json_t *state, c
     const struct pipeline *pipeline = &listed->pipeline;
     json_t *stages = json_array();
     for (size_t i = 0; i < pipeline->input_count; i++) {
+        json_t *user = json_object_get(json_array_get(listed->stage_users, i), "user");
         for (size_t j = 0; j < pipeline->stage_count; j++) {
-            if (pipeline->sources[j] == &pipeline->inputs[i])
-                json_array_append_new(stages, report_string(outputs[j]));
+            if (pipeline->sources[j] != &pipeline->inputs[i])
+                continue;
+            json_t *file = report_string(outputs[j]);
+            json_array_append_new(stages,
+                                  user ? json_pack("{so sO}", "file", file, "user", user) : file);
         }
     }
-    json_t *listing = json_pack("{so so}", "name", report_string(listed->name), "stages", stages);
+    json_t *listing = json_pack(
+        "{so so ss* sO*}", "name", report_string(listed->name), "stages", stages, "sharing",
+        listed->has_own_sharing ? sharing_name(listed->splits) : NULL, "user", listed->user);
     if (json_object_size(state))
         json_object_set(listing, "options", state);
     json_decref(state);
@@ -54,15 +60,18 @@ static json_t *listing_of(const struct listed_pipeline *listed, json_t *state, c
 }
 
 static void record_reports(struct record *record, const struct arguments *arguments,
-                           const char *name, json_t *report, char *const *outputs)
+                           const struct listed_pipeline *listed, json_t *report,
+                           char *const *outputs)
 {
+    const char *name = listed->name;
     if (arguments->html)
         record->page = page_record(name, report, NULL);
     if (arguments->verbose)
         record->grids = to_text(grids_of(report));
     if (arguments->report) {
         size_t i;
-        json_t *stage, *named = json_pack("{so}", "name", report_string(name));
+        json_t *stage, *named = json_pack("{so ss sO*}", "name", report_string(name), "sharing",
+                                          sharing_name(listed->splits), "user", listed->user);
         json_array_foreach (json_object_get(report, "stages"), i, stage)
             json_object_set_new(stage, "output", report_string(outputs[i]));
         json_object_update(named, report);
@@ -113,7 +122,7 @@ void build_record(struct build *build, const struct linkage *linkage, size_t pip
         record->components[AFTER] += info->after->output_components;
     }
     if (arguments->report || arguments->html || arguments->verbose)
-        record_reports(record, arguments, listed->name, linkage_report(linkage, pipeline), outputs);
+        record_reports(record, arguments, listed, linkage_report(linkage, pipeline), outputs);
 }
 
 void build_record_failure(struct build *build, size_t index)

@@ -5,6 +5,7 @@
 #include "cli/base/map.h"
 #include "cli/base/paths.h"
 #include "cli/files/outputs.h"
+#include "groups.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -81,7 +82,7 @@ static void name_outputs(struct manifest *manifest)
 {
     for (size_t i = 0; i < manifest->pipeline_count; i++) {
         const struct pipeline *pipeline = &manifest->pipelines[i].pipeline;
-        for (size_t j = 0; j < pipeline->stage_count; j++)
+        for (size_t j = 0; j < pipeline->stage_count && !manifest->pipelines[i].splits; j++)
             pipeline->entries[j]->number = 1;
     }
     size_t common_length = common_folder_length(manifest);
@@ -109,6 +110,8 @@ static void screen_pipeline(void *user, size_t index)
 {
     struct build *build = user;
     struct pipeline *pipeline = &build->manifest.pipelines[index].pipeline;
+    if (build->manifest.pipelines[index].splits)
+        return;
     for (size_t i = 0; i < pipeline->stage_count; i++)
         build_check_name(pipeline, pipeline->entries[i]->output);
     if (!pipeline->messages.failed)
@@ -116,73 +119,10 @@ static void screen_pipeline(void *user, size_t index)
     progress_advance(&build->progress, 1);
 }
 
-struct group {
-    struct pipeline **pipelines; /* in the manifest's order */
-    size_t count;
-};
-
 struct grouping {
     struct build *build;
-    struct group *groups;
-    size_t count;
+    struct groups groups;
 };
-
-static size_t find_leader(size_t *leaders, size_t index)
-{
-    while (leaders[index] != index)
-        index = leaders[index] = leaders[leaders[index]];
-    return index;
-}
-
-/* For each pipeline, an earlier one that it is connected to, or itself. */
-static size_t *connect_pipelines(const struct manifest *manifest)
-{
-    size_t *leaders = allocate(manifest->pipeline_count, sizeof *leaders);
-    for (size_t i = 0; i < manifest->module_count; i++) {
-        for (size_t j = 0; j < manifest->modules[i]->entry_count; j++)
-            manifest->modules[i]->entries[j].number = SIZE_MAX;
-    }
-    for (size_t i = 0; i < manifest->pipeline_count; i++) {
-        const struct pipeline *pipeline = &manifest->pipelines[i].pipeline;
-        leaders[i] = i;
-        for (size_t j = 0; j < pipeline->stage_count && !pipeline->messages.failed; j++) {
-            size_t *first_user = &pipeline->entries[j]->number;
-            if (*first_user == SIZE_MAX)
-                *first_user = i;
-            size_t a = find_leader(leaders, i), b = find_leader(leaders, *first_user);
-            leaders[a > b ? a : b] = a > b ? b : a;
-        }
-    }
-    return leaders;
-}
-
-/* Large groups start first, so that none is left to run alone at the end. */
-static int compare_groups(const void *left, const void *right)
-{
-    const struct group *a = left, *b = right;
-    return (a->count < b->count) - (a->count > b->count);
-}
-
-/* Returns how many pipelines the groups hold. */
-static size_t form_groups(struct grouping *grouping)
-{
-    struct manifest *manifest = &grouping->build->manifest;
-    size_t *leaders = connect_pipelines(manifest), total = 0;
-    grouping->groups = allocate(manifest->pipeline_count, sizeof *grouping->groups);
-    for (size_t i = 0; i < manifest->pipeline_count; i++) {
-        struct pipeline *pipeline = &manifest->pipelines[i].pipeline;
-        struct group *group = &grouping->groups[find_leader(leaders, i)];
-        if (pipeline->messages.failed)
-            continue;
-        grouping->count += group->count == 0;
-        group->pipelines = with_room(group->pipelines, group->count, sizeof pipeline);
-        group->pipelines[group->count++] = pipeline;
-        total++;
-    }
-    qsort(grouping->groups, manifest->pipeline_count, sizeof *grouping->groups, compare_groups);
-    free(leaders);
-    return total;
-}
 
 static void finish_group(struct build *build, const struct linkage *linkage)
 {
@@ -226,7 +166,7 @@ static void share_messages(const struct group *group, const struct messages *mes
 static void link_group(void *user, size_t index)
 {
     struct grouping *grouping = user;
-    struct group *group = &grouping->groups[index];
+    struct group *group = &grouping->groups.items[index];
     size_t size = group->count;
     for (bool is_settled = outputs_have_failed(&grouping->build->outputs);
          !is_settled && group->count;) {
@@ -243,7 +183,6 @@ static void link_group(void *user, size_t index)
             share_messages(group, &messages);
         messages_clear(&messages);
     }
-    free(group->pipelines);
     progress_advance(&grouping->build->progress, size);
 }
 
@@ -253,12 +192,15 @@ void build_keeping_shared(struct build *build)
     struct grouping grouping = {.build = build};
     name_outputs(manifest);
 
-    progress_start(&build->progress, "checking", manifest->pipeline_count, build->arguments->quiet);
+    progress_start(&build->progress, "checking", manifest_count_sharing(manifest, false),
+                   build->arguments->quiet);
     manifest_for_each_pipeline(manifest, screen_pipeline, build);
     progress_finish(&build->progress);
 
-    progress_start(&build->progress, "linking", form_groups(&grouping), build->arguments->quiet);
-    os_parallel_for(grouping.count, manifest->threads, link_group, &grouping);
+    grouping.groups = groups_form(manifest);
+    progress_start(&build->progress, "linking", grouping.groups.pipeline_count,
+                   build->arguments->quiet);
+    os_parallel_for(grouping.groups.count, manifest->threads, link_group, &grouping);
     progress_finish(&build->progress);
-    free(grouping.groups);
+    groups_free(&grouping.groups);
 }

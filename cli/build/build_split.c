@@ -8,6 +8,8 @@ static void split_pipeline(void *user, size_t index)
 {
     struct build *build = user;
     struct pipeline *pipeline = &build->manifest.pipelines[index].pipeline;
+    if (!build->manifest.pipelines[index].splits)
+        return;
     struct linkage linkage = {
         .pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE};
     char *names[STAGE_KIND_COUNT] = {NULL};
@@ -32,7 +34,7 @@ static void split_pipeline(void *user, size_t index)
 
 void build_split(struct build *build)
 {
-    size_t count = build->manifest.pipeline_count;
+    size_t count = manifest_count_sharing(&build->manifest, true);
     progress_start(&build->progress, "linking", count, build->arguments->quiet);
     manifest_for_each_pipeline(&build->manifest, split_pipeline, build);
     progress_finish(&build->progress);

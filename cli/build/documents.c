@@ -45,9 +45,10 @@ static json_t *totals_on(const struct totals *totals, int side)
  * pipeline; they are only laid out here, one to a line. */
 static struct text make_document(const struct build *build, const struct totals *totals)
 {
-    json_t *head = json_pack("{si ss so* so*}", "format", REPORT_FORMAT, "sharing",
-                             build->manifest.splits ? "split" : "keep", "before",
-                             totals_on(totals, BEFORE), "after", totals_on(totals, AFTER)),
+    json_t *head =
+               json_pack("{si ss sO* so* so*}", "format", REPORT_FORMAT, "sharing",
+                         sharing_name(build->manifest.splits), "user", build->manifest.user,
+                         "before", totals_on(totals, BEFORE), "after", totals_on(totals, AFTER)),
            *value;
     struct text text = {0};
     const char *key, *separator = "";

@@ -81,6 +81,8 @@ void manifest_close(struct manifest *manifest)
     for (size_t i = 0; i < manifest->pipeline_count; i++) {
         pipeline_free(&manifest->pipelines[i].pipeline);
         free(manifest->pipelines[i].name);
+        json_decref(manifest->pipelines[i].user);
+        json_decref(manifest->pipelines[i].stage_users);
     }
     for (size_t i = 0; i < manifest->module_count; i++) {
         module_destroy(manifest->modules[i]);
@@ -96,6 +98,20 @@ void manifest_close(struct manifest *manifest)
     settings_free(&manifest->shared);
     free(manifest->folder);
     free(manifest->path);
+    json_decref(manifest->user);
+}
+
+size_t manifest_count_sharing(const struct manifest *manifest, bool splits)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < manifest->pipeline_count; i++)
+        count += manifest->pipelines[i].splits == splits;
+    return count;
+}
+
+const char *sharing_name(bool splits)
+{
+    return splits ? "split" : "keep";
 }
 
 struct batching {

@@ -12,12 +12,16 @@ struct listed_pipeline {
     struct pipeline pipeline; /* first, so that a pointer to it is a pointer to this */
     char *name;
     size_t line; /* in the manifest; 0 without one */
+    bool has_own_sharing, splits;
+    json_t *user;        /* the user's own value, or NULL */
+    json_t *stage_users; /* the list of stages as written, if one has such a value */
 };
 
 struct manifest {
     char *path; /* NULL for a folder without one */
     char *folder;
-    bool splits;
+    bool splits; /* unless a pipeline says otherwise */
+    json_t *user;
     unsigned threads;
     struct settings shared; /* the manifest's options, with the command line's over them */
     struct listed_pipeline *pipelines;
@@ -31,6 +35,12 @@ struct manifest {
 };
 
 void manifest_close(struct manifest *manifest);
+
+/* How many pipelines split, or how many do not. */
+size_t manifest_count_sharing(const struct manifest *manifest, bool splits);
+
+/* "split" or "keep". */
+const char *sharing_name(bool splits);
 
 /* Calls `work` with each pipeline's index, on the manifest's threads. */
 void manifest_for_each_pipeline(const struct manifest *manifest,

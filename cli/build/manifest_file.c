@@ -31,6 +31,7 @@ static void check_keys(struct reader *reader, struct node object, const char *co
             suggestion_offer(&suggestion, *key);
             text_add(&list, "%s\"%s\"", key == known ? "; the keys here are " : ", ", *key);
         }
+        text_add(&list, "; put keys of your own inside \"user\"");
         const char *hint = suggestion_hint(&suggestion);
         if (option_with_key(member.key))
             hint = "; it belongs inside the \"options\" of a pipeline or of the manifest";
@@ -211,7 +212,7 @@ static struct module *read_file_name(struct reader *reader, struct node file)
 
 static struct input read_stage_object(struct reader *reader, struct node object)
 {
-    static const char *const keys[] = {"file", "stage", "entry", "spec", NULL};
+    static const char *const keys[] = {"file", "stage", "entry", "spec", "user", NULL};
     check_keys(reader, object, keys);
     struct input input = {
         .module = read_file_name(reader, required(reader, object, "file", JSON_STRING)),
@@ -247,9 +248,32 @@ static void read_stages(struct reader *reader, struct node object, struct pipeli
     }
 }
 
+/* Returns whether the object has the key. */
+static bool read_sharing(struct reader *reader, struct node object, bool *splits)
+{
+    struct node sharing = optional(reader, object, "sharing", JSON_STRING);
+    const char *mode = sharing.value ? json_string_value(sharing.value) : "keep";
+    *splits = strcmp(mode, "split") == 0;
+    if (!*splits && strcmp(mode, "keep") != 0)
+        document_mistake(&reader->document, sharing,
+                         format("\"sharing\" must be \"keep\" or \"split\", not \"%s\"", mode));
+    return sharing.value;
+}
+
+static void keep_user_values(const json_t *object, struct listed_pipeline *listed)
+{
+    size_t i;
+    json_t *stage;
+    listed->user = json_incref(json_object_get(object, "user"));
+    json_array_foreach (json_object_get(object, "stages"), i, stage) {
+        if (json_object_get(stage, "user") && !listed->stage_users)
+            listed->stage_users = json_incref(json_object_get(object, "stages"));
+    }
+}
+
 static void read_pipeline(struct reader *reader, struct node object)
 {
-    static const char *const keys[] = {"name", "stages", "options", NULL};
+    static const char *const keys[] = {"name", "stages", "options", "sharing", "user", NULL};
     if (!document_expect(&reader->document, object, JSON_OBJECT))
         return;
     check_keys(reader, object, keys);
@@ -266,23 +290,21 @@ static void read_pipeline(struct reader *reader, struct node object)
     }
     *earlier = line;
 
-    struct pipeline *pipeline = &manifest_add_pipeline(reader->manifest, name, line)->pipeline;
-    read_stages(reader, object, pipeline);
-    read_options(reader, object, &pipeline->settings);
+    struct listed_pipeline *listed = manifest_add_pipeline(reader->manifest, name, line);
+    read_stages(reader, object, &listed->pipeline);
+    read_options(reader, object, &listed->pipeline.settings);
+    listed->has_own_sharing = read_sharing(reader, object, &listed->splits);
+    keep_user_values(object.value, listed);
 }
 
 static void read_root(struct reader *reader, struct node root)
 {
-    static const char *const keys[] = {"format", "options", "sharing", "pipelines", NULL};
+    static const char *const keys[] = {"format", "options", "sharing", "pipelines",
+                                       "user",   "files",   "$schema", NULL};
     check_keys(reader, root, keys);
     read_options(reader, root, &reader->manifest->shared);
-
-    struct node sharing = optional(reader, root, "sharing", JSON_STRING);
-    const char *mode = sharing.value ? json_string_value(sharing.value) : "keep";
-    reader->manifest->splits = strcmp(mode, "split") == 0;
-    if (!reader->manifest->splits && strcmp(mode, "keep") != 0)
-        document_mistake(&reader->document, sharing,
-                         format("\"sharing\" must be \"keep\" or \"split\", not \"%s\"", mode));
+    read_sharing(reader, root, &reader->manifest->splits);
+    reader->manifest->user = json_incref(json_object_get(root.value, "user"));
 
     node_for_each (pipeline, required(reader, root, "pipelines", JSON_ARRAY))
         read_pipeline(reader, pipeline);

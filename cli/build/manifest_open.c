@@ -122,6 +122,10 @@ int manifest_open(struct manifest *manifest, const struct arguments *arguments,
     bool ok = read_source(manifest, arguments, messages);
     if (ok) {
         manifest->splits = sharing ? strcmp(sharing, "split") == 0 : manifest->splits;
+        for (size_t i = 0; i < manifest->pipeline_count; i++) {
+            if (!manifest->pipelines[i].has_own_sharing)
+                manifest->pipelines[i].splits = manifest->splits;
+        }
         settings_merge(&manifest->shared, &arguments->settings);
         resolve_pipelines(manifest, messages);
     }

@@ -1,4 +1,5 @@
-/* The two ways of sharing. Each links the pipelines that have not failed, and records them. */
+/* The two ways of sharing. Each links those of its pipelines that have not failed, and records
+ * them. */
 #ifndef SPVLINK_CLI_SHARING_H
 #define SPVLINK_CLI_SHARING_H
 

@@ -31,7 +31,8 @@ static int run_build(struct build *build, const char *target, struct messages *m
         if (listed->pipeline.settings.flags & SETTING_VERIFY)
             build->manifest.threads = 1;
     }
-    (build->manifest.splits ? build_split : build_keeping_shared)(build);
+    build_keeping_shared(build);
+    build_split(build);
 
     for (size_t i = 0; i < count; i++) {
         if (build->manifest.pipelines[i].pipeline.messages.failed)
