@@ -125,7 +125,7 @@ static bool are_equal(const struct history *a, const struct history *b)
     return true;
 }
 
-static struct sl_content *find_contents(struct sl_stage *producer, bool with_twins)
+static struct sl_content *find_contents(struct sl_stage *producer, bool with_duplicates)
 {
     struct sl_arena *scratch = &producer->m->context->scratch;
     const struct sl_interface *outputs = producer->sides[SL_OUTPUTS];
@@ -135,7 +135,7 @@ static struct sl_content *find_contents(struct sl_stage *producer, bool with_twi
     const struct history **of_slot =
         sl_zeroed(scratch, const struct history *, outputs->slots.count);
     struct sl_numbering *numbering = NULL;
-    if (with_twins && outputs->slots.count <= MOST_SLOTS) {
+    if (with_duplicates && outputs->slots.count <= MOST_SLOTS) {
         numbering = sl_zeroed(scratch, struct sl_numbering, 1);
         numbering->arena = scratch;
     }
@@ -150,20 +150,21 @@ static struct sl_content *find_contents(struct sl_stage *producer, bool with_twi
     for (uint32_t i = 0; i < outputs->slots.count; i++) {
         if (of_slot[i] && of_slot[i]->merged.kind != SL_ORIGIN_VALUE)
             contents[i].origin = of_slot[i]->merged;
-        contents[i].twin = numbering ? 0 : i;
-        while (contents[i].twin < i && !are_equal(of_slot[contents[i].twin], of_slot[i]))
-            contents[i].twin++;
+        contents[i].first_equal = numbering ? 0 : i;
+        while (contents[i].first_equal < i &&
+               !are_equal(of_slot[contents[i].first_equal], of_slot[i]))
+            contents[i].first_equal++;
     }
     sl_end_pass(&view, true);
     return contents;
 }
 
-struct sl_content **sl_find_contents(const struct sl_boundary *boundary, bool with_twins)
+struct sl_content **sl_find_contents(const struct sl_boundary *boundary, bool with_duplicates)
 {
     const sl_stage_list *producers = &boundary->stages[SL_OUTPUTS];
     struct sl_content **contents =
         sl_array(&producers->items[0]->m->context->scratch, struct sl_content *, producers->count);
-    for (uint32_t seat = 0; seat < producers->count; seat++)
-        contents[seat] = find_contents(producers->items[seat], with_twins);
+    for (uint32_t index = 0; index < producers->count; index++)
+        contents[index] = find_contents(producers->items[index], with_duplicates);
     return contents;
 }

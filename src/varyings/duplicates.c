@@ -32,7 +32,7 @@ static bool can_stand_for(struct sl_content *const *contents, const struct sl_st
         const struct sl_stage *producer = consumer->partners[SL_INPUTS].items[i];
         const struct sl_content *a = sl_content_for(contents, producer, survivor);
         const struct sl_content *b = sl_content_for(contents, producer, slot);
-        if (!a || !b || a->twin != b->twin)
+        if (!a || !b || a->first_equal != b->first_equal)
             return false;
         const struct sl_slot *x = sl_facing_slot(producer->sides[SL_OUTPUTS], survivor);
         const struct sl_slot *y = sl_facing_slot(producer->sides[SL_OUTPUTS], slot);
@@ -45,8 +45,9 @@ static bool can_stand_for(struct sl_content *const *contents, const struct sl_st
 
 /* The best of the slots that can stand for this one: none can stand for it in
  * turn, unless they are as good as each other and it comes first. */
-static struct sl_substitute find_twin(struct sl_content *const *contents,
-                                      const struct sl_stage *consumer, const struct sl_slot *slot)
+static struct sl_substitute find_survivor(struct sl_content *const *contents,
+                                          const struct sl_stage *consumer,
+                                          const struct sl_slot *slot)
 {
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
     const struct sl_slot *best = slot;
@@ -55,10 +56,10 @@ static struct sl_substitute find_twin(struct sl_content *const *contents,
         if (other != best && can_stand_for(contents, consumer, other, best) &&
             (other->index < best->index || !can_stand_for(contents, consumer, best, other)))
             best = other;
-    return (struct sl_substitute){.twin = best == slot ? NULL : best};
+    return (struct sl_substitute){.survivor = best == slot ? NULL : best};
 }
 
 bool sl_merge_duplicates(const struct sl_boundary *boundary)
 {
-    return sl_substitute_inputs(boundary, true, find_twin);
+    return sl_substitute_inputs(boundary, true, find_survivor);
 }

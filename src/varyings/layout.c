@@ -74,28 +74,30 @@ static void add_member(struct sl_varying *varying, const struct sl_stage *stage,
         varying->variable = variable;
     }
     if (side == SL_INPUTS) {
-        varying->stays |= varying->consumer && !interpolate_alike(varying, interface, variable);
+        varying->keeps_location |=
+            varying->consumer && !interpolate_alike(varying, interface, variable);
         if (!varying->consumer || variable->leaves > varying->consumer->leaves) {
             varying->consumer = variable;
             varying->consumer_interface = interface;
         }
     }
-    varying->stays |= !(stage->flags & SPVLINK_OPTIMIZE) || (stage->flags & SPVLINK_NO_PACK);
-    varying->fixed |= must_stay_whole(stage, side, variable);
+    varying->keeps_location |=
+        !(stage->flags & SPVLINK_OPTIMIZE) || (stage->flags & SPVLINK_NO_PACK);
+    varying->keeps_type |= must_stay_whole(stage, side, variable);
     varying->needed = sl_or(varying->needed, sl_needed_by(stage, variable));
     varying->tied = sl_or(varying->tied, variable->use.tied);
     varying->lane_indexed = sl_or(varying->lane_indexed, variable->use.lane_indexed);
 }
 
 static void add_members(struct sl_layout *layout, uint32_t *groups, uint32_t *varying_of_group,
-                        enum sl_side side, uint32_t seat)
+                        enum sl_side side, uint32_t stage_at)
 {
-    struct sl_stage *stage = layout->boundary->stages[side].items[seat];
+    struct sl_stage *stage = layout->boundary->stages[side].items[stage_at];
     const struct sl_interface *interface = stage->sides[side];
     sl_ensure_scanned(stage);
     for (uint32_t v = 0; v < interface->variables.count; v++) {
         const struct sl_variable *variable = &interface->variables.items[v];
-        const uint32_t at = layout->first_variable[side][seat] + v;
+        const uint32_t at = layout->first_variable[side][stage_at] + v;
         if (variable->gone || !variable->slot_count)
             continue;
         uint32_t *varying = &varying_of_group[sl_find_group(groups, at)];
@@ -121,8 +123,8 @@ static void find_varyings(struct sl_layout *layout)
     for (uint32_t c = 0; c < layout->boundary->stages[SL_INPUTS].count; c++)
         join_facing(layout, groups, c);
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t seat = 0; seat < layout->boundary->stages[side].count; seat++)
-            add_members(layout, groups, varying_of_group, side, seat);
+        for (uint32_t stage_at = 0; stage_at < layout->boundary->stages[side].count; stage_at++)
+            add_members(layout, groups, varying_of_group, side, stage_at);
 }
 
 /* The first slot of a leaf or, past the last leaf, of the last. */
@@ -193,7 +195,7 @@ static void split(struct sl_layout *layout, struct sl_varying *varying, const st
                                     !sl_any(sl_and(range, varying->lane_indexed));
         add_part(layout, varying, has_free_lanes ? SL_PART_ARRAY : SL_PART_WHOLE, type, leaf,
                  suffix);
-        varying->fixed |= !has_free_lanes && type->leaves == varying->variable->leaves;
+        varying->keeps_type |= !has_free_lanes && type->leaves == varying->variable->leaves;
     } else if (sl_width(sl_lane_type(m, type))) {
         add_part(layout, varying, SL_PART_VECTOR, type, leaf, suffix);
     } else {
@@ -205,13 +207,13 @@ static void split(struct sl_layout *layout, struct sl_varying *varying, const st
 
 static void find_parts(struct sl_layout *layout, struct sl_varying *varying)
 {
-    varying->fixed |= !varying->consumer || !sl_any(varying->needed);
+    varying->keeps_type |= !varying->consumer || !sl_any(varying->needed);
     /* A run-time lane counts in the vector as its own stage declares it. */
-    varying->fixed |= varying->differs_in_length && sl_any(varying->tied);
+    varying->keeps_type |= varying->differs_in_length && sl_any(varying->tied);
     varying->first_part = layout->parts.count;
-    if (!varying->fixed)
+    if (!varying->keeps_type)
         split(layout, varying, sl_def(varying->stage->m, varying->variable->type), 0, "");
-    if (varying->fixed)
+    if (varying->keeps_type)
         layout->parts.count = varying->first_part;
     varying->end_part = layout->parts.count;
     varying->first_move = layout->move_count;

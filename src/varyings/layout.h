@@ -15,8 +15,8 @@ struct sl_varying {
     uint32_t first_part, end_part;
     uint32_t first_move;
     bool differs_in_length; /* an output vector is longer than its input */
-    bool fixed;             /* its declarations stay as they are */
-    bool stays;             /* it may be narrowed, but not moved */
+    bool keeps_type;        /* its declarations stay as they are */
+    bool keeps_location;    /* it may be narrowed, but not moved */
     bool rewrites;          /* the layout changes it */
     bool interleaved;       /* an array that shares locations with another, through Component */
 };
@@ -115,8 +115,8 @@ uint32_t sl_new_index(const struct sl_layout *layout, const struct sl_varying *v
 
 /* interleaved.c */
 
-/* Marks interleaved arrays, and fixes what must keep its shape for a neighbour's sake.
- * Returns whether it fixed any. */
+/* Marks interleaved arrays, and what must keep its type for a neighbour's sake.
+ * Returns whether it found any of the latter. */
 bool sl_find_interleaved(const struct sl_layout *layout);
 /* For the end of a plan: if it rewrites one interleaved array, it now rewrites them all. */
 void sl_rewrite_interleaved_together(const struct sl_layout *layout);

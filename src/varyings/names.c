@@ -7,7 +7,7 @@
 
 #include "ir/notes.h"
 
-/* Only hashes are held: one that collides just makes a name longer. */
+/* Only hashes are stored: one that collides just makes a name longer. */
 struct name_set {
     uint32_t *hashes;
     uint32_t mask;

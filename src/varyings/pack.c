@@ -2,9 +2,9 @@
  *
  * Lanes share a location only if they agree in scalar type, rate and the
  * consumer's interpolation, so each arrives as it did. A vector is split only
- * where that saves a location, and only then does a relaxed lane join precise ones. What is fixed,
- * or has a run-time index, keeps its locations to itself. A boundary is left alone unless some
- * producer saves a location and none needs more, or a higher one.
+ * where that saves a location, and only then does a relaxed lane join precise ones. What keeps its
+ * type, or has a run-time index, keeps its locations to itself. A boundary is left alone unless
+ * some producer saves a location and none needs more, or a higher one.
  */
 #include "varyings/layout.h"
 #include "varyings/varyings.h"
@@ -46,14 +46,14 @@ static int compare_candidates(const void *a, const void *b)
     return x->part < y->part ? -1 : 1;
 }
 
-static void reserve_fixed(struct packer *p, enum sl_side side, uint32_t seat)
+static void reserve_unchanged(struct packer *p, enum sl_side side, uint32_t stage_at)
 {
     const struct sl_interface *interface =
-        p->layout->boundary->stages[side].items[seat]->sides[side];
+        p->layout->boundary->stages[side].items[stage_at]->sides[side];
     for (uint32_t i = 0; i < interface->slots.count; i++) {
         const struct sl_slot *slot = &interface->slots.items[i];
-        const struct sl_varying *varying = sl_varying_of(p->layout, side, seat, slot->variable);
-        if (varying && varying->fixed)
+        const struct sl_varying *varying = sl_varying_of(p->layout, side, stage_at, slot->variable);
+        if (varying && varying->keeps_type)
             p->taken[slot->index / 4] = true;
     }
 }
@@ -66,7 +66,7 @@ static void choose_candidates(struct packer *p)
         const struct sl_part *part = &layout->parts.items[i];
         const uint32_t size = sl_count_lanes(part->lanes);
         if (part->kind == SL_PART_VECTOR && size % capacity_of(part) &&
-            !layout->varyings.items[part->varying].stays) {
+            !layout->varyings.items[part->varying].keeps_location) {
             sl_push(layout->arena, p->candidates,
                     (struct candidate){shared_qualifiers(p, part) << 8 | part->scalar, size, i,
                                        part->qualifiers & SL_RELAXED});
@@ -181,17 +181,18 @@ static bool assign_locations(struct packer *p)
 }
 
 /* The locations that a producer would have; `*highest` is past the last of them. */
-static uint32_t count_locations(const struct packer *p, uint32_t seat, uint32_t *highest)
+static uint32_t count_locations(const struct packer *p, uint32_t stage_at, uint32_t *highest)
 {
     const struct sl_layout *layout = p->layout;
-    const struct sl_stage *stage = layout->boundary->stages[SL_OUTPUTS].items[seat];
+    const struct sl_stage *stage = layout->boundary->stages[SL_OUTPUTS].items[stage_at];
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
     uint8_t rates[SL_MAX_LOCATIONS] = {0};
     uint32_t count = 0;
     *highest = 0;
     for (uint32_t i = 0; i < outputs->slots.count; i++) {
         const struct sl_slot *slot = &outputs->slots.items[i];
-        const struct sl_varying *varying = sl_varying_of(layout, SL_OUTPUTS, seat, slot->variable);
+        const struct sl_varying *varying =
+            sl_varying_of(layout, SL_OUTPUTS, stage_at, slot->variable);
         if (!varying)
             continue;
         const sl_mask needed = sl_needed_by(stage, sl_variable_of(outputs, slot));
@@ -227,8 +228,8 @@ static bool place_all(struct packer *p)
     struct sl_layout *layout = p->layout;
     sl_clear_layout(layout);
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t seat = 0; seat < layout->boundary->stages[side].count; seat++)
-            reserve_fixed(p, side, seat);
+        for (uint32_t stage_at = 0; stage_at < layout->boundary->stages[side].count; stage_at++)
+            reserve_unchanged(p, side, stage_at);
     choose_candidates(p);
     for (uint32_t first = 0, end = 0; first < p->candidates.count; first = end) {
         const struct candidate *items = p->candidates.items;
@@ -240,7 +241,7 @@ static bool place_all(struct packer *p)
         return false;
     for (uint32_t i = 0; i < layout->varyings.count; i++) {
         struct sl_varying *varying = &layout->varyings.items[i];
-        varying->rewrites = !varying->fixed && !keeps_its_shape(layout, varying);
+        varying->rewrites = !varying->keeps_type && !keeps_its_shape(layout, varying);
     }
     sl_rewrite_interleaved_together(layout);
     return true;
@@ -253,21 +254,21 @@ static bool plan_packing(struct sl_layout *layout)
     struct packer p = {.layout = layout, .taken = sl_zeroed(layout->arena, bool, SL_MAX_LOCATIONS)};
     uint32_t *before = sl_array(layout->arena, uint32_t, producers->count);
     uint32_t highest = 0;
-    for (uint32_t seat = 0; seat < consumers->count; seat++)
-        p.interpolates |= consumers->items[seat]->m->stage == SPVLINK_STAGE_FRAGMENT;
+    for (uint32_t stage_at = 0; stage_at < consumers->count; stage_at++)
+        p.interpolates |= consumers->items[stage_at]->m->stage == SPVLINK_STAGE_FRAGMENT;
 
     (void)sl_plan_narrowing(layout);
-    for (uint32_t seat = 0; seat < producers->count; seat++)
-        before[seat] = count_locations(&p, seat, &highest);
+    for (uint32_t stage_at = 0; stage_at < producers->count; stage_at++)
+        before[stage_at] = count_locations(&p, stage_at, &highest);
     if (!place_all(&p))
         return false;
 
     bool saves = false;
-    for (uint32_t seat = 0; seat < producers->count; seat++) {
-        const uint32_t after = count_locations(&p, seat, &highest);
-        if (after > before[seat] || highest > producers->items[seat]->first_locations)
+    for (uint32_t stage_at = 0; stage_at < producers->count; stage_at++) {
+        const uint32_t after = count_locations(&p, stage_at, &highest);
+        if (after > before[stage_at] || highest > producers->items[stage_at]->first_locations)
             return false;
-        saves |= after < before[seat];
+        saves |= after < before[stage_at];
     }
     return saves;
 }
@@ -276,8 +277,9 @@ static bool may_pack(const struct sl_boundary *boundary)
 {
     bool has_room = false;
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
-        for (uint32_t seat = 0; seat < boundary->stages[side].count; seat++) {
-            const struct sl_interface *interface = boundary->stages[side].items[seat]->sides[side];
+        for (uint32_t stage_at = 0; stage_at < boundary->stages[side].count; stage_at++) {
+            const struct sl_interface *interface =
+                boundary->stages[side].items[stage_at]->sides[side];
             uint32_t live = 0;
             uint32_t components = 0;
             if (interface->grows)

@@ -26,11 +26,11 @@ static uint32_t scalar_of(const struct sl_module *m, const struct sl_inst *type)
     return type->id;
 }
 
-static void choose_type(const struct sl_port *port, const struct sl_piece *piece,
+static void choose_type(const struct sl_remap *remap, const struct sl_piece *piece,
                         struct sl_declared *declared, uint32_t leaf)
 {
-    struct sl_module *m = port->m;
-    const struct sl_part *part = &port->layout->parts.items[piece->part];
+    struct sl_module *m = remap->m;
+    const struct sl_part *part = &remap->layout->parts.items[piece->part];
     const struct sl_inst *whole = sl_def(m, declared->source->type);
     if (part->kind == SL_PART_WHOLE) {
         declared->type = type_of_part(m, whole, part->first_leaf, part->leaves)->id;
@@ -47,18 +47,18 @@ static void choose_type(const struct sl_port *port, const struct sl_piece *piece
     }
 }
 
-static void note_need(const struct sl_port *port, const struct sl_variable *variable,
+static void note_need(const struct sl_remap *remap, const struct sl_variable *variable,
                       const struct sl_slot *slot, uint32_t index)
 {
-    struct sl_module *m = port->m;
-    const struct sl_piece *piece = &port->layout->pieces.items[index];
-    struct sl_declared *declared = &port->declared[index];
+    struct sl_module *m = remap->m;
+    const struct sl_piece *piece = &remap->layout->pieces.items[index];
+    struct sl_declared *declared = &remap->declared[index];
     if (!declared->source) {
         declared->source = variable;
         declared->qualifiers = piece->shared ? piece->qualifiers : slot->qualifiers;
-        if (port->side == SL_OUTPUTS)
+        if (remap->side == SL_OUTPUTS)
             declared->qualifiers &= ~(uint32_t)SL_PER_VERTEX;
-        choose_type(port, piece, declared, slot->leaf);
+        choose_type(remap, piece, declared, slot->leaf);
     }
     declared->qualifiers |= slot->qualifiers & SL_INVARIANT;
     declared->qualifiers &= slot->qualifiers | ~(uint32_t)SL_RELAXED;
@@ -71,13 +71,13 @@ static void note_need(const struct sl_port *port, const struct sl_variable *vari
         declared->vertices = length;
 }
 
-static void name_piece(const struct sl_port *port, const struct sl_piece *piece,
+static void name_piece(const struct sl_remap *remap, const struct sl_piece *piece,
                        const struct sl_declared *declared)
 {
-    struct sl_module *m = port->m;
-    const struct sl_part *part = &port->layout->parts.items[piece->part];
+    struct sl_module *m = remap->m;
+    const struct sl_part *part = &remap->layout->parts.items[piece->part];
     const uint32_t source = declared->source->id;
-    const char *name = sl_part_name(port->layout, part, m, declared->source);
+    const char *name = sl_part_name(remap->layout, part, m, declared->source);
     sl_set_name(m, declared->variable, piece->name && *name ? piece->name : name);
     if (m->debug_set)
         sl_describe_like(m, declared->variable, source, piece->name);
@@ -92,20 +92,20 @@ static void name_piece(const struct sl_port *port, const struct sl_piece *piece,
         sl_copy_note(m, *semantic, declared->variable, SL_WHOLE);
 }
 
-static void declare(const struct sl_port *port, const struct sl_piece *piece,
+static void declare(const struct sl_remap *remap, const struct sl_piece *piece,
                     struct sl_declared *declared)
 {
-    struct sl_module *m = port->m;
+    struct sl_module *m = remap->m;
     uint32_t type = declared->type;
     if (declared->vertices)
         type = sl_intern(m, SpvOpTypeArray, 0, SL_ARGS(type, declared->vertices));
-    type = sl_pointer_type(m, port->storage, type);
+    type = sl_pointer_type(m, remap->storage, type);
     const uint32_t id = declared->variable = sl_new_id(m);
-    sl_add_global(m, SpvOpVariable, type, id, SL_ARGS(port->storage))->line =
+    sl_add_global(m, SpvOpVariable, type, id, SL_ARGS(remap->storage))->line =
         sl_def(m, declared->source->id)->line;
     sl_push(&m->context->lasting, m->interface, id);
 
-    name_piece(port, piece, declared);
+    name_piece(remap, piece, declared);
     sl_decorate(m, id, SpvDecorationLocation, piece->index / 4);
     if (piece->index % 4)
         sl_decorate(m, id, SpvDecorationComponent, piece->index % 4);
@@ -114,20 +114,20 @@ static void declare(const struct sl_port *port, const struct sl_piece *piece,
             sl_decorate(m, id, sl_qualifier_decorations[bit], SL_NONE);
 }
 
-void sl_declare_pieces(struct sl_port *port)
+void sl_declare_pieces(struct sl_remap *remap)
 {
-    const struct sl_layout *layout = port->layout;
-    const struct sl_interface *interface = port->stage->sides[port->side];
-    port->declared = sl_zeroed(layout->arena, struct sl_declared, layout->pieces.count);
+    const struct sl_layout *layout = remap->layout;
+    const struct sl_interface *interface = remap->stage->sides[remap->side];
+    remap->declared = sl_zeroed(layout->arena, struct sl_declared, layout->pieces.count);
 
     for (uint32_t i = 0; i < interface->slots.count; i++) {
         const struct sl_slot *slot = &interface->slots.items[i];
         const struct sl_variable *variable = sl_variable_of(interface, slot);
-        const struct sl_varying *varying = sl_rewritten_varying(port, variable);
-        if (varying && sl_has(sl_needed_by(port->stage, variable), slot->leaf))
-            note_need(port, variable, slot, sl_move_of(layout, varying, slot->leaf)->piece);
+        const struct sl_varying *varying = sl_rewritten_varying(remap, variable);
+        if (varying && sl_has(sl_needed_by(remap->stage, variable), slot->leaf))
+            note_need(remap, variable, slot, sl_move_of(layout, varying, slot->leaf)->piece);
     }
     for (uint32_t i = 0; i < layout->pieces.count; i++)
-        if (port->declared[i].source)
-            declare(port, &layout->pieces.items[i], &port->declared[i]);
+        if (remap->declared[i].source)
+            declare(remap, &layout->pieces.items[i], &remap->declared[i]);
 }

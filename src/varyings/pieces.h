@@ -14,7 +14,7 @@ struct sl_declared {
     const struct sl_variable *source; /* the first variable that needs it */
 };
 
-struct sl_port {
+struct sl_remap {
     const struct sl_layout *layout;
     struct sl_stage *stage;
     struct sl_module *m;
@@ -23,16 +23,16 @@ struct sl_port {
     struct sl_declared *declared; /* by piece */
 };
 
-static inline const struct sl_varying *sl_rewritten_varying(const struct sl_port *port,
+static inline const struct sl_varying *sl_rewritten_varying(const struct sl_remap *remap,
                                                             const struct sl_variable *variable)
 {
-    const uint32_t v = (uint32_t)(variable - port->stage->sides[port->side]->variables.items);
+    const uint32_t v = (uint32_t)(variable - remap->stage->sides[remap->side]->variables.items);
     const struct sl_varying *varying =
-        sl_varying_of(port->layout, port->side, port->stage->seat[port->side], v);
+        sl_varying_of(remap->layout, remap->side, remap->stage->seat[remap->side], v);
     return varying && varying->rewrites ? varying : NULL;
 }
 
 /* Declares each piece that holds a leaf that the stage needs. */
-void sl_declare_pieces(struct sl_port *port);
+void sl_declare_pieces(struct sl_remap *remap);
 
 #endif

@@ -14,7 +14,7 @@
 
 /* One load, store or InterpolateAt*. */
 struct rewriter {
-    const struct sl_port *port;
+    const struct sl_remap *remap;
     struct sl_module *m;
     struct sl_inst *inst;
     const struct sl_varying *varying;
@@ -37,8 +37,8 @@ static uint32_t piece_of(const struct rewriter *r, uint32_t leaf)
 {
     if (leaf >= r->varying->variable->leaves)
         return SL_NONE;
-    const uint32_t piece = sl_move_of(r->port->layout, r->varying, leaf)->piece;
-    return piece != SL_NONE && r->port->declared[piece].variable ? piece : SL_NONE;
+    const uint32_t piece = sl_move_of(r->remap->layout, r->varying, leaf)->piece;
+    return piece != SL_NONE && r->remap->declared[piece].variable ? piece : SL_NONE;
 }
 
 /* The part behind a run-time index that covers just this type, or NULL. */
@@ -46,7 +46,7 @@ static const struct sl_part *indexed_part(const struct rewriter *r, const struct
                                           uint32_t leaf)
 {
     for (uint32_t i = r->varying->first_part; i < r->varying->end_part; i++) {
-        const struct sl_part *part = &r->port->layout->parts.items[i];
+        const struct sl_part *part = &r->remap->layout->parts.items[i];
         if (part->kind != SL_PART_VECTOR && part->first_leaf == leaf &&
             part->leaves == type->leaves)
             return part;
@@ -57,7 +57,7 @@ static const struct sl_part *indexed_part(const struct rewriter *r, const struct
 static uint32_t point_into(const struct rewriter *r, uint32_t piece, uint32_t type,
                            const uint32_t *indices, uint32_t count)
 {
-    uint32_t args[SL_MAX_TYPE_DEPTH + 4] = {r->port->declared[piece].variable};
+    uint32_t args[SL_MAX_TYPE_DEPTH + 4] = {r->remap->declared[piece].variable};
     uint32_t length = 1;
     if (r->vertex)
         args[length++] = r->vertex;
@@ -67,7 +67,7 @@ static uint32_t point_into(const struct rewriter *r, uint32_t piece, uint32_t ty
         args[length++] = indices[i];
     return length == 1 ? args[0]
                        : sl_emit(r->m, r->inst, SpvOpAccessChain,
-                                 sl_pointer_type(r->m, r->port->storage, type), args, length);
+                                 sl_pointer_type(r->m, r->remap->storage, type), args, length);
 }
 
 static uint32_t access(const struct rewriter *r, uint32_t pointer, uint32_t type, uint32_t value)
@@ -102,7 +102,7 @@ static uint32_t convert(const struct rewriter *r, uint32_t lane, const struct sl
 
 static uint32_t lane_of(const struct rewriter *r, uint32_t leaf)
 {
-    return sl_move_of(r->port->layout, r->varying, leaf)->lane;
+    return sl_move_of(r->remap->layout, r->varying, leaf)->lane;
 }
 
 static uint32_t read_vector(const struct rewriter *r, const struct sl_inst *type, uint32_t leaf)
@@ -116,7 +116,7 @@ static uint32_t read_vector(const struct rewriter *r, const struct sl_inst *type
             lanes[i] = sl_stand_in(r->m, sl_lane_type(r->m, type)->id);
             continue;
         }
-        const struct sl_inst *vector = sl_def(r->m, r->port->declared[piece].vector);
+        const struct sl_inst *vector = sl_def(r->m, r->remap->declared[piece].vector);
         if (piece != loaded_piece)
             loaded = access(r, point_into(r, piece, vector->id, NULL, 0), vector->id, 0);
         loaded_piece = piece;
@@ -128,7 +128,7 @@ static uint32_t read_vector(const struct rewriter *r, const struct sl_inst *type
 static void write_piece(const struct rewriter *r, const struct sl_inst *type, uint32_t leaf,
                         uint32_t value, uint32_t piece)
 {
-    const struct sl_inst *vector = sl_def(r->m, r->port->declared[piece].vector);
+    const struct sl_inst *vector = sl_def(r->m, r->remap->declared[piece].vector);
     const uint32_t scalar = sl_lane_type(r->m, vector)->id;
     uint32_t lanes[4] = {0};
     uint32_t count = 0;
@@ -169,7 +169,7 @@ static uint32_t transfer_each(struct rewriter *r, const struct sl_inst *type, ui
                               uint32_t value, uint32_t *index)
 {
     const uint32_t count = sl_part_count(r->m, type);
-    uint32_t *parts = sl_array(r->port->layout->arena, uint32_t, count);
+    uint32_t *parts = sl_array(r->remap->layout->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         if (index)
             *index = sl_index_constant(r->m, i);
@@ -216,23 +216,23 @@ static uint32_t transfer(struct rewriter *r, const struct sl_inst *type, uint32_
     return transfer_each(r, type, leaf, value, part ? &r->element : NULL);
 }
 
-static bool keeps_copy(const struct sl_port *port, const struct sl_variable *variable)
+static bool keeps_copy(const struct sl_remap *remap, const struct sl_variable *variable)
 {
-    return sl_needs_copy(port->stage, port->side, variable);
+    return sl_needs_copy(remap->stage, remap->side, variable);
 }
 
-static void rewrite_use(const struct sl_port *port, const struct sl_use *use,
+static void rewrite_use(const struct sl_remap *remap, const struct sl_use *use,
                         const struct sl_varying *varying)
 {
-    struct sl_module *m = port->m;
+    struct sl_module *m = remap->m;
     struct sl_inst *inst = use->inst;
     const struct sl_variable *variable = use->variable;
     struct sl_path path;
-    if (sl_is_chain(inst) || (keeps_copy(port, variable) && inst->op != SpvOpStore))
+    if (sl_is_chain(inst) || (keeps_copy(remap, variable) && inst->op != SpvOpStore))
         return;
     (void)sl_find_path(m, use, &path);
 
-    struct rewriter r = {.port = port,
+    struct rewriter r = {.remap = remap,
                          .m = m,
                          .inst = inst,
                          .varying = varying,
@@ -246,27 +246,27 @@ static void rewrite_use(const struct sl_port *port, const struct sl_use *use,
             : transfer(&r, sl_def(m, variable->type), 0, stored);
     if (!is_store(&r))
         sl_rewrite(m, inst, SpvOpCopyObject, SL_ARGS(loaded));
-    else if (!keeps_copy(port, variable))
+    else if (!keeps_copy(remap, variable))
         sl_kill(m, inst);
 }
 
-static void record_moves(const struct sl_port *port)
+static void record_moves(const struct sl_remap *remap)
 {
-    const struct sl_interface *interface = port->stage->sides[port->side];
-    uint32_t *indices = sl_array(port->layout->arena, uint32_t, interface->slots.count);
+    const struct sl_interface *interface = remap->stage->sides[remap->side];
+    uint32_t *indices = sl_array(remap->layout->arena, uint32_t, interface->slots.count);
     for (uint32_t i = 0; i < interface->slots.count; i++) {
         const struct sl_slot *slot = &interface->slots.items[i];
         const struct sl_varying *varying =
-            sl_rewritten_varying(port, sl_variable_of(interface, slot));
-        const uint32_t piece = varying ? sl_move_of(port->layout, varying, slot->leaf)->piece : 0;
+            sl_rewritten_varying(remap, sl_variable_of(interface, slot));
+        const uint32_t piece = varying ? sl_move_of(remap->layout, varying, slot->leaf)->piece : 0;
         if (!varying)
             indices[i] = slot->index;
-        else if (piece == SL_NONE || !port->declared[piece].variable)
+        else if (piece == SL_NONE || !remap->declared[piece].variable)
             indices[i] = SL_NONE;
         else
-            indices[i] = sl_new_index(port->layout, varying, interface, slot);
+            indices[i] = sl_new_index(remap->layout, varying, interface, slot);
     }
-    sl_record_moves(port->stage, port->side, indices);
+    sl_record_moves(remap->stage, remap->side, indices);
 }
 
 static void drop_original(struct sl_module *m, struct sl_variable *variable)
@@ -276,42 +276,42 @@ static void drop_original(struct sl_module *m, struct sl_variable *variable)
     sl_drop_variable(m, variable);
 }
 
-static void remap_port(struct sl_port *port)
+static void remap_side(struct sl_remap *remap)
 {
-    struct sl_module *m = port->m;
-    const struct sl_interface *interface = port->stage->sides[port->side];
-    const sl_use_list uses = sl_scan_uses(port->stage);
-    sl_declare_pieces(port);
-    record_moves(port);
+    struct sl_module *m = remap->m;
+    const struct sl_interface *interface = remap->stage->sides[remap->side];
+    const sl_use_list uses = sl_scan_uses(remap->stage);
+    sl_declare_pieces(remap);
+    record_moves(remap);
 
     for (uint32_t i = 0; i < uses.count; i++) {
         const struct sl_use *use = &uses.items[i];
-        if (use->side == port->side && sl_rewritten_varying(port, use->variable))
-            rewrite_use(port, use, sl_rewritten_varying(port, use->variable));
+        if (use->side == remap->side && sl_rewritten_varying(remap, use->variable))
+            rewrite_use(remap, use, sl_rewritten_varying(remap, use->variable));
     }
     for (uint32_t i = 0; i < uses.count; i++) {
         const struct sl_use *use = &uses.items[i];
-        if (use->side == port->side && sl_rewritten_varying(port, use->variable) &&
-            sl_is_chain(use->inst) && !keeps_copy(port, use->variable))
+        if (use->side == remap->side && sl_rewritten_varying(remap, use->variable) &&
+            sl_is_chain(use->inst) && !keeps_copy(remap, use->variable))
             sl_kill(m, use->inst);
     }
     for (uint32_t v = 0; v < interface->variables.count; v++) {
         struct sl_variable *variable = &interface->variables.items[v];
-        if (sl_rewritten_varying(port, variable) && keeps_copy(port, variable))
+        if (sl_rewritten_varying(remap, variable) && keeps_copy(remap, variable))
             sl_make_private(m, variable, &uses);
-        else if (sl_rewritten_varying(port, variable))
+        else if (sl_rewritten_varying(remap, variable))
             drop_original(m, variable);
     }
     (void)sl_commit(m);
-    sl_remap_side(port->stage, port->side);
-    port->stage->is_remapped = true;
+    sl_remap_side(remap->stage, remap->side);
+    remap->stage->is_remapped = true;
 }
 
-static bool is_affected(const struct sl_port *port)
+static bool is_affected(const struct sl_remap *remap)
 {
-    const struct sl_interface *interface = port->stage->sides[port->side];
+    const struct sl_interface *interface = remap->stage->sides[remap->side];
     for (uint32_t v = 0; v < interface->variables.count; v++)
-        if (sl_rewritten_varying(port, &interface->variables.items[v]))
+        if (sl_rewritten_varying(remap, &interface->variables.items[v]))
             return true;
     return false;
 }
@@ -320,17 +320,17 @@ void sl_apply_layout(const struct sl_layout *layout)
 {
     sl_name_pieces(layout);
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
-        for (uint32_t seat = 0; seat < layout->boundary->stages[side].count; seat++) {
-            struct sl_stage *stage = layout->boundary->stages[side].items[seat];
-            struct sl_port port = {.layout = layout,
-                                   .stage = stage,
-                                   .m = stage->m,
-                                   .side = side,
-                                   .storage = side == SL_INPUTS ? SpvStorageClassInput
-                                                                : SpvStorageClassOutput};
+        for (uint32_t index = 0; index < layout->boundary->stages[side].count; index++) {
+            struct sl_stage *stage = layout->boundary->stages[side].items[index];
+            struct sl_remap remap = {.layout = layout,
+                                     .stage = stage,
+                                     .m = stage->m,
+                                     .side = side,
+                                     .storage = side == SL_INPUTS ? SpvStorageClassInput
+                                                                  : SpvStorageClassOutput};
             const struct sl_mark mark = sl_mark(layout->arena);
-            if (is_affected(&port))
-                remap_port(&port);
+            if (is_affected(&remap))
+                remap_side(&remap);
             sl_rewind(layout->arena, mark);
         }
     }

@@ -24,18 +24,18 @@ bool sl_is_replaceable(const struct sl_stage *consumer, const struct sl_slot *sl
            !sl_any(sl_slice(input->use.tied, slot->leaf, 2));
 }
 
-/* Reads the twin's vector as `reader` reads its own, and takes the lane. */
-static uint32_t read_twin(const struct rewriter *r, const struct sl_inst *reader,
-                          const struct sl_slot *twin, uint32_t vertex)
+/* Reads the survivor's vector as `reader` reads its own, and takes the lane. */
+static uint32_t read_survivor(const struct rewriter *r, const struct sl_inst *reader,
+                              const struct sl_slot *survivor, uint32_t vertex)
 {
     struct sl_module *m = r->m;
-    const struct sl_variable *variable = sl_variable_of(r->inputs, twin);
+    const struct sl_variable *variable = sl_variable_of(r->inputs, survivor);
     const struct sl_inst *type = sl_def(m, variable->type);
     uint32_t path[SL_MAX_TYPE_DEPTH];
     uint32_t args[SL_MAX_TYPE_DEPTH + 2] = {variable->id, vertex};
     uint32_t count = vertex ? 2 : 1;
     const struct sl_inst *scalar = type;
-    const uint32_t length = sl_leaf_path(m, &scalar, twin->leaf, 0, path);
+    const uint32_t length = sl_leaf_path(m, &scalar, survivor->leaf, 0, path);
 
     for (uint32_t i = 0; i < length && type->op != SpvOpTypeVector; i++) {
         args[count++] = sl_index_constant(m, path[i]);
@@ -59,8 +59,8 @@ static uint32_t overwrite(const struct rewriter *r, const struct sl_inst *reader
     uint32_t args[SL_INSERT_PATH + SL_MAX_TYPE_DEPTH];
     const struct sl_inst *scalar = sl_type_of(m, reader);
     const uint32_t length = sl_leaf_path(m, &scalar, leaf, 0, args + SL_INSERT_PATH);
-    uint32_t part = substitute->twin ? read_twin(r, reader, substitute->twin, vertex)
-                                     : sl_scalar_constant(m, scalar->id, substitute->bits);
+    uint32_t part = substitute->survivor ? read_survivor(r, reader, substitute->survivor, vertex)
+                                         : sl_scalar_constant(m, scalar->id, substitute->bits);
     if (sl_def(m, part)->type != scalar->id)
         part = sl_emit(m, reader, SpvOpBitcast, scalar->id, SL_ARGS(part));
     args[SL_INSERT_OBJECT] = part;
@@ -101,7 +101,7 @@ static void rewrite_read(const struct rewriter *r, const struct sl_use *use)
     for (uint32_t i = variable->first_slot;
          first != SL_NONE && i < variable->first_slot + variable->slot_count; i++) {
         const struct sl_substitute *substitute = &r->substitutes[i];
-        if (!substitute->is_constant && !substitute->twin)
+        if (!substitute->is_constant && !substitute->survivor)
             continue;
         uint32_t vertex = 0;
         for (uint32_t leaf = r->inputs->slots.items[i].leaf - first; leaf < reader->leaves;
@@ -123,10 +123,11 @@ static void record(struct sl_stage *consumer, const struct sl_slot *slot,
     for (uint32_t half = 0; half < sl_lane_step(slot->scalar); half++) {
         const struct sl_destiny constant = {SPVLINK_FATE_CONSTANT, SL_NONE,
                                             (uint32_t)(substitute->bits >> half * 32)};
-        sl_record_substitute(consumer, slot + half,
-                             substitute->twin ? (struct sl_destiny){SPVLINK_FATE_DUPLICATE,
-                                                                    substitute->twin[half].index, 0}
-                                              : constant);
+        sl_record_substitute(
+            consumer, slot + half,
+            substitute->survivor
+                ? (struct sl_destiny){SPVLINK_FATE_DUPLICATE, substitute->survivor[half].index, 0}
+                : constant);
     }
 }
 
@@ -141,7 +142,7 @@ static bool substitute_in(struct sl_stage *consumer, struct sl_content *const *c
         const struct sl_slot *slot = &inputs->slots.items[i];
         if (sl_is_replaceable(consumer, slot))
             substitutes[i] = find(contents, consumer, slot);
-        if (substitutes[i].is_constant || substitutes[i].twin) {
+        if (substitutes[i].is_constant || substitutes[i].survivor) {
             record(consumer, slot, &substitutes[i]);
             found = true;
         }
@@ -158,18 +159,18 @@ static bool substitute_in(struct sl_stage *consumer, struct sl_content *const *c
     return sl_commit(consumer->m);
 }
 
-bool sl_substitute_inputs(const struct sl_boundary *boundary, bool with_twins,
+bool sl_substitute_inputs(const struct sl_boundary *boundary, bool with_duplicates,
                           sl_substitute_finder *find)
 {
     struct sl_content **contents = NULL;
     bool changed = false;
-    for (uint32_t seat = 0; seat < boundary->stages[SL_INPUTS].count; seat++) {
-        struct sl_stage *consumer = boundary->stages[SL_INPUTS].items[seat];
+    for (uint32_t index = 0; index < boundary->stages[SL_INPUTS].count; index++) {
+        struct sl_stage *consumer = boundary->stages[SL_INPUTS].items[index];
         if (!(consumer->flags & SPVLINK_OPTIMIZE) || consumer->open[SL_INPUTS] ||
             !consumer->sides[SL_INPUTS]->slots.count)
             continue;
         if (!contents)
-            contents = sl_find_contents(boundary, with_twins);
+            contents = sl_find_contents(boundary, with_duplicates);
         const struct sl_mark mark = sl_mark(&consumer->m->context->scratch);
         sl_ensure_scanned(consumer);
         changed |= substitute_in(consumer, contents, find);

@@ -7,11 +7,11 @@
 /* What a producer leaves in an output slot. */
 struct sl_content {
     struct sl_origin origin; /* constant, undefined or unknown */
-    uint32_t twin;           /* the first slot that always holds the same; perhaps itself */
+    uint32_t first_equal;    /* the first slot that always holds the same; perhaps itself */
 };
 
-/* contents.c: by the producer's seat, then by its slot; in scratch memory. */
-struct sl_content **sl_find_contents(const struct sl_boundary *boundary, bool with_twins);
+/* contents.c: by producer, then by its slot; in scratch memory. */
+struct sl_content **sl_find_contents(const struct sl_boundary *boundary, bool with_duplicates);
 
 static inline const struct sl_content *sl_content_for(struct sl_content *const *contents,
                                                       const struct sl_stage *producer,
@@ -33,7 +33,7 @@ static inline bool sl_is_interpolated(const struct sl_stage *consumer, const str
 struct sl_substitute {
     bool is_constant;
     uint64_t bits;
-    const struct sl_slot *twin; /* or NULL */
+    const struct sl_slot *survivor; /* or NULL */
 };
 
 typedef struct sl_substitute sl_substitute_finder(struct sl_content *const *contents,
@@ -46,7 +46,7 @@ typedef struct sl_substitute sl_substitute_finder(struct sl_content *const *cont
 bool sl_is_replaceable(const struct sl_stage *consumer, const struct sl_slot *slot);
 /* Asks about each such slot of each consumer, and rewrites the reads. The slot
  * is then dead, and goes as any other does. */
-bool sl_substitute_inputs(const struct sl_boundary *boundary, bool with_twins,
+bool sl_substitute_inputs(const struct sl_boundary *boundary, bool with_duplicates,
                           sl_substitute_finder *find);
 
 #endif
