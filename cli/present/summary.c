@@ -52,6 +52,7 @@ void print_summary(FILE *stream, const json_t *report)
     json_array_foreach (json_object_get(report, "stages"), i, item) {
         say(stream, "%s %s: ", string_at(item, "stage"), string_at(item, "file"));
         print_measure(stream, item, "bytes");
-        say(stream, "%s\n", json_object_get(item, "left_alone") ? ", left alone" : "");
+        say(stream, "%s%s\n", json_object_get(item, "left_alone") ? ", left alone" : "",
+            json_object_get(item, "empty") ? ", empty: the pipeline can do without it" : "");
     }
 }

@@ -1,6 +1,8 @@
 /* Turns what <spvlink/describe.h> returns into the JSON report. */
 #include "report.h"
 
+#include "linked.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -228,6 +230,16 @@ static json_t *stage_name(const spvlink_result *result, size_t stage)
     return json_string(spvlink_stage_name(spvlink_result_stage(result, stage)->kind));
 }
 
+static bool put_hashes(json_t *object, const spvlink_result *result, size_t stage)
+{
+    uint64_t hashes[2];
+    if (!report_interface_hashes(result, stage, hashes))
+        return false;
+    put(object, "input_hash", json_sprintf("%016" PRIx64, hashes[0]));
+    put(object, "output_hash", json_sprintf("%016" PRIx64, hashes[1]));
+    return true;
+}
+
 static json_t *describe_stage(const spvlink_result *result, const spvlink_stage *given,
                               size_t stage)
 {
@@ -241,7 +253,9 @@ static json_t *describe_stage(const spvlink_result *result, const spvlink_stage 
         put(object, "left_alone", report_string(info->left_alone));
     put(object, "before", describe_sizes(info->before));
     put(object, "after", describe_sizes(info->after));
-    if (!put_input_locations(object, result, stage)) {
+    if (report_is_empty(result, stage))
+        put(object, "empty", json_true());
+    if (!put_hashes(object, result, stage) || !put_input_locations(object, result, stage)) {
         json_decref(object);
         return NULL;
     }

@@ -59,6 +59,40 @@ class Report(CommandTest):
                   for old in ((1, "x"), (1, "y"), (3, "x"))}
         self.assertEqual((len(places), len({location for location, _ in places})), (3, 1))
 
+    def hashes(self, *arguments):
+        return [(stage["input_hash"], stage["output_hash"])
+                for stage in self.report(*arguments)["stages"]]
+
+    def test_an_interface_hash_follows_the_interface_alone(self):
+        vert, frag = plain = self.hashes(VERT, FOGGY)
+        self.assertEqual(vert[1], frag[0])
+        self.assertEqual(len({*vert, *frag}), 3)
+        rename(VERT, b"uv", b"other")
+        self.assertEqual(self.hashes(VERT, FOGGY, "--strip-debug", "--spec", "1=9"), plain)
+        self.assertEqual(self.hashes("unwritten.vert.spv", FOGGY)[0][1], vert[1])
+        self.assertNotEqual(self.hashes(VERT, FOGGY, "--spec", "0=false")[0][1], vert[1])
+        self.assertEqual(self.hashes(VERT, "--no-fragment")[0][1], "0" * 16)
+
+    def test_equal_declarations_that_hold_other_varyings(self):
+        color = self.hashes("-O", VERT, COLOR)[1][0]
+        declared = self.outputs("out/" + VERT)
+        uv = self.hashes("-O", VERT, FOGGY, "--spec", "0=false")[1][0]
+        self.assertEqual(list(self.outputs("out/" + VERT).values()), list(declared.values()))
+        self.assertNotEqual(color, uv)
+
+    def test_hashes_agree_across_per_vertex_arrays(self):
+        stages = self.hashes(VERT, "patch.tesc.spv", "relay.tese.spv", COLOR)
+        self.assertEqual([out for _, out in stages[:-1]], [into for into, _ in stages[1:]])
+        self.assertNotIn("0" * 16, [out for _, out in stages])
+
+    def test_an_empty_fragment_stage(self):
+        for arguments, is_empty in (([COLOR], False), ([COLOR, "--color-targets", "none"], True),
+                                    (["cutout.frag.spv", "--color-targets", "none"], False)):
+            for tier in [], ["-O"]:
+                stages = self.report(VERT, *arguments, *tier)["stages"]
+                self.assertEqual(["empty" in stage for stage in stages], [False, is_empty])
+        self.assertIn("empty", self.spvlink(VERT, COLOR, "--color-targets=none", "-o", "o").stdout)
+
     def test_any_bytes_in_a_name(self):
         rename(COLOR, b"color", b'"\\\n\xff\xed\xa0\x80\xc3\xa9')
         stage, = json.loads(self.spvlink("analyze", COLOR).stdout)["stages"]

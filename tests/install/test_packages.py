@@ -39,6 +39,16 @@ class Packages(ConsumerTest):
     def test_installation(self):
         self.check_prefix(self.install(), "Ninja")
 
+    def test_the_report_without_the_command(self):
+        environment, source = environment_for(self.install()), Path(__file__).with_name("report")
+        flags = run("pkg-config", "--cflags", "--libs", "spvlink-report", **environment)
+        run("cc", source / "report.c", *shlex.split(flags), "-o", self.scratch / "report")
+        run(CMAKE, "-S", source, "-B", self.build, **environment)
+        run(CMAKE, "--build", self.build)
+        expected = run("spvlink", "analyze", "-O", *self.stages, **environment)
+        for program in self.scratch / "report", self.build / "report":
+            self.assertEqual(run(program, *self.stages, **environment), expected * 2)
+
     def test_tarball(self):
         shutil.unpack_archive(self.package("TGZ", ".tar.gz"), self.scratch / "unpacked")
         self.check_prefix(next((self.scratch / "unpacked").iterdir()), "Unix Makefiles")

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(reporter C)
+find_package(spvlink 0.1 REQUIRED)
+add_executable(report report.c)
+target_link_libraries(report PRIVATE spvlink::report)
