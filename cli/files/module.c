@@ -164,7 +164,7 @@ static char *read_words(const char *path, uint32_t **words, size_t *word_count)
 
 static void list_entries(struct module *module, size_t count)
 {
-    size_t of_kind[SPVLINK_STAGE_FRAGMENT + 1] = {0};
+    size_t of_kind[SPVLINK_STAGE_CALLABLE + 1] = {0};
     spvlink_entry_point *points = allocate(count, sizeof *points);
     spvlink_entry_points(module->words, module->word_count, points, count);
     for (size_t i = 0; i < count; i++)
@@ -172,7 +172,7 @@ static void list_entries(struct module *module, size_t count)
 
     module->entries = allocate(count, sizeof *module->entries);
     for (size_t i = 0; i < count; i++) {
-        if (points[i].kind) {
+        if (points[i].kind && points[i].kind <= SPVLINK_STAGE_FRAGMENT) {
             module->entries[module->entry_count++] = (struct entry){
                 .module = module,
                 .name = copy_string(points[i].name),

@@ -183,7 +183,7 @@ bool pipeline_resolve(struct pipeline *pipeline)
         return false;
 
     unsigned passed_over = kinds_passed_over(pipeline);
-    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_FRAGMENT; kind++) {
+    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_CALLABLE; kind++) {
         if (!choose_stage(pipeline, kind, passed_over))
             return false;
     }
@@ -205,7 +205,7 @@ struct entry *pipeline_stage(const struct pipeline *pipeline, spvlink_stage_kind
 
 bool pipeline_check_entries(struct pipeline *pipeline, const struct settings *settings)
 {
-    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_FRAGMENT; kind++) {
+    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_CALLABLE; kind++) {
         if (settings->entries[kind] && !pipeline_stage(pipeline, kind)) {
             return fail(&pipeline->messages,
                         "entry point %s=%s is asked for, but the pipeline has no such stage",

@@ -5,7 +5,7 @@
 
 spvlink_stage_kind parse_stage(const char *text, size_t length)
 {
-    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_FRAGMENT; kind++) {
+    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_CALLABLE; kind++) {
         if (is_word(text, length, spvlink_stage_name(kind)))
             return kind;
     }

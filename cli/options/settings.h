@@ -6,7 +6,7 @@
 
 #include <spvlink/spvlink.h>
 
-enum { STAGE_KIND_COUNT = SPVLINK_STAGE_FRAGMENT + 1, COLOR_TARGET_LIMIT = 32 };
+enum { STAGE_KIND_COUNT = SPVLINK_STAGE_CALLABLE + 1, COLOR_TARGET_LIMIT = 32 };
 
 /* Flags of the command, above those of the library. */
 #define SETTING_NO_VALIDATE (UINT64_C(1) << 32)

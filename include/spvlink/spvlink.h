@@ -50,7 +50,15 @@ typedef enum spvlink_stage_kind {
     SPVLINK_STAGE_GEOMETRY,
     SPVLINK_STAGE_TASK,
     SPVLINK_STAGE_MESH,
-    SPVLINK_STAGE_FRAGMENT
+    SPVLINK_STAGE_FRAGMENT,
+    /* Each of these is a pipeline of one stage. */
+    SPVLINK_STAGE_COMPUTE,
+    SPVLINK_STAGE_RAY_GENERATION,
+    SPVLINK_STAGE_INTERSECTION,
+    SPVLINK_STAGE_ANY_HIT,
+    SPVLINK_STAGE_CLOSEST_HIT,
+    SPVLINK_STAGE_MISS,
+    SPVLINK_STAGE_CALLABLE
 } spvlink_stage_kind;
 
 /* Stating a topology also promises a fill or line polygon mode. */
@@ -141,7 +149,7 @@ typedef struct spvlink_stage {
     const uint32_t *words; /* in either byte order */
     size_t word_count;
     const char *entry;                    /* NULL: the only entry point of that kind */
-    spvlink_stage_kind kind;              /* 0: whichever the module has */
+    spvlink_stage_kind kind;              /* 0: whichever it has; graphics first */
     const spvlink_stage_options *options; /* NULL: none */
 } spvlink_stage;
 
@@ -226,7 +234,7 @@ SPVLINK_API void spvlink_result_destroy(spvlink_result *result);
 
 typedef struct spvlink_entry_point {
     char name[1024];         /* cut short if it is longer */
-    spvlink_stage_kind kind; /* 0: not a graphics stage */
+    spvlink_stage_kind kind; /* 0: not a stage that we know */
 } spvlink_entry_point;
 
 /* Stores up to `capacity` of a module's entry points and returns how many it
@@ -234,7 +242,8 @@ typedef struct spvlink_entry_point {
 SPVLINK_API size_t spvlink_entry_points(const uint32_t *words, size_t word_count,
                                         spvlink_entry_point *entries, size_t capacity);
 
-/* "vert", "tesc", "tese", "geom", "task", "mesh" or "frag"; "" for any other kind. */
+/* "vert", "tesc", "tese", "geom", "task", "mesh", "frag", "comp", "rgen", "rint", "rahit", "rchit",
+ * "rmiss" or "rcall"; "" for any other kind. */
 SPVLINK_API const char *spvlink_stage_name(spvlink_stage_kind kind);
 
 /* The passes that can be disabled; NULL past the last. */

@@ -1,6 +1,6 @@
 /* Which of a stage's outputs something needs: a later stage, fixed function,
  * transform feedback, or the caller. What cannot be seen needs everything. */
-#include "analyze/stage.h"
+#include "analyze/needs.h"
 
 #include "ir/types.h"
 
@@ -50,15 +50,15 @@ static bool slot_is_demanded(const struct sl_stage *stage, const struct sl_varia
                              const struct sl_slot *slot)
 {
     const uint32_t location = slot->index / 4U;
-    if (stage->m->stage == SPVLINK_STAGE_FRAGMENT) {
+    if (sl_passage_of(stage->m, SL_OUTPUTS) == SL_ATTACHMENTS) {
         const bool second = slot->qualifiers & SL_SECOND_SOURCE;
         return location >= SL_COLOR_TARGETS || output->grows ||
-               (stage->colors[location][second] >> slot->index % 4 & 1);
+               (stage->demands.colors[location][second] >> slot->index % 4 & 1);
     }
-    if (stage->absent_consumer)
-        return output->grows || sl_absent_consumer_has(stage->absent_consumer, slot, true);
-    for (uint32_t i = 0; i < stage->partners[SL_OUTPUTS].count; i++)
-        if (reads_slot(stage->partners[SL_OUTPUTS].items[i]->sides[SL_INPUTS], output, slot))
+    if (stage->demands.absent_consumer)
+        return output->grows || sl_absent_consumer_has(stage->demands.absent_consumer, slot, true);
+    for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++)
+        if (reads_slot(stage->facing[SL_OUTPUTS].partners.items[i]->sides[SL_INPUTS], output, slot))
             return true;
     return false;
 }
@@ -73,16 +73,16 @@ static sl_mask fixed_function_lanes(const struct sl_stage *stage, const struct s
     case SpvBuiltInLayer:
     case SpvBuiltInViewportIndex:
     case SpvBuiltInPrimitiveShadingRateKHR:
-        return stage->rasterizes ? all : nothing;
+        return stage->demands.rasterizes ? all : nothing;
     case SpvBuiltInPointSize:
-        return stage->draws_points ? all : nothing;
+        return stage->demands.draws_points ? all : nothing;
     case SpvBuiltInPrimitiveId:
         /* A consumer that we cannot change still has to find it written. */
-        return stage->absent_consumer ? all : nothing;
+        return stage->demands.absent_consumer ? all : nothing;
     case SpvBuiltInTessLevelOuter:
-        return sl_mask_of(stage->tess_levels[SL_OUTER_LEVELS]);
+        return sl_mask_of(stage->demands.tess_levels[SL_OUTER_LEVELS]);
     case SpvBuiltInTessLevelInner:
-        return sl_mask_of(stage->tess_levels[SL_INNER_LEVELS]);
+        return sl_mask_of(stage->demands.tess_levels[SL_INNER_LEVELS]);
     default:
         return all;
     }
@@ -117,19 +117,20 @@ static sl_mask builtin_demand(const struct sl_stage *stage, const struct sl_buil
 {
     const bool same_leaves = !(sl_def(stage->m, output->type)->flags & SL_OVERLAID);
     sl_mask lanes = fixed_function_lanes(stage, output);
-    if (stage->absent_consumer && absent_consumer_reads(stage->absent_consumer, output->builtin))
+    if (stage->demands.absent_consumer &&
+        absent_consumer_reads(stage->demands.absent_consumer, output->builtin))
         lanes = sl_first(output->leaves);
-    for (uint32_t i = 0; i < stage->partners[SL_OUTPUTS].count; i++)
-        lanes =
-            sl_or(lanes, consumer_lanes(stage->partners[SL_OUTPUTS].items[i], output, same_leaves));
+    for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++)
+        lanes = sl_or(lanes, consumer_lanes(stage->facing[SL_OUTPUTS].partners.items[i], output,
+                                            same_leaves));
     return sl_up(sl_and(lanes, sl_first(output->leaves)), output->first_leaf);
 }
 
 static sl_mask payload_demand(const struct sl_stage *task, const struct sl_variable *payload)
 {
-    sl_mask lanes = task->absent_consumer ? sl_first(payload->leaves) : nothing;
-    for (uint32_t i = 0; i < task->partners[SL_OUTPUTS].count; i++) {
-        const struct sl_stage *mesh = task->partners[SL_OUTPUTS].items[i];
+    sl_mask lanes = task->demands.absent_consumer ? sl_first(payload->leaves) : nothing;
+    for (uint32_t i = 0; i < task->facing[SL_OUTPUTS].partners.count; i++) {
+        const struct sl_stage *mesh = task->facing[SL_OUTPUTS].partners.items[i];
         const struct sl_interface *inputs = mesh->sides[SL_INPUTS];
         const struct sl_variable *read =
             inputs->payload == SL_NONE ? NULL : &inputs->variables.items[inputs->payload];
@@ -145,8 +146,8 @@ static sl_mask payload_demand(const struct sl_stage *task, const struct sl_varia
 
 bool sl_is_kept(const struct sl_stage *stage, const struct sl_variable *variable)
 {
-    for (uint32_t i = 0; i < stage->kept.count; i++)
-        if (stage->kept.items[i] == variable->id)
+    for (uint32_t i = 0; i < stage->demands.kept.count; i++)
+        if (stage->demands.kept.items[i] == variable->id)
             return true;
     return false;
 }
@@ -155,7 +156,7 @@ static sl_mask variable_demand(const struct sl_stage *stage, uint32_t v)
 {
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
     const struct sl_variable *variable = &outputs->variables.items[v];
-    if (stage->open[SL_OUTPUTS] || sl_is_kept(stage, variable))
+    if (stage->facing[SL_OUTPUTS].is_open || sl_is_kept(stage, variable))
         return sl_first(variable->leaves);
     if (!variable->is_builtin && !variable->slot_count)
         return payload_demand(stage, variable);
@@ -171,15 +172,14 @@ static sl_mask variable_demand(const struct sl_stage *stage, uint32_t v)
     return lanes;
 }
 
-bool sl_update_demand(struct sl_stage *stage)
+void sl_update_demand(struct sl_stage *stage)
 {
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
-    bool changed = false;
     for (uint32_t v = 0; v < outputs->variables.count; v++) {
         struct sl_variable *variable = &outputs->variables.items[v];
         const sl_mask demand = variable->gone ? nothing : variable_demand(stage, v);
-        changed |= demand.low != variable->live.low || demand.high != variable->live.high;
+        if (!sl_same(demand, variable->live))
+            stage->analyses &= ~(unsigned)SL_NEEDS;
         variable->live = demand;
     }
-    return changed;
 }

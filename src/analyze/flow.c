@@ -2,6 +2,7 @@
 #include "analyze/flow.h"
 
 #include "ir/types.h"
+#include "stage/kinds.h"
 
 /* Calls are expanded while the nodes stay within GROWTH times the code, plus SLACK.
  * Past that, only functions that are called once, or are TINY, still are. */
@@ -140,14 +141,11 @@ static uint32_t add_root(struct builder *b, const struct sl_inst *variable, uint
 
 static uint32_t add_global_root(struct builder *b, const struct sl_inst *variable)
 {
-    const spvlink_stage_kind stage = b->m->stage;
     switch (variable->args[SL_STORAGE]) {
     case SpvStorageClassPrivate:
         return add_root(b, variable, SL_NONE, true);
     case SpvStorageClassOutput:
-        /* Control and mesh invocations share their outputs. */
-        return add_root(b, variable, SL_NONE,
-                        stage != SPVLINK_STAGE_TESS_CONTROL && stage != SPVLINK_STAGE_MESH);
+        return add_root(b, variable, SL_NONE, !sl_kind_has(b->m, SL_SHARES_OUTPUTS));
     case SpvStorageClassWorkgroup:
         return b->workgroup_is_opaque ? 0 : add_root(b, variable, SL_NONE, false);
     case SpvStorageClassInput:
@@ -416,7 +414,7 @@ static void scan_instance(struct builder *b)
     begin_segment(b, instance->exit_segment, SL_NONE);
     if (instance->call != SL_NONE)
         b->targets[b->edge++] = SL_NONE; /* see link_returns */
-    else if (!b->instance && b->m->stage != SPVLINK_STAGE_GEOMETRY)
+    else if (!b->instance && !sl_kind_has(b->m, SL_EMITS_VERTICES))
         read_outputs(b, SL_NONE);
 }
 
@@ -453,7 +451,7 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
     struct builder b = {.flow = flow, .m = m, .cfg = cfg, .arena = arena};
     flow->m = m;
     flow->cfg = cfg;
-    if (m->stage == SPVLINK_STAGE_TASK || m->stage == SPVLINK_STAGE_MESH)
+    if (sl_kind_has(m, SL_HAS_WORKGROUP))
         b.workgroup_is_opaque =
             sl_has_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR) ||
             sl_has_capability(m, SpvCapabilityVariablePointers);

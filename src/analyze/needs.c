@@ -1,5 +1,5 @@
 /* Joins liveness to a stage's interface: demanded outputs in, needed inputs out. */
-#include "analyze/stage.h"
+#include "analyze/needs.h"
 
 #include "ir/types.h"
 
@@ -13,7 +13,7 @@ static sl_mask *root_demands(const struct sl_stage *stage, const struct sl_flow 
         const uint32_t storage = flow->roots.items[r].variable->args[SL_STORAGE];
         if (storage == SpvStorageClassOutput ||
             (storage == SpvStorageClassTaskPayloadWorkgroupEXT &&
-             stage->m->stage == SPVLINK_STAGE_TASK))
+             sl_passage_of(stage->m, SL_OUTPUTS) == SL_TASK_PAYLOAD))
             demands[r] = sl_first(SL_MAX_LEAVES);
     }
     for (uint32_t v = 0; v < outputs->variables.count; v++) {
@@ -98,7 +98,7 @@ struct sl_liveness *sl_find_needs(struct sl_stage *stage, const struct sl_values
     sl_solve_liveness(live);
     record_reads(live, stage->sides[SL_INPUTS], SL_INPUTS);
 
-    const uint32_t anchor = stage->m->stage == SPVLINK_STAGE_FRAGMENT
+    const uint32_t anchor = sl_kind_has(stage->m, SL_RUNS_PER_FRAGMENT)
                                 ? find_sample_anchor(live, stage->sides[SL_INPUTS])
                                 : SL_NONE;
     if (anchor != SL_NONE) {
@@ -107,5 +107,6 @@ struct sl_liveness *sl_find_needs(struct sl_stage *stage, const struct sl_values
         record_reads(live, stage->sides[SL_INPUTS], SL_INPUTS);
     }
     record_reads(live, stage->sides[SL_OUTPUTS], SL_OUTPUTS);
+    stage->analyses |= SL_NEEDS;
     return live;
 }

@@ -38,7 +38,7 @@ static sl_mask follow_path(const struct sl_module *m, struct sl_variable *variab
     for (uint32_t i = 0; i < path->count; i++) {
         uint32_t index = sl_constant_index(m, path->indices[i]);
         if (index >= sl_part_count(m, type)) {
-            variable->use.pinned |= type->op == SpvOpTypeStruct || !type->depth || !type->leaves;
+            variable->use.escapes |= type->op == SpvOpTypeStruct || !type->depth || !type->leaves;
             if (!sl_any(reached))
                 reached = sl_range(leaf, type->leaves);
             variable->use.tied = sl_or(variable->use.tied,
@@ -60,7 +60,7 @@ static void note_use(const struct sl_module *m, const struct sl_use *use)
     const struct sl_inst *inst = use->inst;
     struct sl_path path;
     if (!sl_find_path(m, use, &path)) {
-        usage->pinned = true;
+        usage->escapes = true;
         return;
     }
     usage->as_whole |= !path.count;
@@ -71,15 +71,15 @@ static void note_use(const struct sl_module *m, const struct sl_use *use)
     usage->touched = sl_or(usage->touched, reached);
     if (inst->op == SpvOpStore) {
         usage->written = sl_or(usage->written, reached);
-        usage->pinned |= sl_must_be_stored(m, sl_arg_def(m, inst, SL_STORE_VALUE));
+        usage->escapes |= sl_must_be_stored(m, sl_arg_def(m, inst, SL_STORE_VALUE));
     }
     usage->loaded |= inst->op != SpvOpStore;
     if (inst->op != SpvOpExtInst) {
         const uint32_t memory_operands = sl_arg(inst, inst->op == SpvOpStore ? 2 : 1);
-        usage->pinned |= memory_operands || (inst->op == SpvOpStore && use->side == SL_INPUTS);
+        usage->escapes |= memory_operands || (inst->op == SpvOpStore && use->side == SL_INPUTS);
     }
     if (variable->arrayed && !path.vertex)
-        usage->pinned |=
+        usage->escapes |=
             sl_part_count(m, sl_pointee(m, sl_def(m, variable->id))) - 1 >= LONGEST_UNROLLED_ARRAY;
 }
 
@@ -98,7 +98,7 @@ static uint16_t *start_scan(struct sl_stage *stage)
         for (uint32_t v = 0; v < stage->sides[side]->variables.count; v++) {
             struct sl_variable *variable = &stage->sides[side]->variables.items[v];
             const bool is_initialized = sl_def(m, variable->id)->count > SL_INITIALIZER;
-            variable->use = (struct sl_usage){.pinned = variable->qualifiers & SL_VOLATILE,
+            variable->use = (struct sl_usage){.escapes = variable->qualifiers & SL_VOLATILE,
                                               .initialized = is_initialized};
             if (is_initialized)
                 variable->use.touched = variable->use.written = sl_first(variable->leaves);
@@ -129,7 +129,7 @@ sl_use_list sl_scan_uses(struct sl_stage *stage)
             struct sl_usage *usage = &use.variable->use;
             usage->referenced = true;
             if (!is_use(m, inst, at)) {
-                usage->pinned = true;
+                usage->escapes = true;
                 usage->touched = usage->written = sl_first(use.variable->leaves);
                 continue;
             }
@@ -139,14 +139,14 @@ sl_use_list sl_scan_uses(struct sl_stage *stage)
             sl_push(&m->context->scratch, uses, use);
         }
     }
-    stage->scanned = true;
+    stage->analyses |= SL_USES;
     return uses;
 }
 
 void sl_ensure_scanned(struct sl_stage *stage)
 {
     const struct sl_mark mark = sl_mark(&stage->m->context->scratch);
-    if (!stage->scanned)
+    if (!(stage->analyses & SL_USES))
         (void)sl_scan_uses(stage);
     sl_rewind(&stage->m->context->scratch, mark);
 }

@@ -2,8 +2,8 @@
 #ifndef SL_USES_H
 #define SL_USES_H
 
-#include "analyze/stage.h"
 #include "ir/limits.h"
+#include "stage/stage.h"
 
 /* A load, store, InterpolateAt* or access chain. */
 struct sl_use {

@@ -6,11 +6,22 @@ struct sl_view sl_open_view(struct sl_stage *stage)
     return (struct sl_view){.stage = stage, .m = stage->m, .bottom = mark, .top = mark};
 }
 
+void sl_close_view(struct sl_view *view)
+{
+    sl_rule *const *rules = view->rules;
+    sl_rewind(&view->m->context->scratch, view->bottom);
+    *view = sl_open_view(view->stage);
+    view->rules = rules;
+}
+
 void sl_end_pass(struct sl_view *view, bool changed)
 {
-    sl_rewind(&view->m->context->scratch, changed ? view->bottom : view->top);
-    if (changed)
-        *view = sl_open_view(view->stage);
+    if (changed) {
+        view->stage->analyses &= view->preserved;
+        sl_close_view(view);
+    } else {
+        sl_rewind(&view->m->context->scratch, view->top);
+    }
 }
 
 static void keep_analyses(struct sl_view *view)

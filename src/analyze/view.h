@@ -3,11 +3,16 @@
 #ifndef SL_VIEW_H
 #define SL_VIEW_H
 
-#include "analyze/stage.h"
+#include "analyze/needs.h"
+
+/* A rule looks at one instruction, and rewrites or replaces it. */
+typedef bool sl_rule(struct sl_module *m, struct sl_inst *inst);
 
 struct sl_view {
     struct sl_stage *stage;
     struct sl_module *m;
+    sl_rule *const *rules;      /* those that are switched on, then NULL */
+    unsigned preserved;         /* see sl_progress */
     struct sl_mark bottom, top; /* of the analyses in scratch memory */
     const struct sl_cfg *cfg;
     const struct sl_graph *graph;
@@ -16,8 +21,17 @@ struct sl_view {
 };
 
 struct sl_view sl_open_view(struct sl_stage *stage);
-/* Frees a pass's own scratch memory and, if it changed anything, the analyses. */
+/* Frees a pass's own scratch memory and, if it changed anything, drops every analysis that it
+ * did not preserve. */
 void sl_end_pass(struct sl_view *view, bool changed);
+void sl_close_view(struct sl_view *view);
+
+/* For a pass to return: which of enum sl_analysis still hold after its changes. Otherwise none. */
+static inline bool sl_progress(struct sl_view *view, bool changed, unsigned preserved)
+{
+    view->preserved = changed ? preserved : 0;
+    return changed;
+}
 
 const struct sl_cfg *sl_cfg_of(struct sl_view *view);
 /* Of the blocks. */

@@ -16,6 +16,11 @@ static inline sl_mask sl_mask_of(uint64_t low)
     return (sl_mask){low, 0};
 }
 
+static inline bool sl_same(sl_mask a, sl_mask b)
+{
+    return a.low == b.low && a.high == b.high;
+}
+
 static inline bool sl_any(sl_mask a)
 {
     return (a.low | a.high) != 0;

@@ -8,8 +8,6 @@
  */
 #include "eliminate/eliminate.h"
 
-#include "ir/types.h"
-
 #define UNDECIDED 0
 #define VARIES SL_NONE
 
@@ -157,4 +155,9 @@ bool sl_fold_branches(struct sl_view *view)
         return false;
     (void)sl_repair_control_flow(m, sl_build_cfg(m));
     return true;
+}
+
+bool sl_remove_stray_blocks(struct sl_view *view)
+{
+    return sl_cfg_of(view)->has_stray_blocks && sl_repair_control_flow(view->m, sl_cfg_of(view));
 }

@@ -6,9 +6,6 @@
  */
 #include "eliminate/eliminate.h"
 
-#include "ir/notes.h"
-#include "ir/types.h"
-
 enum { MOST_MEMBERS = 16 };
 
 /* Only these are dropped, each as bit 1 << its number. */
@@ -36,7 +33,8 @@ static uint32_t needed_members(struct sl_stage *stage, enum sl_side side)
     const struct sl_interface *interface = stage->sides[side];
     if (!has_block(interface))
         return 0;
-    if (stage->open[side] || (stage->absent_consumer && !stage->rasterizes))
+    if (stage->facing[side].is_open ||
+        (stage->demands.absent_consumer && !stage->demands.rasterizes))
         return UINT32_MAX;
     sl_ensure_scanned(stage);
     uint32_t needed = 0;
@@ -46,7 +44,7 @@ static uint32_t needed_members(struct sl_stage *stage, enum sl_side side)
         const struct sl_inst *type = sl_def(stage->m, block->type);
         if (!is_member(interface, builtin))
             continue;
-        if (block->use.pinned || block->use.as_whole || block->use.initialized ||
+        if (block->use.escapes || block->use.as_whole || block->use.initialized ||
             type->op != SpvOpTypeStruct || type->count > MOST_MEMBERS || type->depth > 2)
             return UINT32_MAX;
         if (sl_any(sl_slice(block->use.touched, builtin->first_leaf, builtin->leaves)) ||
@@ -92,7 +90,7 @@ static void renumber_chains(struct sl_stage *stage, const struct sl_variable *bl
             continue;
         const uint32_t member = sl_constant_index(m, chain->args[at]);
         if (member < old_count && numbers[member] != member)
-            chain->args[at] = sl_index_constant(m, numbers[member]);
+            sl_set_operand(m, chain, at, sl_index_constant(m, numbers[member]));
     }
 }
 

@@ -6,9 +6,6 @@
  */
 #include "eliminate/eliminate.h"
 
-#include "ir/notes.h"
-#include "ir/types.h"
-
 static uint64_t bit_of(uint32_t capability)
 {
     for (size_t i = 0; i < sl_droppable_capability_count; i++)

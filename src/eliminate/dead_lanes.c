@@ -7,7 +7,6 @@
 #include "eliminate/eliminate.h"
 
 #include "ir/motion.h"
-#include "ir/types.h"
 
 /* The lanes that every instance of it that runs has live. */
 static sl_mask lanes_in_all(const struct sl_liveness *live, const struct sl_inst *inst)
@@ -50,8 +49,9 @@ static void mask(struct sl_module *m, struct sl_inst *inst, sl_mask live)
     if (is_safe)
         return;
     args[1] = sl_zero(m, operand->type);
-    inst->args[0] = sl_emit(m, inst, SpvOpVectorShuffle, operand->type, args,
-                            SL_SHUFFLE_LANES + (uint32_t)operand->leaves);
+    sl_set_operand(m, inst, 0,
+                   sl_emit(m, inst, SpvOpVectorShuffle, operand->type, args,
+                           SL_SHUFFLE_LANES + (uint32_t)operand->leaves));
 }
 
 void sl_mask_dead_lanes(struct sl_module *m, const struct sl_liveness *live)

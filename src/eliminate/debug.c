@@ -5,14 +5,10 @@
  */
 #include "eliminate/eliminate.h"
 
-#include "ir/notes.h"
-
 static bool strip(struct sl_module *m, struct sl_inst *inst)
 {
     const bool is_text = inst->op == SpvOpSource || inst->op == SpvOpSourceContinued ||
                          inst->op == SpvOpSourceExtension || inst->op == SpvOpModuleProcessed;
-    if (!(inst->flags & SL_TYPE))
-        inst->line = 0;
     if (!is_text && !(inst->flags & SL_DEBUG))
         return false;
     sl_kill(m, inst);
@@ -24,8 +20,7 @@ bool sl_strip_debug(struct sl_view *view)
     struct sl_module *m = view->m;
     if (!(view->stage->flags & SPVLINK_STRIP_DEBUG))
         return false;
-    bool changed = m->lines.count > 1;
-    m->lines.count = 1;
+    bool changed = sl_drop_lines(m);
     for (uint32_t i = 0; i < m->preamble.count; i++)
         changed |= strip(m, m->preamble.items[i]);
     for (uint32_t i = 0; i < m->globals.count; i++)
@@ -38,7 +33,6 @@ bool sl_strip_debug(struct sl_view *view)
             changed = true;
         }
     }
-    m->changed |= changed;
     (void)sl_commit(m);
     return changed;
 }

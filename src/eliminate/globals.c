@@ -7,7 +7,6 @@
 #include "eliminate/eliminate.h"
 
 #include "ir/binary.h"
-#include "ir/notes.h"
 
 struct marker {
     struct sl_module *m;
@@ -125,7 +124,7 @@ static bool is_root(const struct sl_module *m, const struct sl_inst *inst, bool 
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
         return sl_has_decoration(m, inst->id, SpvDecorationBuiltIn) &&
-               (m->stage == SPVLINK_STAGE_TASK || m->stage == SPVLINK_STAGE_MESH);
+               sl_kind_has(m, SL_HAS_WORKGROUP);
     case SpvOpExtInst:
     case SL_OP_EXT_INST_FORWARD: {
         const uint32_t op = inst->args[SL_EXT_OP];

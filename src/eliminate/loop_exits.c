@@ -33,7 +33,7 @@ static void break_out(struct sl_module *m, const struct sl_cfg *cfg, uint32_t b,
 
 bool sl_leave_loops(struct sl_view *view)
 {
-    if (!view->m->changed || !has_unreachable(view->m))
+    if (!view->m->revision || !has_unreachable(view->m))
         return false;
     const struct sl_cfg *cfg = sl_cfg_of(view);
     for (uint32_t b = 0; b < cfg->block_count; b++) {

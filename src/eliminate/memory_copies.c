@@ -5,8 +5,6 @@
  */
 #include "eliminate/eliminate.h"
 
-#include "ir/types.h"
-
 static bool is_own_memory(const struct sl_module *m, const struct sl_inst *pointer)
 {
     const uint32_t storage = sl_arg(sl_type_of(m, pointer), SL_STORAGE);

@@ -7,8 +7,6 @@
 #include "eliminate/eliminate.h"
 
 #include "ir/evaluate.h"
-#include "ir/notes.h"
-#include "ir/types.h"
 
 static void become_scalar(struct sl_module *m, struct sl_inst *inst, uint64_t bits)
 {

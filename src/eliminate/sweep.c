@@ -7,8 +7,6 @@
  */
 #include "eliminate/eliminate.h"
 
-#include "ir/types.h"
-
 static bool block_stays(const struct sl_liveness *live, uint32_t b)
 {
     const struct sl_cfg *cfg = live->flow->cfg;
@@ -99,7 +97,7 @@ static void patch_operands(const struct sl_stage *stage, const bool *stays, stru
             sl_forward(m, inst, inst->args[0]);
             return;
         }
-        inst->args[at] = will_fold ? sl_stand_in(m, operand->type) : sl_zero(m, operand->type);
+        sl_set_operand(m, inst, at, (will_fold ? sl_stand_in : sl_zero)(m, operand->type));
     }
 }
 
@@ -107,12 +105,13 @@ bool sl_sweep(struct sl_view *view)
 {
     struct sl_module *m = view->m;
     const struct sl_liveness *live = sl_find_needs(view->stage, sl_values_of(view), false);
-    view->stage->analyzed = true;
+    /* When a construct or a call goes, a new analysis may see more. */
+    bool is_final = true;
     const struct sl_cfg *cfg = live->flow->cfg;
     bool *stays = sl_array(&m->context->scratch, bool, m->code.count);
     if (choose(live, stays)) {
         sl_mask_dead_lanes(m, live);
-        return sl_commit(m);
+        return sl_progress(view, sl_commit(m), SL_NEEDS);
     }
 
     for (uint32_t b = 0; b < cfg->block_count; b++) {
@@ -121,7 +120,7 @@ bool sl_sweep(struct sl_view *view)
             continue;
         sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(sl_label(cfg, block->merge)->id));
         /* Whether a return is needed depends on the order of the blocks that are left. */
-        view->stage->analyzed &= !live->control.returns.count;
+        is_final &= !live->control.returns.count;
     }
     const uint32_t count = m->code.count;
     for (uint32_t at = 0; at < count; at++) {
@@ -133,8 +132,8 @@ bool sl_sweep(struct sl_view *view)
     for (uint32_t at = 0; at < count; at++) {
         if (stays[at])
             continue;
-        view->stage->analyzed &= m->code.items[at].op != SpvOpFunctionCall;
+        is_final &= m->code.items[at].op != SpvOpFunctionCall;
         sl_kill(m, &m->code.items[at]);
     }
-    return sl_commit(m);
+    return sl_progress(view, sl_commit(m), is_final ? SL_NEEDS : 0);
 }

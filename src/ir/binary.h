@@ -30,6 +30,7 @@ enum sl_debug_op {
 };
 
 /* Operand positions. */
+enum { SL_ENTRY_MODEL, SL_ENTRY_FUNCTION, SL_ENTRY_NAME };
 enum {
     SL_DECLARED_VARIABLE = SL_EXT_FIRST + 1, /* of a DebugDeclare */
     SL_GLOBAL_NAME = SL_EXT_FIRST,           /* of a DebugGlobalVariable */
@@ -50,17 +51,20 @@ static inline uint32_t sl_swap_bytes(uint32_t word)
 
 /* read.c */
 
-/* Reads the entry point that `stage` chooses, or refuses the module. With
+/* Returns one of the module's OpEntryPoints and sets its `stage`, or refuses it. */
+typedef struct sl_inst *sl_entry_chooser(struct sl_module *m, const spvlink_stage *stage);
+
+/* Reads the chosen entry point, or refuses the module. With
  * `renumber`, ids are made dense whether or not they are sparse. */
 struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage, const char *name,
-                          bool renumber);
+                          bool renumber, sl_entry_chooser *choose);
 
 /* header.c */
 
 /* Checks the header, and returns a copy of the words in the host's byte order, and zeros after. */
 uint32_t *sl_read_header(struct sl_module *m);
 /* Drops every other entry point, with its execution modes. */
-void sl_choose_entry(struct sl_module *m, const spvlink_stage *stage);
+void sl_keep_entry(struct sl_module *m, struct sl_inst *entry);
 /* Notes what a capability, extension or import means for the rest of the module. */
 void sl_understand_preamble(struct sl_module *m, const struct sl_inst *inst);
 

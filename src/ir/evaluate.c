@@ -319,14 +319,3 @@ bool sl_evaluate_inst(const struct sl_module *m, const struct sl_inst *inst, uin
     }
     return true;
 }
-
-uint32_t sl_vector_constant(struct sl_module *m, uint32_t type, const uint64_t lanes[4])
-{
-    const struct sl_inst *vector = sl_def(m, type);
-    if (vector->op != SpvOpTypeVector)
-        return sl_scalar_constant(m, type, lanes[0]);
-    uint32_t parts[4];
-    for (uint32_t lane = 0; lane < vector->leaves; lane++)
-        parts[lane] = sl_scalar_constant(m, vector->args[0], lanes[lane]);
-    return sl_intern(m, SpvOpConstantComposite, type, parts, vector->leaves);
-}

@@ -24,8 +24,6 @@ bool sl_evaluate(const struct sl_operation *operation, const uint64_t operands[S
 
 /* The lanes of a scalar or vector result whose operands are all constants. */
 bool sl_evaluate_inst(const struct sl_module *m, const struct sl_inst *inst, uint64_t lanes[4]);
-/* A scalar or vector constant. */
-uint32_t sl_vector_constant(struct sl_module *m, uint32_t type, const uint64_t lanes[4]);
 
 /* False for an infinity, a NaN or a denormal. */
 bool sl_decode_float(uint64_t bits, uint32_t width, double *value);

@@ -1,7 +1,7 @@
 /* Gives each target of a decoration group its own copies of the decorations. */
 #include "ir/reader.h"
 
-#include "ir/notes.h"
+#include "ir/build.h"
 
 static void apply_group(struct sl_module *m, struct sl_inst use)
 {

@@ -1,9 +1,7 @@
 /* One SPIR-V module, reduced to one entry point.
  *
- * Functions are one array of instruction records. A pass kills, replaces and
- * inserts without moving any of them, and then commits. Decoration groups are
- * resolved, and line information is a property of instructions, so that no pass
- * meets either.
+ * Functions are one array of instruction records. Decoration groups are resolved, and line
+ * information is a property of instructions, so that no pass meets either.
  *
  * The reader checks lengths and ids but not types. Accessors therefore answer
  * harmlessly for an id of the wrong kind.
@@ -102,8 +100,7 @@ struct sl_module {
     uint32_t glsl_set, debug_set;
 
     const char *left_alone; /* what is not understood, or NULL */
-    bool changed;           /* since it was read */
-    size_t added_words;     /* at most, whatever has gone since */
+    size_t revision;        /* 0 as it was read; every edit raises it */
     bool has_volatile;      /* decorations */
     bool has_memory_copies, has_id_decorations, has_wrap_decorations;
     bool has_float_controls;
@@ -112,7 +109,7 @@ struct sl_module {
     /* Uncommitted edits. */
     struct sl_insertion *insertions, **last_insertion;
     uint32_t insertion_count;
-    bool has_kills, has_replacements;
+    bool has_edits, has_replacements;
     bool moves_handles; /* one may now be used outside the block that made it */
 
     sl_words stand_ins; /* see sl_stand_in */
@@ -279,60 +276,5 @@ static inline bool sl_is_volatile(const struct sl_module *m, const struct sl_ins
 
 /* The instruction that a run of access chains and copies starts from. */
 struct sl_inst *sl_base_of(const struct sl_module *m, uint32_t pointer);
-
-/* edit.c */
-
-/* Expands to the operand array and its length. */
-#define SL_ARGS(...)                                                                               \
-    (const uint32_t[]){__VA_ARGS__}, (uint32_t)SL_COUNT(((const uint32_t[]){__VA_ARGS__}))
-
-uint32_t sl_new_id(struct sl_module *m);
-/* Room for an instruction's operands. */
-uint32_t *sl_new_args(const struct sl_module *m, uint32_t count);
-void sl_kill(struct sl_module *m, struct sl_inst *inst);
-/* Kills `inst`; its uses become uses of `value`. */
-void sl_replace(struct sl_module *m, struct sl_inst *inst, uint32_t value);
-/* The same where it is known to be `value`; a NonUniform result stays, as a copy. */
-void sl_forward(struct sl_module *m, struct sl_inst *inst, uint32_t value);
-uint32_t sl_follow_replacements(struct sl_module *m, uint32_t id);
-/* Gives an instruction another opcode and operands; its type and id stay. */
-void sl_rewrite(struct sl_module *m, struct sl_inst *inst, uint32_t op, const uint32_t *args,
-                uint32_t count);
-/* Queues an instruction before the committed `before`, whose line it takes. */
-struct sl_inst *sl_insert(struct sl_module *m, const struct sl_inst *before, uint32_t op,
-                          uint32_t type, uint32_t id, const uint32_t *args, uint32_t count);
-/* The same with a new result id, which it returns; without a type there is none. */
-uint32_t sl_emit(struct sl_module *m, const struct sl_inst *before, uint32_t op, uint32_t type,
-                 const uint32_t *args, uint32_t count);
-struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, uint32_t id,
-                              const uint32_t *args, uint32_t count);
-/* Before a load or InterpolateAt*, does the same with another pointer. */
-uint32_t sl_read_like(struct sl_module *m, const struct sl_inst *reader, uint32_t pointer,
-                      uint32_t type);
-/* Takes a variable off the entry point's list, and with it any that has been killed. */
-void sl_unlist(struct sl_module *m, uint32_t variable);
-/* Declares a global variable again, with the same id and notes. */
-void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee);
-/* Takes these instructions, copied, as the whole code. Replacements still apply. */
-void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count);
-/* Applies all edits. Pointers into `code` do not survive it. Returns whether there were any. */
-bool sl_commit(struct sl_module *m);
-
-/* handles.c: makes each handle again in every other block that uses it, and commits. */
-void sl_remake_handles(struct sl_module *m);
-
-/* What `id` has been replaced by, or itself. */
-static inline uint32_t sl_resolve(struct sl_module *m, uint32_t id)
-{
-    return id < m->ids.count && m->ids.items[id].replacement ? sl_follow_replacements(m, id) : id;
-}
-
-static inline void sl_resolve_args(struct sl_module *m, struct sl_inst *inst)
-{
-    if (!m->has_replacements)
-        return;
-    sl_for_each_id (at, inst)
-        inst->args[at] = sl_resolve(m, inst->args[at]);
-}
 
 #endif

@@ -9,9 +9,6 @@
 #define SL_WHOLE UINT32_MAX
 #define SL_NAME UINT32_MAX
 
-/* Names that a pass gives are cut to fit this many words. */
-enum { SL_NAME_WORDS = 64 };
-
 static inline struct sl_inst *sl_note_at(const struct sl_module *m, uint32_t link)
 {
     return link ? &m->notes.items[link - 1] : NULL;
@@ -80,15 +77,5 @@ bool sl_has_decorations_of(const struct sl_module *m, uint32_t a, uint32_t b);
 /* "" if there is none. */
 const char *sl_name(struct sl_arena *arena, const struct sl_module *m, uint32_t id,
                     uint32_t member);
-
-/* `value` is SL_NONE for a decoration without an operand. */
-void sl_decorate(struct sl_module *m, uint32_t id, uint32_t kind, uint32_t value);
-void sl_set_name(struct sl_module *m, uint32_t id, const char *name);
-/* Gives `to`, or its member, a copy of the note. */
-void sl_copy_note(struct sl_module *m, struct sl_inst note, uint32_t to, uint32_t member);
-void sl_copy_decorations(struct sl_module *m, uint32_t from, uint32_t to);
-/* Writes a literal string into zeroed words; returns how many it takes. */
-uint32_t sl_encode_string(uint32_t *words, const char *text);
-void sl_remove_decorations(struct sl_module *m, uint32_t id);
 
 #endif

@@ -432,7 +432,7 @@ static void check_forward_references(struct sl_module *m)
 }
 
 struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage, const char *name,
-                          bool renumber)
+                          bool renumber, sl_entry_chooser *choose)
 {
     const struct sl_mark mark = sl_mark(&context->scratch);
     struct sl_module *m = sl_array(&context->lasting, struct sl_module, 1);
@@ -450,10 +450,10 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
         sl_refuse(m, SPVLINK_ERROR_MODULE, "truncated: the last function has no end");
     if (r.has_groups)
         sl_resolve_groups(m);
-    sl_choose_entry(m, stage);
+    sl_keep_entry(m, choose(m, stage));
     if (!m->left_alone)
         check_forward_references(m);
-    m->changed |= renumber;
+    m->revision += renumber;
     sl_rewind(&context->scratch, mark);
     return m;
 }

@@ -148,3 +148,30 @@ uint32_t sl_leaf_path(const struct sl_module *m, const struct sl_inst **type, ui
     }
     return count;
 }
+
+bool sl_constant_leaf(const struct sl_module *m, const struct sl_inst *constant, uint32_t leaf,
+                      uint64_t *bits)
+{
+    while (constant->op == SpvOpConstantComposite && !(constant->flags & SL_OVERLAID)) {
+        uint32_t at = 0;
+        for (; at < constant->count && leaf >= sl_arg_def(m, constant, at)->leaves; at++)
+            leaf -= sl_arg_def(m, constant, at)->leaves;
+        const struct sl_inst *part = sl_arg_def(m, constant, at);
+        if (sl_type_of(m, part)->depth >= sl_type_of(m, constant)->depth)
+            return false;
+        constant = part;
+    }
+    switch (constant->op) {
+    case SpvOpConstant:
+        *bits = sl_truncate(constant->args[0] | (uint64_t)sl_arg(constant, 1) << 32,
+                            sl_width(sl_type_of(m, constant)));
+        return true;
+    case SpvOpConstantTrue:
+    case SpvOpConstantFalse:
+    case SpvOpConstantNull:
+        *bits = constant->op == SpvOpConstantTrue;
+        return (constant->flags & SL_PLAIN) != 0;
+    default:
+        return false;
+    }
+}

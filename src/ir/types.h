@@ -84,23 +84,6 @@ uint32_t sl_leaf_path(const struct sl_module *m, const struct sl_inst **type, ui
 /* As GLSL spells it. */
 const char *sl_type_name(struct sl_arena *arena, const struct sl_module *m,
                          const struct sl_inst *type);
-
-/* constants.c: each returns an existing id where one will do. */
-
-uint32_t sl_intern(struct sl_module *m, uint32_t op, uint32_t type, const uint32_t *args,
-                   uint32_t count);
-uint32_t sl_pointer_type(struct sl_module *m, uint32_t storage, uint32_t pointee);
-/* The scalar type itself for one lane. */
-uint32_t sl_vector_type(struct sl_module *m, uint32_t scalar, uint32_t lanes);
-/* For a type that is SL_PLAIN. */
-uint32_t sl_zero(struct sl_module *m, uint32_t type);
-/* For lanes that nothing reads: an undefined value, which folding takes for whatever suits it.
- * Drivers have mishandled those, so sl_zero_stand_ins turns what is left into zeros. */
-uint32_t sl_stand_in(struct sl_module *m, uint32_t type);
-uint32_t sl_scalar_constant(struct sl_module *m, uint32_t type, uint64_t bits);
-uint32_t sl_index_constant(struct sl_module *m, uint32_t value);
-/* The operands of an OpConstant of that type; returns their number. */
-uint32_t sl_encode_scalar(const struct sl_inst *type, uint64_t bits, uint32_t words[2]);
 /* The bits of one leaf of a constant, zero-extended. */
 bool sl_constant_leaf(const struct sl_module *m, const struct sl_inst *constant, uint32_t leaf,
                       uint64_t *bits);

@@ -147,34 +147,36 @@ static size_t most_line_words(const struct sl_module *m, uint32_t line)
     return words;
 }
 
-static size_t list_words(const struct sl_module *m, const sl_inst_list *list)
+static size_t words_of(const struct sl_inst *inst)
 {
-    size_t words = 0;
-    for (uint32_t i = 0; i < list->count; i++) {
-        const struct sl_inst *inst = list->items[i];
-        words += 3U + inst->count;
+    return 1U + !!inst->type + !!inst->id + inst->count;
+}
+
+/* Exact, but for what has been dropped and for lines, of which each instruction may have its own.
+ */
+static size_t most_words(const struct sl_module *m)
+{
+    size_t words = SL_HEADER_WORDS + m->interface.count;
+    for (uint32_t i = 0; i < m->preamble.count; i++)
+        words += words_of(m->preamble.items[i]);
+    for (uint32_t i = 0; i < m->notes.count; i++)
+        words += 1U + m->notes.items[i].count;
+    for (uint32_t i = 0; i < m->globals.count; i++) {
+        const struct sl_inst *inst = m->globals.items[i];
+        words += words_of(inst);
         if (inst->op == SpvOpVariable && inst->line)
             words += most_line_words(m, inst->line);
     }
-    return words;
-}
-
-static size_t most_words(const struct sl_module *m)
-{
-    if (m->added_words < m->input_count / 4 && m->lines.count == 1)
-        return m->input_count + m->added_words;
-    size_t words = SL_HEADER_WORDS + m->interface.count + list_words(m, &m->preamble) +
-                   list_words(m, &m->globals);
-    for (uint32_t i = 0; i < m->notes.count; i++)
-        words += 1U + m->notes.items[i].count;
     sl_for_each_inst (inst, m)
-        words += 3U + inst->count + (m->lines.count > 1 ? most_line_words(m, inst->line) : 0);
+        words += words_of(inst);
+    for (uint32_t i = 0; m->lines.count > 1 && i < m->code.count; i++)
+        words += most_line_words(m, m->code.items[i].line);
     return words;
 }
 
 const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size_t *word_count)
 {
-    if (!m->changed || m->left_alone) {
+    if (!m->revision || m->left_alone) {
         *word_count = m->input_count;
         return m->input;
     }

@@ -4,65 +4,9 @@
 #include "ir/binary.h"
 #include "ir/limits.h"
 
-enum { KNOWN_FLAGS = SPVLINK_CHECK_PASSES * 2 - 1, MOST_STAGES = 1 << 24 };
-
 const char *spvlink_version(void)
 {
     return SPVLINK_VERSION;
-}
-
-void sl_copy_sized(void *to, size_t size, const void *from)
-{
-    size_t given = 0;
-    memset(to, 0, size);
-    if (!from)
-        return;
-    /* A size of 0 means the first version of the struct, which is this one. */
-    memcpy(&given, from, sizeof given);
-    memcpy(to, from, given ? SL_MIN(given, size) : size);
-}
-
-static void require(struct sl_context *context, bool condition, const char *message)
-{
-    if (!condition)
-        sl_fail(context, SPVLINK_ERROR_ARGUMENT, message);
-}
-
-spvlink_options sl_checked_options(struct sl_context *context, const spvlink_options *options)
-{
-    spvlink_options copy;
-    sl_copy_sized(&copy, sizeof copy, options);
-    require(context, !(copy.flags & ~(uint32_t)KNOWN_FLAGS), "the options have an unknown flag");
-    require(context, (uint32_t)copy.topology <= SPVLINK_TOPOLOGY_TRIANGLES, "unknown topology");
-    require(context,
-            (copy.specs || !copy.spec_count) && (copy.keeps || !copy.keep_count) &&
-                (copy.color_targets || !copy.color_target_count),
-            "the options have a count without its array");
-    if (copy.flags & SPVLINK_OPTIMIZE_SIZE)
-        copy.flags |= SPVLINK_OPTIMIZE;
-    return copy;
-}
-
-void sl_fail_link(const struct sl_link *link, spvlink_status status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *message = sl_vformat(&link->context->result, format, arguments);
-    va_end(arguments);
-    sl_fail(link->context, status, message);
-}
-
-static void check_request(struct sl_context *context, struct sl_request *request)
-{
-    request->options = sl_checked_options(context, &request->options);
-    require(context, request->stages && request->stage_count, "no stages were given");
-    require(context, request->stage_count <= MOST_STAGES && request->pipeline_count <= MOST_STAGES,
-            "too many stages or pipelines were given");
-    for (size_t i = 0; i < request->stage_count; i++) {
-        const spvlink_stage *stage = &request->stages[i];
-        require(context, stage->words || !stage->word_count, "a stage has no words");
-        require(context, (uint32_t)stage->kind < SL_STAGE_KINDS, "a stage has an unknown kind");
-    }
 }
 
 /* The ids past those that a module of that size usually has. */
@@ -79,7 +23,7 @@ static void size_arenas(struct sl_context *context, const struct sl_request *req
     size_t total = 0;
     size_t largest = 0;
     size_t extra = 0;
-    for (size_t i = 0; request->stages && i < SL_MIN(request->stage_count, MOST_STAGES); i++) {
+    for (size_t i = 0; request->stages && i < SL_MIN(request->stage_count, SL_MOST_STAGES); i++) {
         const size_t words =
             request->stages[i].word_count > SL_MAX_MODULE_WORDS ? 0 : request->stages[i].word_count;
         total = SL_MIN(total + words, MOST_WORDS);
@@ -100,7 +44,7 @@ static bool attempt(struct sl_link *link)
     link->result->stages =
         sl_zeroed(&link->context->result, struct sl_stage_result, request->stage_count);
     link->result->is_described = request->options.flags & SPVLINK_DESCRIBE;
-    sl_choose_passes(link);
+    link->passes = sl_choose_passes(link->context, request->options.disabled_passes);
     sl_read_pipelines(link);
     sl_fix_constants(link);
     sl_connect_stages(link);
@@ -115,30 +59,28 @@ static bool attempt(struct sl_link *link)
     sl_run_schedule(link);
     if (!(request->options.flags & SPVLINK_MATCH_ONLY))
         sl_write_stages(link);
-    if (sl_restrain_growth(link))
+    if (sl_fall_back(link))
         return false;
     for (uint32_t i = 0; link->result->is_described && i < link->stage_count; i++)
         sl_describe_after(link, &link->stages[i]);
     return true;
 }
 
-static void serve(struct sl_context *context, struct sl_request *request, const char *bad_argument,
-                  spvlink_result **result)
+static void serve(struct sl_context *context, struct sl_request *request, spvlink_result **result)
 {
     size_arenas(context, request);
     *result = sl_zeroed(&context->result, spvlink_result, 1);
-    require(context, !bad_argument, bad_argument);
-    check_request(context, request);
+    sl_check_request(context, request);
     sl_reserve_working_memory(context);
     context->result.chunk_size /= 8;
 
-    enum sl_restraint *restraints =
-        sl_zeroed(&context->lasting, enum sl_restraint, request->stage_count);
+    enum sl_fallback *fallbacks =
+        sl_zeroed(&context->lasting, enum sl_fallback, request->stage_count);
     const struct sl_mark unused = sl_mark(&context->lasting);
     const struct sl_mark fresh = sl_mark(&context->result);
     for (;;) {
         struct sl_link link = {
-            .context = context, .request = request, .result = *result, .restraints = restraints};
+            .context = context, .request = request, .result = *result, .fallbacks = fallbacks};
         if (attempt(&link))
             break;
         sl_rewind(&context->lasting, unused);
@@ -150,14 +92,14 @@ static void serve(struct sl_context *context, struct sl_request *request, const 
 
 /* Alone in its function, so that no local variable has to survive the jump. */
 static void serve_or_fail(struct sl_context *context, struct sl_request *request,
-                          const char *bad_argument, spvlink_result **result)
+                          spvlink_result **result)
 {
     if (!setjmp(context->escape))
-        serve(context, request, bad_argument, result);
+        serve(context, request, result);
 }
 
 static spvlink_status run(struct sl_request *request, const spvlink_options *options,
-                          const char *bad_argument, spvlink_result **result)
+                          spvlink_result **result)
 {
     if (!result)
         return SPVLINK_ERROR_ARGUMENT;
@@ -165,12 +107,12 @@ static spvlink_status run(struct sl_request *request, const spvlink_options *opt
     sl_copy_sized(&request->options, sizeof request->options, options);
     const spvlink_allocator *allocator = request->options.allocator;
     if (allocator && (!allocator->allocate || !allocator->release)) {
-        bad_argument = "the allocator lacks a function";
+        request->bad_argument = "the allocator lacks a function";
         allocator = NULL;
     }
     struct sl_context context;
     sl_context_init(&context, allocator);
-    serve_or_fail(&context, request, bad_argument, result);
+    serve_or_fail(&context, request, result);
 
     sl_free_working_memory(&context);
     if (context.status == SPVLINK_ERROR_MEMORY || !*result) {
@@ -188,7 +130,7 @@ spvlink_status spvlink_link(const spvlink_stage *stages, size_t stage_count,
                             const spvlink_options *options, spvlink_result **result)
 {
     struct sl_request request = {.stages = stages, .stage_count = stage_count};
-    return run(&request, options, NULL, result);
+    return run(&request, options, result);
 }
 
 spvlink_status spvlink_link_set(const spvlink_stage *stages, size_t stage_count,
@@ -199,8 +141,8 @@ spvlink_status spvlink_link_set(const spvlink_stage *stages, size_t stage_count,
                                  .stage_count = stage_count,
                                  .pipelines = pipelines,
                                  .pipeline_count = pipeline_count};
-    return run(&request, options, pipelines && pipeline_count ? NULL : "no pipelines were given",
-               result);
+    request.bad_argument = pipelines && pipeline_count ? NULL : "no pipelines were given";
+    return run(&request, options, result);
 }
 
 spvlink_status spvlink_eliminate(const spvlink_stage *producer, const spvlink_consumer *consumer,
@@ -212,8 +154,8 @@ spvlink_status spvlink_eliminate(const spvlink_stage *producer, const spvlink_co
                           (copy.locations || !copy.location_count) &&
                           (copy.live_builtins || !copy.live_builtin_count);
     struct sl_request request = {.stages = producer, .stage_count = 1, .consumer = &copy};
-    return run(&request, options, is_whole ? NULL : "the consumer is missing or incomplete",
-               result);
+    request.bad_argument = is_whole ? NULL : "the consumer is missing or incomplete";
+    return run(&request, options, result);
 }
 
 spvlink_status spvlink_why(const spvlink_stage *stages, size_t stage_count,
@@ -222,6 +164,7 @@ spvlink_status spvlink_why(const spvlink_stage *stages, size_t stage_count,
 {
     struct sl_request request = {
         .stages = stages, .stage_count = stage_count, .why_stage = kind, .why_location = location};
-    return run(&request, options,
-               kind && (uint32_t)kind < SL_STAGE_KINDS ? NULL : "no stage kind was given", result);
+    request.bad_argument =
+        kind && (uint32_t)kind < SL_STAGE_KINDS ? NULL : "no stage kind was given";
+    return run(&request, options, result);
 }

@@ -7,17 +7,7 @@ enum { ALL_COMPONENTS = 15, ALPHA = 8 };
 
 static bool can_feed(spvlink_stage_kind producer, spvlink_stage_kind consumer)
 {
-    switch (producer) {
-    case SPVLINK_STAGE_VERTEX:
-        return consumer == SPVLINK_STAGE_TESS_CONTROL || consumer == SPVLINK_STAGE_GEOMETRY ||
-               consumer == SPVLINK_STAGE_FRAGMENT;
-    case SPVLINK_STAGE_TESS_EVALUATION:
-        return consumer == SPVLINK_STAGE_GEOMETRY || consumer == SPVLINK_STAGE_FRAGMENT;
-    case SPVLINK_STAGE_GEOMETRY:
-        return consumer == SPVLINK_STAGE_FRAGMENT;
-    default:
-        return consumer == producer + 1;
-    }
+    return sl_kinds[producer].consumers >> consumer & 1;
 }
 
 /* Tessellation modes may be declared in either stage. */
@@ -35,8 +25,8 @@ static void feed_tessellator(const struct sl_pipeline *pipeline, struct sl_stage
     const bool isolines = tessellates_with(pipeline, SpvExecutionModeIsolines);
     const bool quads =
         tessellates_with(pipeline, SpvExecutionModeQuads) || (!triangles && !isolines);
-    control->tess_levels[SL_OUTER_LEVELS] |= quads ? 15 : triangles ? 7 : 3;
-    control->tess_levels[SL_INNER_LEVELS] |= quads ? 3 : triangles;
+    control->demands.tess_levels[SL_OUTER_LEVELS] |= quads ? 15 : triangles ? 7 : 3;
+    control->demands.tess_levels[SL_INNER_LEVELS] |= quads ? 3 : triangles;
 }
 
 static bool may_draw_points(const struct sl_pipeline *pipeline, const struct sl_module *last)
@@ -55,20 +45,20 @@ static bool may_draw_points(const struct sl_pipeline *pipeline, const struct sl_
 static void feed_attachments(const spvlink_options *options, struct sl_stage *fragment)
 {
     if (!(options->flags & SPVLINK_KNOWN_TARGETS)) {
-        memset(fragment->colors, ALL_COMPONENTS, sizeof fragment->colors);
+        memset(fragment->demands.colors, ALL_COMPONENTS, sizeof fragment->demands.colors);
         return;
     }
     for (size_t i = 0; i < SL_MIN(options->color_target_count, SL_COLOR_TARGETS); i++) {
         const spvlink_color_target *target = &options->color_targets[i];
         const uint8_t written = target->write_mask & ALL_COMPONENTS;
-        fragment->colors[i][0] |= written;
+        fragment->demands.colors[i][0] |= written;
         if (written && target->blends) {
-            fragment->colors[i][0] |= ALPHA;
-            fragment->colors[i][1] |= written | ALPHA;
+            fragment->demands.colors[i][0] |= ALPHA;
+            fragment->demands.colors[i][1] |= written | ALPHA;
         }
     }
     if (options->flags & SPVLINK_ALPHA_TO_COVERAGE)
-        fragment->colors[0][0] |= ALPHA;
+        fragment->demands.colors[0][0] |= ALPHA;
 }
 
 static void keep_output(const struct sl_link *link, const struct sl_pipeline *pipeline,
@@ -86,8 +76,8 @@ static void keep_output(const struct sl_link *link, const struct sl_pipeline *pi
         if (outputs->slots.items[i].index / 4U != keep->location)
             continue;
         if (!sl_is_kept(stage, variable))
-            sl_push(&link->context->lasting, stage->kept, variable->id);
-        sl_hold(stage, variable);
+            sl_push(&link->context->lasting, stage->demands.kept, variable->id);
+        sl_freeze(stage, variable);
         is_found = true;
     }
     if (!is_found)
@@ -100,7 +90,7 @@ static void connect_outputs(const struct sl_link *link, const struct sl_pipeline
                             struct sl_stage *stage, struct sl_stage *next)
 {
     const spvlink_stage_kind kind = stage->m->stage;
-    const spvlink_consumer *absent = stage->absent_consumer = link->request->consumer;
+    const spvlink_consumer *absent = stage->demands.absent_consumer = link->request->consumer;
     const bool is_last = !next && (pipeline->options.flags & SPVLINK_NO_FRAGMENT);
     const spvlink_stage_kind faces = absent    ? absent->kind
                                      : next    ? next->m->stage
@@ -109,22 +99,22 @@ static void connect_outputs(const struct sl_link *link, const struct sl_pipeline
     if (absent && !can_feed(kind, faces))
         sl_fail_link(link, SPVLINK_ERROR_PIPELINE, "%s: a %s stage cannot feed a %s stage",
                      stage->m->name, spvlink_stage_name(kind), spvlink_stage_name(faces));
-    if (kind == SPVLINK_STAGE_FRAGMENT) {
+    if (sl_passage_of(stage->m, SL_OUTPUTS) == SL_ATTACHMENTS)
         feed_attachments(&pipeline->options, stage);
+    if (!sl_kinds[kind].consumers)
         return;
-    }
     if (kind == SPVLINK_STAGE_TESS_CONTROL)
         feed_tessellator(pipeline, stage);
     if (faces == SPVLINK_STAGE_FRAGMENT) {
-        stage->rasterizes = true;
-        stage->draws_points |= may_draw_points(pipeline, stage->m);
+        stage->demands.rasterizes = true;
+        stage->demands.draws_points |= may_draw_points(pipeline, stage->m);
     }
     if (!can_feed(kind, faces) || (next && (stage->m->left_alone || next->m->left_alone))) {
-        stage->open[SL_OUTPUTS] = true;
+        stage->facing[SL_OUTPUTS].is_open = true;
         if (next)
-            next->open[SL_INPUTS] = true;
+            next->facing[SL_INPUTS].is_open = true;
     } else if (next) {
-        sl_push(&link->context->lasting, stage->partners[SL_OUTPUTS], next);
+        sl_push(&link->context->lasting, stage->facing[SL_OUTPUTS].partners, next);
     }
 }
 
@@ -137,9 +127,8 @@ static void connect_pipeline(const struct sl_link *link, const struct sl_pipelin
             next = pipeline->stages[kind];
         }
     }
-    if (next && next->m->stage != SPVLINK_STAGE_VERTEX && next->m->stage != SPVLINK_STAGE_TASK &&
-        next->m->stage != SPVLINK_STAGE_MESH)
-        next->open[SL_INPUTS] = true;
+    if (next && sl_passage_of(next->m, SL_INPUTS) == SL_VARYINGS)
+        next->facing[SL_INPUTS].is_open = true;
     for (size_t i = 0; i < pipeline->options.keep_count; i++)
         keep_output(link, pipeline, &pipeline->options.keeps[i]);
 }
@@ -154,7 +143,7 @@ static int compare_stages(const void *a, const void *b)
 /* Returns whether all the consumers match. */
 static bool meet_consumers(struct sl_link *link, struct sl_stage *producer)
 {
-    sl_stage_list *consumers = &producer->partners[SL_OUTPUTS];
+    sl_stage_list *consumers = &producer->facing[SL_OUTPUTS].partners;
     const uint32_t count = consumers->count;
     bool matches = true;
     if (count > 1)
@@ -165,18 +154,18 @@ static bool meet_consumers(struct sl_link *link, struct sl_stage *producer)
         if (consumers->count && consumers->items[consumers->count - 1] == consumer)
             continue;
         consumers->items[consumers->count++] = consumer;
-        sl_push(&link->context->lasting, consumer->partners[SL_INPUTS], producer);
+        sl_push(&link->context->lasting, consumer->facing[SL_INPUTS].partners, producer);
         matches &= sl_match(link, producer, consumer);
     }
     return matches;
 }
 
-static void seat(struct sl_link *link, struct sl_boundary *boundary, struct sl_stage *stage,
+static void join(struct sl_link *link, struct sl_boundary *boundary, struct sl_stage *stage,
                  enum sl_side side)
 {
-    if (stage->seat[side] != SL_NONE)
+    if (stage->facing[side].index != SL_NONE)
         return;
-    stage->seat[side] = boundary->stages[side].count;
+    stage->facing[side].index = boundary->stages[side].count;
     sl_push(&link->context->lasting, boundary->stages[side], stage);
 }
 
@@ -184,14 +173,14 @@ static void find_boundary(struct sl_link *link, struct sl_stage *producer)
 {
     struct sl_boundary boundary = {0};
     uint32_t visited[2] = {0};
-    seat(link, &boundary, producer, SL_OUTPUTS);
+    join(link, &boundary, producer, SL_OUTPUTS);
     for (enum sl_side side = SL_OUTPUTS; visited[side] < boundary.stages[side].count;
          side = sl_opposite(side)) {
         while (visited[side] < boundary.stages[side].count) {
             const sl_stage_list *partners =
-                &boundary.stages[side].items[visited[side]++]->partners[side];
+                &boundary.stages[side].items[visited[side]++]->facing[side].partners;
             for (uint32_t i = 0; i < partners->count; i++)
-                seat(link, &boundary, partners->items[i], sl_opposite(side));
+                join(link, &boundary, partners->items[i], sl_opposite(side));
         }
     }
     sl_push(&link->context->lasting, link->boundaries, boundary);
@@ -201,9 +190,9 @@ static void map_stage(struct sl_link *link, struct sl_stage *stage)
 {
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
         sl_remap_side(stage, side);
-        stage->seat[side] = SL_NONE;
+        stage->facing[side].index = SL_NONE;
     }
-    stage->first_locations = stage->sides[SL_OUTPUTS]->locations;
+    stage->limits.locations = stage->sides[SL_OUTPUTS]->locations;
     if (!stage->m->left_alone)
         return;
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
@@ -245,7 +234,7 @@ void sl_connect_stages(struct sl_link *link)
         refuse_mismatch(link);
     for (uint32_t i = 0; i < link->in_order.count; i++) {
         struct sl_stage *stage = link->in_order.items[i];
-        if (stage->m->stage != SPVLINK_STAGE_FRAGMENT && stage->seat[SL_OUTPUTS] == SL_NONE)
+        if (sl_kinds[stage->m->stage].consumers && stage->facing[SL_OUTPUTS].index == SL_NONE)
             find_boundary(link, stage);
     }
 }

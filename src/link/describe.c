@@ -31,12 +31,12 @@ static void list_side(struct sl_stage *stage, enum sl_side side, struct sl_stage
 {
     const struct sl_module *m = stage->m;
     struct sl_arena *arena = &m->context->result;
-    const struct sl_interface *interface = stage->originals[side] = stage->sides[side];
-    stage->destinies[side] =
-        sl_array(&m->context->lasting, struct sl_destiny, interface->slots.count);
+    const struct sl_interface *interface = stage->history[side].original = stage->sides[side];
+    stage->history[side].outcomes =
+        sl_array(&m->context->lasting, struct sl_outcome, interface->slots.count);
     for (uint32_t i = 0; i < interface->slots.count; i++)
-        stage->destinies[side][i] =
-            (struct sl_destiny){SPVLINK_FATE_KEPT, interface->slots.items[i].index, 0};
+        stage->history[side].outcomes[i] =
+            (struct sl_outcome){SPVLINK_FATE_KEPT, interface->slots.items[i].index, 0};
 
     for (uint32_t v = 0; v < interface->variables.count; v++) {
         const struct sl_variable *variable = &interface->variables.items[v];
@@ -92,42 +92,42 @@ void sl_describe_before(struct sl_link *link, struct sl_stage *stage)
 }
 
 /* An output that went because its consumer has a substitute shares that fate. */
-static struct sl_destiny output_destiny(const struct sl_stage *stage, const struct sl_slot *slot)
+static struct sl_outcome output_outcome(const struct sl_stage *stage, const struct sl_slot *slot)
 {
-    for (uint32_t i = 0; i < stage->partners[SL_OUTPUTS].count; i++) {
-        const struct sl_stage *consumer = stage->partners[SL_OUTPUTS].items[i];
+    for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++) {
+        const struct sl_stage *consumer = stage->facing[SL_OUTPUTS].partners.items[i];
         const uint32_t entry =
-            sl_slot_entry(consumer->originals[SL_INPUTS], slot->index, slot->qualifiers);
-        const struct sl_destiny *destiny =
-            entry ? &consumer->destinies[SL_INPUTS][entry - 1] : NULL;
-        if (destiny &&
-            (destiny->fate == SPVLINK_FATE_CONSTANT || destiny->fate == SPVLINK_FATE_DUPLICATE))
-            return *destiny;
+            sl_slot_entry(consumer->history[SL_INPUTS].original, slot->index, slot->qualifiers);
+        const struct sl_outcome *outcome =
+            entry ? &consumer->history[SL_INPUTS].outcomes[entry - 1] : NULL;
+        if (outcome &&
+            (outcome->fate == SPVLINK_FATE_CONSTANT || outcome->fate == SPVLINK_FATE_DUPLICATE))
+            return *outcome;
     }
-    return (struct sl_destiny){SPVLINK_FATE_REMOVED, SL_NONE, 0};
+    return (struct sl_outcome){SPVLINK_FATE_REMOVED, SL_NONE, 0};
 }
 
 static spvlink_component describe_slot(const struct sl_stage *stage, enum sl_side side, uint32_t at)
 {
-    const struct sl_slot *slot = &stage->originals[side]->slots.items[at];
-    struct sl_destiny destiny = stage->destinies[side][at];
-    if (side == SL_OUTPUTS && destiny.fate == SPVLINK_FATE_REMOVED)
-        destiny = output_destiny(stage, slot);
+    const struct sl_slot *slot = &stage->history[side].original->slots.items[at];
+    struct sl_outcome outcome = stage->history[side].outcomes[at];
+    if (side == SL_OUTPUTS && outcome.fate == SPVLINK_FATE_REMOVED)
+        outcome = output_outcome(stage, slot);
     /* Attributes and fragment outputs may share a slot, so an unmoved one speaks for itself. */
     const struct sl_slot *now =
-        stage->sides[side] == stage->originals[side] && destiny.index == slot->index
+        stage->sides[side] == stage->history[side].original && outcome.index == slot->index
             ? slot
-            : sl_find_slot(stage->sides[side], destiny.index, slot->qualifiers);
-    if (destiny.fate == SPVLINK_FATE_KEPT && destiny.index != slot->index)
-        destiny.fate = SPVLINK_FATE_MOVED;
+            : sl_find_slot(stage->sides[side], outcome.index, slot->qualifiers);
+    if (outcome.fate == SPVLINK_FATE_KEPT && outcome.index != slot->index)
+        outcome.fate = SPVLINK_FATE_MOVED;
     return (spvlink_component){
         .location = slot->index / 4U,
         .component = slot->index % 4U,
         .live = now && sl_slot_is_live(stage->sides[side], now),
-        .fate = destiny.fate,
-        .new_location = destiny.index == SL_NONE ? SPVLINK_NONE : destiny.index / 4,
-        .new_component = destiny.index == SL_NONE ? SPVLINK_NONE : destiny.index % 4,
-        .constant = destiny.constant};
+        .fate = outcome.fate,
+        .new_location = outcome.index == SL_NONE ? SPVLINK_NONE : outcome.index / 4,
+        .new_component = outcome.index == SL_NONE ? SPVLINK_NONE : outcome.index % 4,
+        .constant = outcome.constant};
 }
 
 static spvlink_fate overall_fate(const spvlink_component *components, uint32_t count)
@@ -196,7 +196,7 @@ static void finish_builtin(const struct sl_stage *stage, enum sl_side side, uint
 static spvlink_variable *finish_side(struct sl_stage *stage, enum sl_side side,
                                      spvlink_variable *listed)
 {
-    const struct sl_interface *original = stage->originals[side];
+    const struct sl_interface *original = stage->history[side].original;
     for (uint32_t v = 0; v < original->variables.count; v++)
         if (original->variables.items[v].slot_count)
             finish_variable(stage, side, &original->variables.items[v], listed++);
@@ -224,8 +224,8 @@ void sl_describe_after(struct sl_link *link, struct sl_stage *stage)
     out->after = measure(stage, out->words ? out->word_count : stage->m->input_count);
     sl_record_moves(stage, SL_INPUTS, NULL);
     sl_record_moves(stage, SL_OUTPUTS, NULL);
-    for (uint32_t i = 0; i < stage->partners[SL_OUTPUTS].count; i++)
-        sl_record_moves(stage->partners[SL_OUTPUTS].items[i], SL_INPUTS, NULL);
+    for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++)
+        sl_record_moves(stage->facing[SL_OUTPUTS].partners.items[i], SL_INPUTS, NULL);
     (void)finish_side(stage, SL_OUTPUTS, finish_side(stage, SL_INPUTS, out->variables.items));
     find_used_bindings(stage->m, out);
 }

@@ -5,12 +5,12 @@
 static bool has_grown_too_far(const struct sl_link *link, const struct sl_stage *stage)
 {
     const struct sl_module *m = stage->m;
-    if (stage->restraint == SL_NO_PASSES)
+    if (link->progress[stage->index].fallback == SL_NO_PASSES)
         return false;
     return ((stage->flags & SPVLINK_OPTIMIZE_SIZE) &&
             link->result->stages[stage->index].word_count > m->input_count) ||
-           (m->code.count > stage->most_instructions &&
-            sl_count_instructions(m) > stage->most_instructions);
+           (m->code.count > stage->limits.most_instructions &&
+            sl_count_instructions(m) > stage->limits.most_instructions);
 }
 
 /* By stage: a forest in which the stages of a pipeline have one root. */
@@ -33,7 +33,7 @@ static uint32_t *join_stages(const struct sl_link *link)
     return groups;
 }
 
-bool sl_restrain_growth(const struct sl_link *link)
+bool sl_fall_back(const struct sl_link *link)
 {
     uint32_t *groups = NULL;
     for (uint32_t i = 0; i < link->stage_count; i++) {
@@ -41,11 +41,11 @@ bool sl_restrain_growth(const struct sl_link *link)
         if (!has_grown_too_far(link, stage))
             continue;
         groups = groups ? groups : join_stages(link);
-        enum sl_restraint *restraint = &link->restraints[sl_find_group(groups, i)];
-        const enum sl_restraint least = stage->may_grow ? SL_NO_COPYING : SL_NO_PACKING;
-        *restraint = SL_MAX(*restraint, SL_MAX(least, stage->restraint + 1));
+        enum sl_fallback *fallback = &link->fallbacks[sl_find_group(groups, i)];
+        const enum sl_fallback least = stage->limits.may_grow ? SL_NO_COPYING : SL_NO_PACKING;
+        *fallback = SL_MAX(*fallback, SL_MAX(least, link->progress[stage->index].fallback + 1));
     }
     for (uint32_t i = 0; groups && i < link->stage_count; i++)
-        link->restraints[i] = link->restraints[sl_find_group(groups, i)];
+        link->fallbacks[i] = link->fallbacks[sl_find_group(groups, i)];
     return groups != NULL;
 }

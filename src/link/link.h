@@ -2,10 +2,8 @@
 #ifndef SL_LINK_H
 #define SL_LINK_H
 
-#include "analyze/view.h"
 #include "link/passes.h"
-
-enum { SL_STAGE_KINDS = SPVLINK_STAGE_FRAGMENT + 1 };
+#include "link/request.h"
 
 struct sl_stage_result {
     const uint32_t *words;
@@ -28,32 +26,38 @@ struct spvlink_result {
     SL_VECTOR(spvlink_step) steps;
 };
 
-/* What the caller asked for. */
-struct sl_request {
-    const spvlink_stage *stages;
-    size_t stage_count;
-    const spvlink_pipeline *pipelines; /* NULL: all the stages are one pipeline */
-    size_t pipeline_count;
-    spvlink_options options;
-    const spvlink_consumer *consumer; /* for spvlink_eliminate */
-    spvlink_stage_kind why_stage;     /* for spvlink_why */
-    uint32_t why_location;
-};
-
 struct sl_pipeline {
     struct sl_stage *stages[SL_STAGE_KINDS]; /* by kind */
     spvlink_options options;
+};
+
+/* Pipelines in which a module grows too far are linked again with less. */
+enum sl_fallback {
+    SL_NO_FALLBACK,
+    SL_NO_COPYING, /* of functions and loop bodies */
+    SL_NO_PACKING,
+    SL_NO_OPTIMIZING,
+    SL_NO_RESHAPING,
+    SL_NO_PASSES
+};
+
+/* How far the schedule has got with a stage. */
+struct sl_standing {
+    enum sl_fallback fallback;
+    uint32_t first_faults; /* under SPVLINK_CHECK_PASSES: those of its input */
+    size_t revision;       /* of its module, before the current pass on a boundary */
+    bool is_used, is_prepared, is_reshaped;
 };
 
 struct sl_link {
     struct sl_context *context;
     const struct sl_request *request;
     spvlink_result *result;
-    enum sl_restraint *restraints; /* by stage; they outlast an attempt */
+    enum sl_fallback *fallbacks; /* by stage; they outlast an attempt */
     struct sl_pass_choice passes;
-    bool runs_passes;
 
     struct sl_stage *stages;
+    struct sl_standing *progress; /* by stage */
     uint32_t stage_count;
     struct sl_pipeline *pipelines;
     uint32_t pipeline_count;
@@ -61,46 +65,13 @@ struct sl_link {
     SL_VECTOR(struct sl_boundary) boundaries; /* likewise */
 };
 
-/* api.c */
+/* Each file below calls only those before it, and api.c calls them all. */
 
-/* Copies as much as the caller's version of a struct has; the rest is zero. */
-void sl_copy_sized(void *to, size_t size, const void *from);
-spvlink_options sl_checked_options(struct sl_context *context, const spvlink_options *options);
+/* result.c */
+
+void sl_add_diagnostic(struct sl_link *link, spvlink_diagnostic diagnostic);
 _Noreturn void sl_fail_link(const struct sl_link *link, spvlink_status status, const char *format,
                             ...) SL_PRINTF(3, 4);
-
-/* pipelines.c: reads the stages and sorts them into pipelines. */
-void sl_read_pipelines(struct sl_link *link);
-/* specs.c: fixes specialization constants. */
-void sl_fix_constants(struct sl_link *link);
-/* connect.c: maps interfaces, and tells each stage what it faces. */
-void sl_connect_stages(struct sl_link *link);
-
-/* match.c */
-
-/* Adds a diagnostic for each mismatch, and returns whether there is none. */
-bool sl_match(struct sl_link *link, struct sl_stage *producer, struct sl_stage *consumer);
-void sl_report_unwritten(struct sl_link *link, struct sl_stage *consumer);
-void sl_add_diagnostic(struct sl_link *link, spvlink_diagnostic diagnostic);
-
-/* passes.c: notes which are disabled. */
-void sl_choose_passes(struct sl_link *link);
-/* schedule.c */
-void sl_run_schedule(struct sl_link *link);
-
-/* output.c */
-
-/* Shows a changed module to the pass hook, and checks it if that is asked for. */
-void sl_after_pass(const struct sl_link *link, const struct sl_stage *stage, const char *pass);
-void sl_write_stages(struct sl_link *link);
-
-/* growth.c: restrains the stages of pipelines that grew too far; false if there are none. */
-bool sl_restrain_growth(const struct sl_link *link);
-
-/* describe.c */
-
-void sl_describe_before(struct sl_link *link, struct sl_stage *stage);
-void sl_describe_after(struct sl_link *link, struct sl_stage *stage);
 
 /* source.c: the results live as long as the link's. */
 
@@ -108,8 +79,42 @@ spvlink_source sl_source_of(const struct sl_module *m, const struct sl_inst *ins
 spvlink_source sl_variable_source(const struct sl_module *m, uint32_t variable);
 const char *sl_builtin_name(struct sl_arena *arena, uint32_t builtin);
 
-/* why.c */
+/* check.c: what SPVLINK_CHECK_PASSES does. `name` says whose fault it would be. */
 
+struct sl_module *sl_read_back(const struct sl_module *m, const uint32_t *words, size_t count,
+                               const char *name);
+/* Fails if the module has a kind of fault, among those, that its input lacked. */
+void sl_check_rules(const struct sl_link *link, const struct sl_stage *stage, const char *name,
+                    uint32_t kinds);
+/* Fails if an analysis that is said to hold would now find something else. */
+void sl_check_analyses(const struct sl_link *link, struct sl_stage *stage, const char *name);
+
+/* output.c */
+
+/* Shows a changed module to the pass hook, and checks it if that is asked for. */
+void sl_after_pass(const struct sl_link *link, struct sl_stage *stage, const char *pass);
+void sl_write_stages(struct sl_link *link);
+
+/* match.c */
+
+/* Adds a diagnostic for each mismatch, and returns whether there is none. */
+bool sl_match(struct sl_link *link, struct sl_stage *producer, struct sl_stage *consumer);
+void sl_report_unwritten(struct sl_link *link, struct sl_stage *consumer);
+
+/* pipelines.c: reads the stages and sorts them into pipelines. */
+void sl_read_pipelines(struct sl_link *link);
+/* specs.c: fixes specialization constants. */
+void sl_fix_constants(struct sl_link *link);
+/* connect.c: maps interfaces, and tells each stage what it faces. */
+void sl_connect_stages(struct sl_link *link);
+/* schedule.c */
+void sl_run_schedule(struct sl_link *link);
+/* growth.c: lowers the fallbacks of pipelines that grew too far; false if there are none. */
+bool sl_fall_back(const struct sl_link *link);
+/* describe.c */
+void sl_describe_before(struct sl_link *link, struct sl_stage *stage);
+void sl_describe_after(struct sl_link *link, struct sl_stage *stage);
+/* why.c */
 void sl_explain(struct sl_link *link);
 
 #endif

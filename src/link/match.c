@@ -9,11 +9,6 @@ struct pair {
     struct sl_stage *stages[2]; /* by the side that they turn to each other */
 };
 
-void sl_add_diagnostic(struct sl_link *link, spvlink_diagnostic diagnostic)
-{
-    sl_push(&link->context->result, link->result->diagnostics, diagnostic);
-}
-
 /* "frag.spv (frag) reads vec2 uv". */
 static const char *phrase(const struct pair *pair, enum sl_side side, const char *verb,
                           const struct sl_slot *slot)
@@ -105,10 +100,10 @@ static bool match_variable(const struct pair *pair, struct sl_variable *input)
     report(pair, SPVLINK_DIAGNOSTIC_BENT_MATCH, slots,
            sl_format(&pair->link->context->lasting, "%s; both declarations are left as they are",
                      phrase(pair, SL_OUTPUTS, "writes", sl_facing_slot(outputs, slots))));
-    sl_hold(pair->stages[SL_INPUTS], input);
+    sl_freeze(pair->stages[SL_INPUTS], input);
     for (uint32_t i = 0; i < count; i++)
-        sl_hold(pair->stages[SL_OUTPUTS],
-                sl_variable_of(outputs, sl_facing_slot(outputs, &slots[i])));
+        sl_freeze(pair->stages[SL_OUTPUTS],
+                  sl_variable_of(outputs, sl_facing_slot(outputs, &slots[i])));
     return true;
 }
 
@@ -144,8 +139,8 @@ static void report_unwritten(const struct pair *pair, const struct sl_variable *
 void sl_report_unwritten(struct sl_link *link, struct sl_stage *consumer)
 {
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
-    for (uint32_t p = 0; p < consumer->partners[SL_INPUTS].count; p++) {
-        struct sl_stage *producer = consumer->partners[SL_INPUTS].items[p];
+    for (uint32_t p = 0; p < consumer->facing[SL_INPUTS].partners.count; p++) {
+        struct sl_stage *producer = consumer->facing[SL_INPUTS].partners.items[p];
         const struct pair pair = {link, {[SL_INPUTS] = consumer, [SL_OUTPUTS] = producer}};
         sl_ensure_scanned(producer);
         for (uint32_t v = 0; v < inputs->variables.count; v++)

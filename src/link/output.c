@@ -2,29 +2,9 @@
 #include "link/link.h"
 
 #include "analyze/faults.h"
-#include "ir/binary.h"
 #include "ir/limits.h"
 
-static struct sl_module *read_back(const struct sl_module *m, const uint32_t *words, size_t count,
-                                   const char *name)
-{
-    const spvlink_stage written = {.words = words, .word_count = count};
-    return sl_read(m->context, &written, name, true);
-}
-
-/* Fails if the module has a kind of fault, among those, that its input lacked. */
-static void check_rules(const struct sl_link *link, const struct sl_stage *stage, const char *name,
-                        uint32_t kinds)
-{
-    if (!(link->request->options.flags & SPVLINK_CHECK_PASSES) || stage->m->left_alone)
-        return;
-    const uint32_t gained = sl_find_faults(stage->m) & kinds & ~stage->first_faults;
-    if (gained)
-        sl_fail_link(link, SPVLINK_ERROR_INTERNAL, "%s: %s", name,
-                     sl_fault_text(sl_lowest_bit(gained)));
-}
-
-void sl_after_pass(const struct sl_link *link, const struct sl_stage *stage, const char *pass)
+void sl_after_pass(const struct sl_link *link, struct sl_stage *stage, const char *pass)
 {
     const spvlink_options *options = &link->request->options;
     struct sl_context *context = link->context;
@@ -39,9 +19,10 @@ void sl_after_pass(const struct sl_link *link, const struct sl_stage *stage, con
     if (options->flags & SPVLINK_CHECK_PASSES) {
         const char *name = sl_format(&context->scratch, "%s, after %s", stage->m->name, pass);
         context->checks_own_work = true;
-        (void)sl_build_cfg(read_back(stage->m, words, count, name));
+        (void)sl_build_cfg(sl_read_back(stage->m, words, count, name));
         context->checks_own_work = false;
-        check_rules(link, stage, name, SL_BROKEN_RULES);
+        sl_check_rules(link, stage, name, SL_BROKEN_RULES);
+        sl_check_analyses(link, stage, name);
     }
     sl_rewind(&context->lasting, lasting);
     sl_rewind(&context->scratch, scratch);
@@ -52,16 +33,16 @@ static void write_stage(const struct sl_link *link, struct sl_module *m,
 {
     struct sl_arena *arena = &link->context->result;
     /* With every pass off the module is still written, which shows what that costs. */
-    if (!link->runs_passes && !(link->request->options.flags & SPVLINK_OPTIMIZE_SIZE))
-        m->changed = true;
+    if (!link->passes.runs_any && !(link->request->options.flags & SPVLINK_OPTIMIZE_SIZE))
+        m->revision++;
     out->words = sl_write(m, arena, &out->word_count);
 
     if (out->words == m->input) {
         const size_t size = m->input_count * sizeof *m->input;
         out->words = memcpy(sl_alloc(arena, size), m->input, size);
     } else if (out->words[SL_BOUND_WORD] > SL_MAX_ID_BOUND) {
-        out->words =
-            sl_write(read_back(m, out->words, out->word_count, m->name), arena, &out->word_count);
+        out->words = sl_write(sl_read_back(m, out->words, out->word_count, m->name), arena,
+                              &out->word_count);
     }
 }
 
@@ -71,6 +52,6 @@ void sl_write_stages(struct sl_link *link)
     for (uint32_t i = 0; i < link->stage_count; i++) {
         const struct sl_stage *stage = &link->stages[i];
         write_stage(link, stage->m, &link->result->stages[i]);
-        check_rules(link, stage, stage->m->name, ran_all ? SL_ALL_FAULTS : SL_BROKEN_RULES);
+        sl_check_rules(link, stage, stage->m->name, ran_all ? SL_ALL_FAULTS : SL_BROKEN_RULES);
     }
 }

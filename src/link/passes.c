@@ -2,7 +2,7 @@
 #include "link/passes.h"
 
 #include "eliminate/eliminate.h"
-#include "link/link.h"
+#include "simplify/simplify.h"
 #include "varyings/varyings.h"
 
 /* clang-format off */
@@ -14,7 +14,7 @@ const struct sl_pass sl_passes[] = {
     {"private-to-local",   SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_localize_privates},
     {"split-aggregates",   SL_CLEAN,      SL_ONLY_O | SL_REPEATS,   .on_stage = sl_split_aggregates},
     {"promote",            SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_promote_variables},
-    {"fold",               SL_CLEAN,      SL_ONLY_O,                .on_stage = NULL},
+    {"fold",               SL_CLEAN,      SL_ONLY_O | SL_MENDS,     .on_stage = sl_fold},
     {"fold-composites",    SL_RULE,       SL_ALWAYS,                .on_inst = sl_fold_composite},
     {"fold-constants",     SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_constant},
     {"fold-identities",    SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_identity},
@@ -51,32 +51,32 @@ const char *spvlink_pass_name(size_t index)
     return index < SL_COUNT(sl_passes) ? sl_passes[index].name : NULL;
 }
 
-static sl_pass_set named(const struct sl_link *link, const char *name, size_t length)
+static sl_pass_set named(struct sl_context *context, const char *name, size_t length)
 {
     for (size_t i = 0; i < SL_COUNT(sl_passes); i++)
         if (strlen(sl_passes[i].name) == length && !memcmp(sl_passes[i].name, name, length))
             return UINT64_C(1) << i;
     if (length != strlen("all") || memcmp(name, "all", length) != 0)
-        sl_fail_link(link, SPVLINK_ERROR_OPTION, "there is no pass named \"%.*s\"", (int)length,
-                     name);
+        sl_fail(context, SPVLINK_ERROR_OPTION,
+                sl_format(&context->result, "there is no pass named \"%.*s\"", (int)length, name));
     return UINT64_MAX;
 }
 
-void sl_choose_passes(struct sl_link *link)
+struct sl_pass_choice sl_choose_passes(struct sl_context *context, const char *disabled_names)
 {
     sl_pass_set disabled = 0;
-    for (const char *name = link->request->options.disabled_passes; name && *name;) {
+    for (const char *name = disabled_names; name && *name;) {
         const size_t length = strcspn(name, ",");
-        disabled |= named(link, name, length);
+        disabled |= named(context, name, length);
         name += length + (name[length] == ',');
     }
-    link->runs_passes = disabled != UINT64_MAX;
-
+    struct sl_pass_choice choice = {.runs_any = disabled != UINT64_MAX};
     for (size_t i = 0; i < SL_COUNT(sl_passes); i++) {
         const sl_pass_set bit = UINT64_C(1) << i & ~disabled;
-        link->passes.by_phase[sl_passes[i].phase] |= bit;
-        if (sl_passes[i].traits & SL_ONLY_O)
-            link->passes.only_optimizing |= bit;
-        link->passes.sweeps |= bit && (sl_passes[i].traits & SL_SWEEPS);
+        choice.by_phase[sl_passes[i].phase] |= bit;
+        choice.only_optimizing |= sl_passes[i].traits & SL_ONLY_O ? bit : 0;
+        choice.mending |= sl_passes[i].traits & SL_MENDS ? bit : 0;
+        choice.sweeps |= bit && (sl_passes[i].traits & SL_SWEEPS);
     }
+    return choice;
 }

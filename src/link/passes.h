@@ -2,7 +2,7 @@
 #ifndef SL_PASSES_H
 #define SL_PASSES_H
 
-#include "simplify/simplify.h"
+#include "analyze/view.h"
 
 enum sl_phase {
     SL_PREPARE,    /* once */
@@ -20,11 +20,12 @@ enum sl_trait {
     SL_ALWAYS = 0,
     SL_ONLY_O = 1,   /* it runs only under -O */
     SL_REPEATS = 2,  /* straight away, until it changes nothing */
-    SL_ANALYZES = 4, /* it has nothing to do while the stage counts as analyzed */
-    SL_SWEEPS = 8    /* it removes dead code, and says itself whether its analysis still holds */
+    SL_ANALYZES = 4, /* it has nothing to do while SL_NEEDS holds */
+    SL_SWEEPS = 8,   /* it removes dead code, without which no boundary can change */
+    SL_MENDS = 16    /* without -O it still runs once after SL_RESHAPE has changed the stage */
 };
 
-/* A pass has one of the three functions; "fold", which applies the rules, has none. */
+/* A pass has one of the three functions. */
 struct sl_pass {
     const char *name;
     enum sl_phase phase;
@@ -41,11 +42,14 @@ enum { SL_MOST_PASSES = 64 };
 /* The passes that are not disabled. */
 struct sl_pass_choice {
     sl_pass_set by_phase[SL_PHASES];
-    sl_pass_set only_optimizing;
-    bool sweeps;
+    sl_pass_set only_optimizing, mending;
+    bool sweeps, runs_any;
 };
 
 extern const struct sl_pass sl_passes[];
+
+/* `disabled_names` is spvlink_options' `disabled_passes`. */
+struct sl_pass_choice sl_choose_passes(struct sl_context *context, const char *disabled_names);
 
 /* Takes the first pass out of a set that is not empty. */
 static inline const struct sl_pass *sl_take_pass(sl_pass_set *set)

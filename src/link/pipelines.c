@@ -14,12 +14,9 @@ enum {
 /* No result has more than twice its input's instructions, plus this many. */
 enum { GROWTH_SLACK = 256 };
 
-static const char *long_name(spvlink_stage_kind kind)
+static const char *long_name(const struct sl_stage *stage)
 {
-    static const char *const names[SL_STAGE_KINDS] = {
-        "",     "vertex",  "tessellation control", "tessellation evaluation", "geometry", "task",
-        "mesh", "fragment"};
-    return names[kind];
+    return sl_kinds[stage->m->stage].long_name;
 }
 
 static void read_stages(struct sl_link *link)
@@ -28,6 +25,7 @@ static void read_stages(struct sl_link *link)
     struct sl_arena *arena = &link->context->lasting;
     link->stage_count = (uint32_t)link->request->stage_count;
     link->stages = sl_zeroed(arena, struct sl_stage, link->stage_count);
+    link->progress = sl_zeroed(arena, struct sl_standing, link->stage_count);
 
     for (uint32_t i = 0; i < link->stage_count; i++) {
         const spvlink_stage *given = &link->request->stages[i];
@@ -35,7 +33,7 @@ static void read_stages(struct sl_link *link)
         sl_copy_sized(&options, sizeof options, given->options);
         if (!options.name)
             options.name = i < SL_COUNT(numbered) ? numbered[i] : sl_format(arena, "stage %u", i);
-        link->stages[i].m = sl_read(link->context, given, options.name, false);
+        link->stages[i].m = sl_read(link->context, given, options.name, false, sl_choose_entry);
         link->stages[i].index = i;
         link->stages[i].flags = AGREED_FLAGS;
     }
@@ -50,18 +48,11 @@ static void add_stage(const struct sl_link *link, struct sl_pipeline *pipeline, 
     struct sl_stage **place = &pipeline->stages[stage->m->stage];
     if (*place)
         sl_fail_link(link, SPVLINK_ERROR_PIPELINE, "%s and %s are both %s stages",
-                     (*place)->m->name, stage->m->name, long_name(stage->m->stage));
+                     (*place)->m->name, stage->m->name, long_name(stage));
     *place = stage;
-    stage->is_used = true;
+    link->progress[stage->index].is_used = true;
     stage->flags &= pipeline->options.flags | VETO_FLAGS;
     stage->flags |= pipeline->options.flags & VETO_FLAGS;
-}
-
-static const struct sl_stage *first_of(const struct sl_pipeline *pipeline, int from, int to)
-{
-    while (from < to && !pipeline->stages[from])
-        from++;
-    return pipeline->stages[from];
 }
 
 static void check_shape(const struct sl_link *link, const struct sl_pipeline *pipeline)
@@ -69,23 +60,24 @@ static void check_shape(const struct sl_link *link, const struct sl_pipeline *pi
     const struct sl_stage *control = pipeline->stages[SPVLINK_STAGE_TESS_CONTROL];
     const struct sl_stage *evaluation = pipeline->stages[SPVLINK_STAGE_TESS_EVALUATION];
     const struct sl_stage *fragment = pipeline->stages[SPVLINK_STAGE_FRAGMENT];
-    const struct sl_stage *classic =
-        first_of(pipeline, SPVLINK_STAGE_VERTEX, SPVLINK_STAGE_GEOMETRY);
-    const struct sl_stage *meshing = first_of(pipeline, SPVLINK_STAGE_TASK, SPVLINK_STAGE_MESH);
     const bool is_partial = (pipeline->options.flags & SPVLINK_PARTIAL) ||
                             link->request->consumer || link->request->why_stage;
 
-    if (classic && meshing)
+    const struct sl_stage *first = NULL;
+    for (uint32_t kind = 1; kind < SL_STAGE_KINDS; kind++) {
+        const struct sl_stage *stage = pipeline->stages[kind];
+        if (first && stage && !(sl_kinds[first->m->stage].pipelines & sl_kinds[kind].pipelines))
+            sl_fail_link(link, SPVLINK_ERROR_PIPELINE,
+                         "%s is a %s stage and %s a %s stage, which no pipeline has together",
+                         first->m->name, long_name(first), stage->m->name, long_name(stage));
+        first = first ? first : stage;
+    }
+    if (!control != !evaluation && !is_partial) {
+        const struct sl_stage *half = control ? control : evaluation;
         sl_fail_link(link, SPVLINK_ERROR_PIPELINE,
-                     "%s is a %s stage and %s a %s stage, which no pipeline has together",
-                     classic->m->name, long_name(classic->m->stage), meshing->m->name,
-                     long_name(meshing->m->stage));
-    if (!control != !evaluation && !is_partial)
-        sl_fail_link(
-            link, SPVLINK_ERROR_PIPELINE, "%s: a %s stage needs a %s stage beside it",
-            (control ? control : evaluation)->m->name,
-            long_name(control ? SPVLINK_STAGE_TESS_CONTROL : SPVLINK_STAGE_TESS_EVALUATION),
-            long_name(control ? SPVLINK_STAGE_TESS_EVALUATION : SPVLINK_STAGE_TESS_CONTROL));
+                     "%s: a %s stage needs a tessellation %s stage beside it", half->m->name,
+                     long_name(half), control ? "evaluation" : "control");
+    }
     if (fragment && (pipeline->options.flags & SPVLINK_NO_FRAGMENT))
         sl_fail_link(link, SPVLINK_ERROR_OPTION,
                      "%s is a fragment stage, but the pipeline is said to have none",
@@ -114,17 +106,18 @@ void sl_read_pipelines(struct sl_link *link)
         read_pipeline(link, &link->pipelines[i], given ? &given[i] : NULL);
     for (uint32_t i = 0; i < link->stage_count; i++) {
         struct sl_stage *stage = &link->stages[i];
-        if (!stage->is_used)
+        struct sl_standing *progress = &link->progress[i];
+        if (!progress->is_used)
             sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "%s: no pipeline names it", stage->m->name);
-        stage->restraint = link->restraints[i];
-        if (stage->restraint >= SL_NO_PACKING)
+        progress->fallback = link->fallbacks[i];
+        if (progress->fallback >= SL_NO_PACKING)
             stage->flags |= SPVLINK_NO_PACK;
-        if (stage->restraint >= SL_NO_OPTIMIZING)
+        if (progress->fallback >= SL_NO_OPTIMIZING)
             stage->flags &= ~(uint32_t)SPVLINK_OPTIMIZE;
-        stage->may_grow =
-            stage->restraint < SL_NO_COPYING && !(stage->flags & SPVLINK_OPTIMIZE_SIZE);
+        stage->limits.may_grow =
+            progress->fallback < SL_NO_COPYING && !(stage->flags & SPVLINK_OPTIMIZE_SIZE);
         if ((link->request->options.flags & SPVLINK_CHECK_PASSES) && !stage->m->left_alone)
-            stage->first_faults = sl_find_faults(stage->m);
-        stage->most_instructions = sl_count_instructions(stage->m) * 2 + GROWTH_SLACK;
+            progress->first_faults = sl_find_faults(stage->m);
+        stage->limits.most_instructions = sl_count_instructions(stage->m) * 2 + GROWTH_SLACK;
     }
 }

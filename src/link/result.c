@@ -1,5 +1,19 @@
-/* Reading a result. */
+/* Reading a result, and adding what went wrong to it. */
 #include "link/link.h"
+
+void sl_fail_link(const struct sl_link *link, spvlink_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = sl_vformat(&link->context->result, format, arguments);
+    va_end(arguments);
+    sl_fail(link->context, status, message);
+}
+
+void sl_add_diagnostic(struct sl_link *link, spvlink_diagnostic diagnostic)
+{
+    sl_push(&link->context->result, link->result->diagnostics, diagnostic);
+}
 
 static const struct sl_stage_result *stage_of(const spvlink_result *result, size_t stage)
 {

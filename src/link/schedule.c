@@ -10,50 +10,38 @@ static sl_pass_set passes_of(const struct sl_link *link, enum sl_phase phase, ui
     return link->passes.by_phase[phase] & ~left_out;
 }
 
-static bool fold(const struct sl_link *link, struct sl_view *view)
+/* `rules` has room for all. */
+static struct sl_view open_view(const struct sl_link *link, struct sl_stage *stage, sl_rule **rules)
 {
-    sl_rule *rules[SL_MOST_PASSES];
-    uint32_t count = 0;
-    for (sl_pass_set left = passes_of(link, SL_RULE, view->stage->flags); left;)
-        rules[count++] = sl_take_pass(&left)->on_inst;
-    return sl_apply_rules(view->m, rules, count);
-}
-
-static bool conclude(const struct sl_link *link, struct sl_view *view, const char *name,
-                     bool changed)
-{
-    sl_end_pass(view, changed);
-    if (changed) {
-        view->stage->scanned = false;
-        sl_after_pass(link, view->stage, name);
-    }
-    return changed;
+    struct sl_view view = sl_open_view(stage);
+    view.rules = rules;
+    for (sl_pass_set left = passes_of(link, SL_RULE, stage->flags); left;)
+        *rules++ = sl_take_pass(&left)->on_inst;
+    *rules = NULL;
+    return view;
 }
 
 static bool run_pass(const struct sl_link *link, struct sl_view *view, const struct sl_pass *pass)
 {
-    return conclude(link, view, pass->name,
-                    pass->on_stage ? pass->on_stage(view) : fold(link, view));
-}
-
-static void run_phase(const struct sl_link *link, struct sl_view *view, enum sl_phase phase)
-{
-    for (sl_pass_set left = passes_of(link, phase, view->stage->flags); left;)
-        (void)run_pass(link, view, sl_take_pass(&left));
-}
-
-static bool run_cleaning_pass(const struct sl_link *link, struct sl_view *view,
-                              const struct sl_pass *pass)
-{
-    if ((pass->traits & SL_ANALYZES) && view->stage->analyzed)
+    if ((pass->traits & SL_ANALYZES) && (view->stage->analyses & SL_NEEDS))
         return false;
-    const int most = pass->traits & SL_REPEATS ? MOST_STAGE_ROUNDS : 1;
     int changes = 0;
-    while (changes < most && run_pass(link, view, pass))
+    for (bool again = true; again;
+         again = (pass->traits & SL_REPEATS) && changes < MOST_STAGE_ROUNDS) {
+        const bool changed = pass->on_stage(view);
+        sl_end_pass(view, changed);
+        if (!changed)
+            break;
+        sl_after_pass(link, view->stage, pass->name);
         changes++;
-    if (changes && !(pass->traits & SL_SWEEPS))
-        view->stage->analyzed = false;
+    }
     return changes > 0;
+}
+
+static void run_passes(const struct sl_link *link, struct sl_view *view, sl_pass_set passes)
+{
+    while (passes)
+        (void)run_pass(link, view, sl_take_pass(&passes));
 }
 
 /* Goes round until every pass in turn has found nothing to do. */
@@ -65,31 +53,31 @@ static void clean(const struct sl_link *link, struct sl_view *view)
     for (int round = 0; round < MOST_STAGE_ROUNDS && untried; round++) {
         for (sl_pass_set left = all; left && untried;) {
             const sl_pass_set first = left & (0 - left);
-            untried = run_cleaning_pass(link, view, sl_take_pass(&left)) ? all : untried & ~first;
+            untried = run_pass(link, view, sl_take_pass(&left)) ? all : untried & ~first;
         }
     }
-    if (!stage->analyzed) {
+    if (!(stage->analyses & SL_NEEDS))
         (void)sl_find_needs(stage, sl_values_of(view), false);
-        stage->analyzed = true;
-    }
 }
 
+/* Returns whether there is more to do. */
 static bool work_on_stage(const struct sl_link *link, struct sl_stage *stage)
 {
-    struct sl_view view = sl_open_view(stage);
-    if (sl_update_demand(stage))
-        stage->analyzed = false;
-    if (stage->is_remapped && !(stage->flags & SPVLINK_OPTIMIZE))
-        (void)conclude(link, &view, "fold", fold(link, &view));
-    stage->is_remapped = false;
-    if (!stage->is_prepared)
-        run_phase(link, &view, SL_PREPARE);
-    stage->is_prepared = true;
-    if (!stage->analyzed)
+    struct sl_standing *progress = &link->progress[stage->index];
+    sl_rule *rules[SL_MOST_PASSES];
+    struct sl_view view = open_view(link, stage, rules);
+    sl_update_demand(stage);
+    if (progress->is_reshaped && !(stage->flags & SPVLINK_OPTIMIZE))
+        run_passes(link, &view, link->passes.mending);
+    if (!progress->is_prepared)
+        run_passes(link, &view, passes_of(link, SL_PREPARE, stage->flags));
+    progress->is_reshaped = false;
+    progress->is_prepared = true;
+    if (!(stage->analyses & SL_NEEDS))
         clean(link, &view);
-    run_phase(link, &view, SL_SETTLE);
-    sl_end_pass(&view, true);
-    return !stage->analyzed;
+    run_passes(link, &view, passes_of(link, SL_SETTLE, stage->flags));
+    sl_close_view(&view);
+    return !(stage->analyses & SL_NEEDS);
 }
 
 /* Last to first, so that what dies in one stage dies in those before it. */
@@ -110,26 +98,47 @@ static uint32_t any_flags(const struct sl_boundary *boundary)
     return flags;
 }
 
-/* The first pass to change a boundary ends the round there: the next needs fresh liveness. */
+/* Such a pass preserves no analysis of a stage that it edits. */
+static bool run_on_boundary(const struct sl_link *link, const struct sl_boundary *boundary,
+                            const struct sl_pass *pass)
+{
+    const sl_stage_list *stages = boundary->stages;
+    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
+        for (uint32_t i = 0; i < stages[side].count; i++)
+            link->progress[stages[side].items[i]->index].revision =
+                stages[side].items[i]->m->revision;
+    const struct sl_mark mark = sl_mark(&link->context->scratch);
+    const bool changed = pass->on_boundary(boundary);
+    sl_rewind(&link->context->scratch, mark);
+
+    for (enum sl_side side = SL_INPUTS; changed && side <= SL_OUTPUTS; side++) {
+        for (uint32_t i = 0; i < stages[side].count; i++) {
+            struct sl_stage *stage = stages[side].items[i];
+            struct sl_standing *progress = &link->progress[stage->index];
+            if (stage->m->revision == progress->revision)
+                continue;
+            stage->analyses = 0;
+            progress->is_reshaped |= pass->phase == SL_RESHAPE;
+            sl_after_pass(link, stage, pass->name);
+        }
+    }
+    return changed;
+}
+
+/* Until the last phase, a pass that changes a boundary ends the round there: the next one needs
+ * fresh liveness. */
 static bool cross(const struct sl_link *link, const struct sl_boundary *boundary,
                   enum sl_phase phase)
 {
-    const enum sl_restraint restraint = boundary->stages[SL_OUTPUTS].items[0]->restraint;
-    if (restraint >= (phase == SL_LAST_CROSS ? SL_NO_PASSES : SL_NO_RESHAPING))
+    const bool is_last = phase == SL_LAST_CROSS;
+    if (link->progress[boundary->stages[SL_OUTPUTS].items[0]->index].fallback >=
+        (is_last ? SL_NO_PASSES : SL_NO_RESHAPING))
         return false;
-    for (sl_pass_set left = passes_of(link, phase, any_flags(boundary)); left;) {
-        const struct sl_pass *pass = sl_take_pass(&left);
-        const struct sl_mark mark = sl_mark(&link->context->scratch);
-        const bool changed = pass->on_boundary(boundary);
-        sl_rewind(&link->context->scratch, mark);
-        if (!changed)
-            continue;
-        for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-            for (uint32_t i = 0; i < boundary->stages[side].count; i++)
-                sl_after_pass(link, boundary->stages[side].items[i], pass->name);
-        return true;
-    }
-    return false;
+    bool changed = false;
+    for (sl_pass_set left = passes_of(link, phase, any_flags(boundary));
+         left && (is_last || !changed);)
+        changed |= run_on_boundary(link, boundary, sl_take_pass(&left));
+    return changed;
 }
 
 static bool cross_all(const struct sl_link *link, enum sl_phase phase)
@@ -145,7 +154,7 @@ static void check_stages(const struct sl_link *link)
     for (uint32_t i = 0; i < link->in_order.count; i++) {
         struct sl_view view = sl_open_view(link->in_order.items[i]);
         (void)sl_cfg_of(&view);
-        sl_end_pass(&view, true);
+        sl_close_view(&view);
     }
 }
 
@@ -153,13 +162,13 @@ void sl_run_schedule(struct sl_link *link)
 {
     if (link->request->options.flags & SPVLINK_MATCH_ONLY)
         check_stages(link);
-    if ((link->request->options.flags & SPVLINK_MATCH_ONLY) || !link->runs_passes)
+    if ((link->request->options.flags & SPVLINK_MATCH_ONLY) || !link->passes.runs_any)
         return;
 
     const uint32_t count = link->in_order.count;
     link->in_order.count = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (link->in_order.items[i]->restraint != SL_NO_PASSES)
+        if (link->progress[link->in_order.items[i]->index].fallback != SL_NO_PASSES)
             link->in_order.items[link->in_order.count++] = link->in_order.items[i];
 
     work_on_stages(link);
@@ -174,7 +183,9 @@ void sl_run_schedule(struct sl_link *link)
     }
     (void)cross_all(link, SL_LAST_CROSS);
     for (uint32_t i = 0; i < link->in_order.count; i++) {
-        struct sl_view view = sl_open_view(link->in_order.items[i]);
-        run_phase(link, &view, SL_FINISH);
+        sl_rule *rules[SL_MOST_PASSES];
+        struct sl_view view = open_view(link, link->in_order.items[i], rules);
+        run_passes(link, &view, passes_of(link, SL_FINISH, view.stage->flags));
+        sl_close_view(&view);
     }
 }

@@ -1,7 +1,7 @@
 /* Where in its source an instruction or variable is, and what built-ins are called. */
 #include "link/link.h"
 
-#include "ir/debug.h"
+#include "edit/debug.h"
 #include "ir/types.h"
 
 static spvlink_source source_at(const struct sl_module *m, uint32_t file, uint32_t line)

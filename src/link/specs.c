@@ -143,7 +143,7 @@ static void check_ids(const struct sl_link *link, const struct sl_pipeline *pipe
     }
 }
 
-static void fix_agreed(const struct sl_link *link, const struct sl_stage *stage,
+static void fix_agreed(const struct sl_link *link, struct sl_stage *stage,
                        const struct stage_specs *specs)
 {
     for (size_t i = 0; i < specs->options.spec_count; i++) {

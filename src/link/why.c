@@ -97,9 +97,9 @@ static const char *title_of(const struct explainer *e, enum sl_side side, struct
 static struct subject find_reader(struct subject output)
 {
     const struct sl_interface *outputs = output.stage->sides[SL_OUTPUTS];
-    if (!output.stage->partners[SL_OUTPUTS].count)
+    if (!output.stage->facing[SL_OUTPUTS].partners.count)
         return (struct subject){0};
-    const struct sl_stage *next = output.stage->partners[SL_OUTPUTS].items[0];
+    const struct sl_stage *next = output.stage->facing[SL_OUTPUTS].partners.items[0];
     const struct sl_interface *inputs = next->sides[SL_INPUTS];
     const struct sl_builtin *written = builtin_at(outputs, output.variable, output.leaves);
     const struct sl_slot *slots = sl_slots_of(outputs, output.variable);
@@ -109,7 +109,8 @@ static struct subject find_reader(struct subject output)
         if (sl_has(output.leaves, slots[i].leaf) && facing && sl_slot_is_live(inputs, facing))
             return (struct subject){next, sl_variable_of(inputs, facing), sl_leaf(facing->leaf)};
     }
-    for (uint32_t i = 0; written && !output.stage->rasterizes && i < inputs->builtins.count; i++) {
+    for (uint32_t i = 0; written && !output.stage->demands.rasterizes && i < inputs->builtins.count;
+         i++) {
         const struct sl_builtin *read = &inputs->builtins.items[i];
         const sl_mask lanes =
             sl_and(sl_builtin_lanes(inputs, read), sl_down(output.leaves, written->first_leaf));
@@ -126,7 +127,7 @@ static const char *final_reason(struct subject output)
         return "is captured by transform feedback";
     if (sl_is_kept(output.stage, output.variable))
         return "is kept on request";
-    if (output.stage->open[SL_OUTPUTS])
+    if (output.stage->facing[SL_OUTPUTS].is_open)
         return "may be read by a stage that was not given";
     return output.variable->is_builtin ? "feeds fixed function" : "is drawn";
 }
@@ -228,7 +229,7 @@ void sl_explain(struct sl_link *link)
 
     for (uint32_t i = link->in_order.count; i--;) {
         struct sl_view view = sl_open_view(link->in_order.items[i]);
-        (void)sl_update_demand(view.stage);
+        sl_update_demand(view.stage);
         e.analyses[view.stage->index] = sl_find_needs(view.stage, sl_values_of(&view), true);
     }
     struct subject input = find_input(link, stage);

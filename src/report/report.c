@@ -324,7 +324,7 @@ json_t *report_pipeline(const spvlink_result *result, const spvlink_stage *stage
     json_t *described = json_array(), *boundaries = json_array();
     const spvlink_stage_info *previous = NULL;
 
-    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_FRAGMENT; kind++) {
+    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_CALLABLE; kind++) {
         for (size_t i = 0; i < pipeline->stage_count; i++) {
             size_t stage = stage_at(pipeline, i);
             const spvlink_stage_info *info = spvlink_result_stage(result, stage);

@@ -8,9 +8,6 @@
  */
 #include "simplify/simplify.h"
 
-#include "ir/notes.h"
-#include "ir/types.h"
-
 enum { MOST_PARTS = 128, PARTS_PER_CHAIN = 2 };
 
 struct candidate {
@@ -83,7 +80,7 @@ static void rewrite_use(struct sl_module *m, struct sl_inst *user, uint32_t firs
     const uint32_t count = sl_part_count(m, type);
     uint32_t parts[MOST_PARTS];
     if (sl_is_chain(user)) {
-        user->args[1] = first_part + sl_constant_index(m, user->args[1]);
+        sl_set_operand(m, user, 1, first_part + sl_constant_index(m, user->args[1]));
         if (user->count == 2)
             sl_replace(m, user, user->args[1]);
         else

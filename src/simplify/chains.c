@@ -6,7 +6,6 @@
 #include "simplify/simplify.h"
 
 #include "ir/limits.h"
-#include "ir/notes.h"
 
 static bool has_other_decorations(const struct sl_module *m, uint32_t id)
 {

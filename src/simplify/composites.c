@@ -8,8 +8,6 @@
 
 #include "ir/evaluate.h"
 #include "ir/limits.h"
-#include "ir/notes.h"
-#include "ir/types.h"
 
 enum { LONGEST_WALK = 64, LARGEST_REBUILT = 16 };
 

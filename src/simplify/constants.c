@@ -6,7 +6,6 @@
 #include "simplify/simplify.h"
 
 #include "ir/evaluate.h"
-#include "ir/types.h"
 
 static bool fold_reduction(struct sl_module *m, struct sl_inst *inst)
 {

@@ -7,8 +7,6 @@
  */
 #include "simplify/simplify.h"
 
-#include "ir/types.h"
-
 static bool is_own_memory(const struct sl_module *m, const struct sl_inst *access)
 {
     const uint32_t storage = sl_arg(sl_type_of(m, sl_arg_def(m, access, 0)), SL_STORAGE);

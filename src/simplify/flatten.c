@@ -9,7 +9,6 @@
 #include "simplify/simplify.h"
 
 #include "ir/motion.h"
-#include "ir/types.h"
 
 enum { MOST_HOISTED = 6, MOST_SELECTS = 8 };
 

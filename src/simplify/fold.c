@@ -16,24 +16,24 @@ bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value)
     return inst->op != op;
 }
 
-static bool apply_first(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rules,
-                        uint32_t count)
+static bool apply_first(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rules)
 {
-    for (uint32_t i = 0; i < count; i++)
-        if (rules[i](m, inst))
+    for (; *rules; rules++)
+        if ((*rules)(m, inst))
             return true;
     return false;
 }
 
-bool sl_apply_rules(struct sl_module *m, sl_rule *const *rules, uint32_t count)
+bool sl_fold(struct sl_view *view)
 {
+    struct sl_module *m = view->m;
     sl_for_each_inst (inst, m) {
         if (!(inst->flags & SL_PURE) && inst->op != SpvOpBranchConditional &&
             inst->op != SpvOpSwitch)
             continue;
         sl_resolve_args(m, inst);
         for (int i = 0; i < MOST_REWRITES && inst->op != SpvOpNop; i++)
-            if (!apply_first(m, inst, rules, count))
+            if (!apply_first(m, inst, view->rules))
                 break;
     }
     return sl_commit(m);

@@ -9,7 +9,6 @@
 
 #include "ir/limits.h"
 #include "ir/motion.h"
-#include "ir/types.h"
 
 enum { LONGEST_WALK = 64 };
 

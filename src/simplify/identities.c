@@ -9,7 +9,6 @@
 
 #include "ir/evaluate.h"
 #include "ir/motion.h"
-#include "ir/types.h"
 
 enum special { OTHER, ZERO, ONE, ALL_ONES };
 

@@ -8,11 +8,10 @@
  */
 #include "simplify/simplify.h"
 
-#include "eliminate/eliminate.h"
+#include "edit/blocks.h"
+#include "edit/clone.h"
 #include "ir/binary.h"
 #include "ir/limits.h"
-#include "ir/notes.h"
-#include "simplify/clone.h"
 
 /* The instructions that the copies of one function may add. */
 enum { ALLOWANCE = 48 };
@@ -252,7 +251,7 @@ static void mend_split_blocks(const struct inliner *n)
     sl_for_each_inst (inst, m)
         for (uint32_t at = 1; inst->op == SpvOpPhi && at < inst->count; at += 2)
             if (ends[inst->args[at]])
-                inst->args[at] = ends[inst->args[at]];
+                sl_set_operand(m, inst, at, ends[inst->args[at]]);
 }
 
 static bool any_inlined(const struct inliner *n)
@@ -275,7 +274,7 @@ bool sl_inline(struct sl_view *view)
                             sl_zeroed(&m->context->scratch, struct facts, cfg->function_count)};
     for (uint32_t i = 0; i < cfg->callees_first.count; i++)
         survey(&n, cfg->callees_first.items[i]);
-    choose(&n, view->stage->may_grow ? ALLOWANCE : 0);
+    choose(&n, view->stage->limits.may_grow ? ALLOWANCE : 0);
     merge_returns(&n);
     if (!any_inlined(&n))
         return n.cfg != cfg;

@@ -6,7 +6,6 @@
 #include "simplify/simplify.h"
 
 #include "ir/limits.h"
-#include "ir/types.h"
 
 static bool loads_input(const struct sl_module *m, const struct sl_inst *inst)
 {

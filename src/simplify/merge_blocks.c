@@ -5,7 +5,7 @@
  */
 #include "simplify/simplify.h"
 
-#include "simplify/clone.h"
+#include "edit/clone.h"
 
 struct merger {
     struct sl_module *m;
@@ -75,7 +75,9 @@ static void skip_arm(const struct merger *g, uint32_t b, uint32_t arm)
 {
     const struct sl_cfg *cfg = g->cfg;
     const uint32_t empty = cfg->targets[cfg->first_edge[b] + arm];
-    *sl_target(g->m, sl_terminator(cfg, b), arm) = sl_label(cfg, cfg->blocks[b].merge)->id;
+    struct sl_inst *end = sl_terminator(cfg, b);
+    sl_set_operand(g->m, end, (uint32_t)(sl_target(g->m, end, arm) - end->args),
+                   sl_label(cfg, cfg->blocks[b].merge)->id);
     sl_replace(g->m, sl_label(cfg, empty), sl_label(cfg, b)->id);
     g->is_gone[empty] = true;
 }

@@ -5,9 +5,6 @@
  */
 #include "simplify/simplify.h"
 
-#include "ir/notes.h"
-#include "ir/types.h"
-
 enum verdict { UNSEEN, MOVES, STAYS };
 
 static bool is_private_pointer(const struct sl_module *m, const struct sl_inst *value)
@@ -68,7 +65,7 @@ bool sl_localize_privates(struct sl_view *view)
     sl_for_each_inst (inst, m) {
         const struct sl_inst *base = sl_is_chain(inst) ? sl_base_of(m, inst->id) : m->none;
         if (base->op == SpvOpVariable && !(base->flags & SL_LOCAL) && verdicts[base->id] == MOVES)
-            inst->type = sl_pointer_type(m, SpvStorageClassFunction, sl_pointee(m, inst)->id);
+            sl_set_storage(m, inst, SpvStorageClassFunction);
     }
     const struct sl_inst *first = sl_label(cfg, cfg->functions[cfg->entry].first_block) + 1;
     for (uint32_t i = 0; i < m->globals.count; i++) {

@@ -13,8 +13,6 @@
 
 #include "ir/binary.h"
 #include "ir/limits.h"
-#include "ir/notes.h"
-#include "ir/types.h"
 
 enum { DECLARE_ARGS = SL_EXT_FIRST + 3, PHI_ENTRIES_PER_ACCESS = 64 };
 

@@ -14,9 +14,6 @@
  */
 #include "simplify/simplify.h"
 
-#include "ir/notes.h"
-#include "ir/types.h"
-
 struct spill {
     struct sl_inst *user;
     uint32_t at;
@@ -213,7 +210,7 @@ static void spill(const struct merger *g, struct spill use)
     const uint32_t variable = add_variable(g, value->type);
     (void)sl_emit(m, after_phis(value + 1), SpvOpStore, 0, SL_ARGS(variable, value->id));
     const uint32_t loaded = sl_emit(m, before, SpvOpLoad, value->type, SL_ARGS(variable));
-    use.user->args[use.at] = loaded;
+    sl_set_operand(m, use.user, use.at, loaded);
     if (sl_has_decoration(m, value->id, SpvDecorationNonUniform))
         sl_decorate(m, loaded, SpvDecorationNonUniform, SL_NONE);
 }
@@ -289,7 +286,7 @@ static void walk_left_construct(const struct merger *g, uint32_t header, struct 
         }
         walk(g, merge, inner);
     } else {
-        sl_terminator(cfg, header)[-1].args[SL_MERGE_BLOCK] = inner.exit;
+        sl_set_operand(g->m, sl_terminator(cfg, header) - 1, SL_MERGE_BLOCK, inner.exit);
         walk_arms(g, header, inner);
     }
     const struct sl_inst *before = ending.merge == SL_NONE ? &g->m->code.items[g->function->last]
@@ -312,7 +309,7 @@ static void walk(const struct merger *g, uint32_t b, struct ending ending)
         else if (sl_is_return(end))
             branch_instead(g, b, ending.exit, ending.merge != SL_NONE);
         else if (end->op == SpvOpBranch && cfg->targets[cfg->first_edge[b]] == ending.merge)
-            end->args[0] = ending.exit;
+            sl_set_operand(g->m, end, 0, ending.exit);
         else if (end->op == SpvOpBranch)
             b = cfg->targets[cfg->first_edge[b]];
     }
@@ -353,7 +350,7 @@ static void add_return(const struct merger *g, uint32_t exit, uint32_t type)
         for (uint32_t at = 1; phi->op == SpvOpPhi && at < phi->count; at += 2) {
             const uint32_t label = plan_of(g, sl_block_named(g->cfg, phi->args[at]))->end_label;
             if (label)
-                phi->args[at] = label;
+                sl_set_operand(m, phi, at, label);
         }
     }
 }

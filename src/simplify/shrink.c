@@ -9,7 +9,6 @@
 
 #include "ir/evaluate.h"
 #include "ir/motion.h"
-#include "ir/types.h"
 
 enum { DEEPEST = 16, MOST_SOURCES = 4 };
 
@@ -150,7 +149,7 @@ bool sl_shrink_vectors(struct sl_view *view)
     for (uint32_t at = m->code.count; at--;) {
         struct sl_inst *user = &m->code.items[at];
         if (find_lanes(&s, user) && s.uses[user->id] &&
-            is_worthwhile(&s, sl_arg_def(m, user, 0), view->stage->may_grow))
+            is_worthwhile(&s, sl_arg_def(m, user, 0), view->stage->limits.may_grow))
             sl_rewrite(m, user, SpvOpCopyObject, SL_ARGS(shrink(&s, sl_arg_def(m, user, 0), 0)));
     }
     return sl_commit(m);

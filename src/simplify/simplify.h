@@ -4,6 +4,7 @@
 #define SL_SIMPLIFY_H
 
 #include "analyze/view.h"
+#include "edit/edit.h"
 
 bool sl_mark_volatile_builtins(struct sl_view *view);
 bool sl_zero_stand_ins(struct sl_view *view);
@@ -19,9 +20,6 @@ bool sl_share_expressions(struct sl_view *view);
 bool sl_shrink_vectors(struct sl_view *view);
 bool sl_unroll_loops(struct sl_view *view);
 
-/* A rule looks at one instruction, and rewrites or replaces it. */
-typedef bool sl_rule(struct sl_module *m, struct sl_inst *inst);
-
 bool sl_fold_composite(struct sl_module *m, struct sl_inst *inst);
 bool sl_fold_constant(struct sl_module *m, struct sl_inst *inst);
 bool sl_fold_identity(struct sl_module *m, struct sl_inst *inst);
@@ -29,8 +27,8 @@ bool sl_fold_phi(struct sl_module *m, struct sl_inst *inst);
 bool sl_fold_chain(struct sl_module *m, struct sl_inst *inst);
 bool sl_repair_interpolation(struct sl_module *m, struct sl_inst *inst);
 
-/* fold.c: applies the rules to every instruction, in one walk. */
-bool sl_apply_rules(struct sl_module *m, sl_rule *const *rules, uint32_t count);
+/* fold.c: applies the view's rules to every instruction, in one walk. */
+bool sl_fold(struct sl_view *view);
 /* Replaces an instruction by a value that is known to equal it. False if that
  * has another type, or nothing would change. */
 bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value);

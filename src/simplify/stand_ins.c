@@ -5,8 +5,6 @@
  */
 #include "simplify/simplify.h"
 
-#include "ir/types.h"
-
 bool sl_zero_stand_ins(struct sl_view *view)
 {
     struct sl_module *m = view->m;

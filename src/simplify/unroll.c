@@ -7,9 +7,8 @@
  */
 #include "simplify/simplify.h"
 
+#include "edit/clone.h"
 #include "ir/evaluate.h"
-#include "ir/types.h"
-#include "simplify/clone.h"
 
 enum { MOST_TRIPS = 16, MOST_COPIED = 320, DEEPEST = 4 };
 
@@ -162,8 +161,9 @@ static bool should_unroll(const struct sl_stage *stage, const struct sl_cfg *cfg
     }
     for (const struct sl_inst *phi = sl_label(cfg, loop->header); phi < branch; phi++)
         if (phi->op == SpvOpPhi && count_trips(cfg, loop, phi))
-            return loop->trips <= 1 || (stage->may_grow && size * loop->trips <= MOST_COPIED &&
-                                        frees_an_index(stage, cfg, loop, phi));
+            return loop->trips <= 1 ||
+                   (stage->limits.may_grow && size * loop->trips <= MOST_COPIED &&
+                    frees_an_index(stage, cfg, loop, phi));
     return false;
 }
 

@@ -6,8 +6,6 @@
  */
 #include "simplify/simplify.h"
 
-#include "ir/notes.h"
-
 static bool mark_loads(struct sl_module *m, uint32_t variable)
 {
     sl_for_each_inst (inst, m) {
@@ -18,7 +16,7 @@ static bool mark_loads(struct sl_module *m, uint32_t variable)
             sl_rewrite(m, inst, SpvOpLoad, SL_ARGS(inst->args[0], 0));
         else
             sl_rewrite(m, inst, SpvOpLoad, inst->args, inst->count);
-        inst->args[1] |= SpvMemoryAccessVolatileMask;
+        sl_set_operand(m, inst, 1, inst->args[1] | SpvMemoryAccessVolatileMask);
     }
     return sl_commit(m);
 }

@@ -8,7 +8,6 @@
 
 #include "analyze/numbering.h"
 #include "analyze/view.h"
-#include "ir/types.h"
 
 /* Past these, outputs are not compared with each other. */
 enum { MOST_READINGS = 32, MOST_SLOTS = 512 };
@@ -71,8 +70,8 @@ static bool is_always_interpolated(const struct sl_stage *producer,
                                    const struct sl_variable *output)
 {
     const struct sl_slot *slots = sl_slots_of(producer->sides[SL_OUTPUTS], output);
-    for (uint32_t c = 0; c < producer->partners[SL_OUTPUTS].count; c++) {
-        const struct sl_stage *consumer = producer->partners[SL_OUTPUTS].items[c];
+    for (uint32_t c = 0; c < producer->facing[SL_OUTPUTS].partners.count; c++) {
+        const struct sl_stage *consumer = producer->facing[SL_OUTPUTS].partners.items[c];
         for (uint32_t i = 0; i < output->slot_count; i++) {
             const struct sl_slot *input = sl_facing_slot(consumer->sides[SL_INPUTS], &slots[i]);
             if (input && (!sl_is_interpolated(consumer, input) || consumer->m->has_float_controls))
@@ -92,8 +91,8 @@ static struct history *find_histories(const struct sl_stage *stage, const struct
         return NULL;
     const uint32_t r = sl_global_root(values->flow, variable->id);
     const struct sl_root *root = &values->flow->roots.items[r];
-    if (root->escapes ||
-        (!root->ordered && (root->variable->count > SL_INITIALIZER || !sl_shares_outputs(stage))))
+    if (root->escapes || (!root->ordered && (root->variable->count > SL_INITIALIZER ||
+                                             !sl_kind_has(stage->m, SL_SHARES_OUTPUTS))))
         return NULL;
 
     struct history *histories = sl_zeroed(scratch, struct history, variable->leaves);

@@ -8,8 +8,6 @@
 #include "varyings/substitute.h"
 #include "varyings/varyings.h"
 
-#include "ir/types.h"
-
 static bool is_as_good(uint32_t survivor, uint32_t other)
 {
     return !(survivor & ~other & SL_RELAXED) && !(other & ~survivor & SL_INVARIANT);
@@ -28,8 +26,8 @@ static bool can_stand_for(struct sl_content *const *contents, const struct sl_st
     if (survivor->scalar != slot->scalar || !is_as_good(survivor->qualifiers, slot->qualifiers) ||
         ((survivor->qualifiers ^ slot->qualifiers) & (SL_INTERPOLATION | SL_RATE)))
         return false;
-    for (uint32_t i = 0; i < consumer->partners[SL_INPUTS].count; i++) {
-        const struct sl_stage *producer = consumer->partners[SL_INPUTS].items[i];
+    for (uint32_t i = 0; i < consumer->facing[SL_INPUTS].partners.count; i++) {
+        const struct sl_stage *producer = consumer->facing[SL_INPUTS].partners.items[i];
         const struct sl_content *a = sl_content_for(contents, producer, survivor);
         const struct sl_content *b = sl_content_for(contents, producer, slot);
         if (!a || !b || a->first_equal != b->first_equal)

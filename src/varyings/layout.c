@@ -1,9 +1,7 @@
 /* Groups a boundary's variables into varyings, and splits those into parts. */
 #include "varyings/layout.h"
 
-#include "eliminate/eliminate.h"
-#include "ir/notes.h"
-#include "ir/types.h"
+#include "edit/variables.h"
 
 static uint32_t number_variables(struct sl_layout *layout)
 {
@@ -23,8 +21,8 @@ static void join_facing(const struct sl_layout *layout, uint32_t *groups, uint32
 {
     const struct sl_stage *consumer = layout->boundary->stages[SL_INPUTS].items[c];
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
-    for (uint32_t p = 0; p < consumer->partners[SL_INPUTS].count; p++) {
-        const struct sl_stage *producer = consumer->partners[SL_INPUTS].items[p];
+    for (uint32_t p = 0; p < consumer->facing[SL_INPUTS].partners.count; p++) {
+        const struct sl_stage *producer = consumer->facing[SL_INPUTS].partners.items[p];
         for (uint32_t v = 0; v < inputs->variables.count; v++) {
             const struct sl_variable *input = &inputs->variables.items[v];
             const struct sl_slot *facing =
@@ -33,7 +31,8 @@ static void join_facing(const struct sl_layout *layout, uint32_t *groups, uint32
                     : NULL;
             if (!facing)
                 continue;
-            const uint32_t first = layout->first_variable[SL_OUTPUTS][producer->seat[SL_OUTPUTS]];
+            const uint32_t first =
+                layout->first_variable[SL_OUTPUTS][producer->facing[SL_OUTPUTS].index];
             const uint32_t group = sl_find_group(groups, first + facing->variable);
             groups[sl_find_group(groups, layout->first_variable[SL_INPUTS][c] + v)] = group;
         }
@@ -44,9 +43,9 @@ static bool must_stay_whole(const struct sl_stage *stage, enum sl_side side,
                             const struct sl_variable *variable)
 {
     const uint32_t flags = sl_def(stage->m, variable->type)->flags;
-    return stage->open[side] || variable->held || variable->grows || variable->use.pinned ||
-           variable->use.initialized || !(flags & SL_PLAIN) || (flags & SL_OVERLAID) ||
-           (variable->qualifiers & (SL_CAPTURED | SL_OTHER_STREAM)) ||
+    return stage->facing[side].is_open || variable->is_frozen || variable->grows ||
+           variable->use.escapes || variable->use.initialized || !(flags & SL_PLAIN) ||
+           (flags & SL_OVERLAID) || (variable->qualifiers & (SL_CAPTURED | SL_OTHER_STREAM)) ||
            (sl_needs_copy(stage, side, variable) && !sl_can_make_private(stage->m, variable));
 }
 

@@ -3,6 +3,7 @@
 #define SL_LAYOUT_H
 
 #include "analyze/uses.h"
+#include "edit/edit.h"
 
 /* Variables that face each other, on every stage of the boundary. */
 struct sl_varying {
@@ -90,14 +91,15 @@ static inline uint32_t sl_count_lanes(uint32_t lanes)
 /* The leaves that a stage has to keep in the interface. */
 static inline sl_mask sl_needed_by(const struct sl_stage *stage, const struct sl_variable *variable)
 {
-    return sl_shares_outputs(stage) ? sl_or(variable->live, variable->read_back) : variable->live;
+    return sl_kind_has(stage->m, SL_SHARES_OUTPUTS) ? sl_or(variable->live, variable->read_back)
+                                                    : variable->live;
 }
 
 /* Whether a rewritten output has to live on in private memory, to be read back. */
 static inline bool sl_needs_copy(const struct sl_stage *stage, enum sl_side side,
                                  const struct sl_variable *variable)
 {
-    return side == SL_OUTPUTS && variable->use.loaded && !sl_shares_outputs(stage);
+    return side == SL_OUTPUTS && variable->use.loaded && !sl_kind_has(stage->m, SL_SHARES_OUTPUTS);
 }
 
 /* layout.c: finds the varyings and their parts, in scratch memory. */

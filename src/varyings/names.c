@@ -5,8 +5,6 @@
  */
 #include "varyings/layout.h"
 
-#include "ir/notes.h"
-
 /* Only hashes are stored: one that collides just makes a name longer. */
 struct name_set {
     uint32_t *hashes;

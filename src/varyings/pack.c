@@ -255,7 +255,7 @@ static bool plan_packing(struct sl_layout *layout)
     uint32_t *before = sl_array(layout->arena, uint32_t, producers->count);
     uint32_t highest = 0;
     for (uint32_t stage_at = 0; stage_at < consumers->count; stage_at++)
-        p.interpolates |= consumers->items[stage_at]->m->stage == SPVLINK_STAGE_FRAGMENT;
+        p.interpolates |= sl_kind_has(consumers->items[stage_at]->m, SL_RUNS_PER_FRAGMENT);
 
     (void)sl_plan_narrowing(layout);
     for (uint32_t stage_at = 0; stage_at < producers->count; stage_at++)
@@ -266,7 +266,7 @@ static bool plan_packing(struct sl_layout *layout)
     bool saves = false;
     for (uint32_t stage_at = 0; stage_at < producers->count; stage_at++) {
         const uint32_t after = count_locations(&p, stage_at, &highest);
-        if (after > before[stage_at] || highest > producers->items[stage_at]->first_locations)
+        if (after > before[stage_at] || highest > producers->items[stage_at]->limits.locations)
             return false;
         saves |= after < before[stage_at];
     }

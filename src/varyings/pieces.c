@@ -1,9 +1,7 @@
 /* Declares the variables of a new layout, with their decorations and names. */
 #include "varyings/pieces.h"
 
-#include "ir/debug.h"
-#include "ir/notes.h"
-#include "ir/types.h"
+#include "edit/debug.h"
 
 /* The outermost type that covers just the part's leaves. */
 static const struct sl_inst *type_of_part(const struct sl_module *m, const struct sl_inst *type,

@@ -28,7 +28,7 @@ static inline const struct sl_varying *sl_rewritten_varying(const struct sl_rema
 {
     const uint32_t v = (uint32_t)(variable - remap->stage->sides[remap->side]->variables.items);
     const struct sl_varying *varying =
-        sl_varying_of(remap->layout, remap->side, remap->stage->seat[remap->side], v);
+        sl_varying_of(remap->layout, remap->side, remap->stage->facing[remap->side].index, v);
     return varying && varying->rewrites ? varying : NULL;
 }
 

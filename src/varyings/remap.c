@@ -8,9 +8,8 @@
  */
 #include "varyings/pieces.h"
 
-#include "eliminate/eliminate.h"
-#include "ir/debug.h"
-#include "ir/types.h"
+#include "edit/debug.h"
+#include "edit/variables.h"
 
 /* One load, store or InterpolateAt*. */
 struct rewriter {
@@ -304,7 +303,6 @@ static void remap_side(struct sl_remap *remap)
     }
     (void)sl_commit(m);
     sl_remap_side(remap->stage, remap->side);
-    remap->stage->is_remapped = true;
 }
 
 static bool is_affected(const struct sl_remap *remap)

@@ -2,8 +2,6 @@
  * leaves overwritten with a constant or with the same read of another input. */
 #include "varyings/substitute.h"
 
-#include "ir/types.h"
-
 struct rewriter {
     struct sl_module *m;
     const struct sl_interface *inputs;
@@ -16,7 +14,7 @@ bool sl_is_replaceable(const struct sl_stage *consumer, const struct sl_slot *sl
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
     const struct sl_variable *input = sl_variable_of(inputs, slot);
     if (input->gone || sl_is_upper_half(inputs, slot) || !sl_has(input->live, slot->leaf) ||
-        input->use.pinned)
+        input->use.escapes)
         return false;
     const struct sl_inst *whole =
         input->use.as_whole ? sl_pointee(m, sl_def(m, input->id)) : sl_def(m, input->type);
@@ -121,12 +119,12 @@ static void record(struct sl_stage *consumer, const struct sl_slot *slot,
                    const struct sl_substitute *substitute)
 {
     for (uint32_t half = 0; half < sl_lane_step(slot->scalar); half++) {
-        const struct sl_destiny constant = {SPVLINK_FATE_CONSTANT, SL_NONE,
+        const struct sl_outcome constant = {SPVLINK_FATE_CONSTANT, SL_NONE,
                                             (uint32_t)(substitute->bits >> half * 32)};
         sl_record_substitute(
             consumer, slot + half,
             substitute->survivor
-                ? (struct sl_destiny){SPVLINK_FATE_DUPLICATE, substitute->survivor[half].index, 0}
+                ? (struct sl_outcome){SPVLINK_FATE_DUPLICATE, substitute->survivor[half].index, 0}
                 : constant);
     }
 }
@@ -155,7 +153,6 @@ static bool substitute_in(struct sl_stage *consumer, struct sl_content *const *c
     for (uint32_t i = 0; i < uses.count; i++)
         if (uses.items[i].side == SL_INPUTS && !sl_is_chain(uses.items[i].inst))
             rewrite_read(&r, &uses.items[i]);
-    consumer->analyzed = consumer->scanned = false;
     return sl_commit(consumer->m);
 }
 
@@ -166,7 +163,7 @@ bool sl_substitute_inputs(const struct sl_boundary *boundary, bool with_duplicat
     bool changed = false;
     for (uint32_t index = 0; index < boundary->stages[SL_INPUTS].count; index++) {
         struct sl_stage *consumer = boundary->stages[SL_INPUTS].items[index];
-        if (!(consumer->flags & SPVLINK_OPTIMIZE) || consumer->open[SL_INPUTS] ||
+        if (!(consumer->flags & SPVLINK_OPTIMIZE) || consumer->facing[SL_INPUTS].is_open ||
             !consumer->sides[SL_INPUTS]->slots.count)
             continue;
         if (!contents)

@@ -3,6 +3,8 @@
 #define SL_SUBSTITUTE_H
 
 #include "analyze/uses.h"
+#include "analyze/values.h"
+#include "edit/edit.h"
 
 /* What a producer leaves in an output slot. */
 struct sl_content {
@@ -19,12 +21,12 @@ static inline const struct sl_content *sl_content_for(struct sl_content *const *
 {
     const uint32_t entry =
         sl_slot_entry(producer->sides[SL_OUTPUTS], input->index, input->qualifiers);
-    return entry ? &contents[producer->seat[SL_OUTPUTS]][entry - 1] : NULL;
+    return entry ? &contents[producer->facing[SL_OUTPUTS].index][entry - 1] : NULL;
 }
 
 static inline bool sl_is_interpolated(const struct sl_stage *consumer, const struct sl_slot *input)
 {
-    return consumer->m->stage == SPVLINK_STAGE_FRAGMENT &&
+    return sl_kind_has(consumer->m, SL_RUNS_PER_FRAGMENT) &&
            input->scalar != sl_scalar_width(input->scalar) &&
            !(input->qualifiers & (SL_FLAT | SL_PER_VERTEX | SL_PER_PRIMITIVE));
 }

@@ -1,9 +1,9 @@
 /* The passes that work across a boundary. Each returns whether it changed
- * anything, and marks the stages that it changed as not analyzed. */
+ * anything, and commits its edits. */
 #ifndef SL_VARYINGS_H
 #define SL_VARYINGS_H
 
-#include "analyze/stage.h"
+#include "stage/stage.h"
 
 bool sl_narrow_varyings(const struct sl_boundary *boundary);
 bool sl_pack_varyings(const struct sl_boundary *boundary);

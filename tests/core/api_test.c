@@ -68,10 +68,12 @@ START_TEST(entry_points_are_listed_up_to_the_capacity)
 }
 END_TEST
 
-START_TEST(a_compute_stage_is_refused)
+START_TEST(a_compute_stage_joins_no_other)
 {
-    spvlink_stage stage = compile_with(SPVLINK_STAGE_ANY, "void main() {}", 0);
-    assert_matches(link_refusal(&stage, 1, options_with(0), SPVLINK_ERROR_PIPELINE), "[Cc]ompute");
+    const spvlink_stage stages[] = {compile_with(SPVLINK_STAGE_VERTEX, "void main() {}", 0),
+                                    compile_with(SPVLINK_STAGE_ANY, "void main() {}", 0)};
+    assert_matches(link_refusal(stages, 2, options_with(0), SPVLINK_ERROR_PIPELINE),
+                   "vertex stage and .* compute stage");
 }
 END_TEST
 
@@ -170,7 +172,7 @@ int main(void)
     const TTest *tests[] = {one_module_supplies_two_stages,
                             an_ambiguous_or_missing_entry_point_lists_the_choices,
                             entry_points_are_listed_up_to_the_capacity,
-                            a_compute_stage_is_refused,
+                            a_compute_stage_joins_no_other,
                             bad_arguments_are_results,
                             options_may_be_zero_filled_or_older,
                             a_stage_s_own_value_wins_and_raw_bits_need_no_constant,

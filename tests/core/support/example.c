@@ -14,7 +14,7 @@ char *take_until(const char **text, const char *separator)
 
 spvlink_stage_kind stage_named(const char *name)
 {
-    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_FRAGMENT; kind++) {
+    for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_CALLABLE; kind++) {
         if (strcmp(name, spvlink_stage_name(kind)) == 0)
             return kind;
     }

@@ -2,6 +2,7 @@
 #ifndef SL_DEBUG_H
 #define SL_DEBUG_H
 
+#include "edit/edit.h"
 #include "ir/binary.h"
 
 /* The DebugGlobalVariable of a variable, or NULL. */

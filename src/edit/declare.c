@@ -1,7 +1,5 @@
 /* Finding and making types and constants by their content. */
-#include "ir/evaluate.h"
-#include "ir/notes.h"
-#include "ir/types.h"
+#include "edit/edit.h"
 
 /* Two arrays or pointers with the same operands may differ in their stride. */
 static bool is_shareable(const struct sl_module *m, const struct sl_inst *inst)
@@ -114,29 +112,13 @@ uint32_t sl_index_constant(struct sl_module *m, uint32_t value)
     return sl_scalar_constant(m, sl_intern(m, SpvOpTypeInt, 0, SL_ARGS(32, 1)), value);
 }
 
-bool sl_constant_leaf(const struct sl_module *m, const struct sl_inst *constant, uint32_t leaf,
-                      uint64_t *bits)
+uint32_t sl_vector_constant(struct sl_module *m, uint32_t type, const uint64_t lanes[4])
 {
-    while (constant->op == SpvOpConstantComposite && !(constant->flags & SL_OVERLAID)) {
-        uint32_t at = 0;
-        for (; at < constant->count && leaf >= sl_arg_def(m, constant, at)->leaves; at++)
-            leaf -= sl_arg_def(m, constant, at)->leaves;
-        const struct sl_inst *part = sl_arg_def(m, constant, at);
-        if (sl_type_of(m, part)->depth >= sl_type_of(m, constant)->depth)
-            return false;
-        constant = part;
-    }
-    switch (constant->op) {
-    case SpvOpConstant:
-        *bits = sl_truncate(constant->args[0] | (uint64_t)sl_arg(constant, 1) << 32,
-                            sl_width(sl_type_of(m, constant)));
-        return true;
-    case SpvOpConstantTrue:
-    case SpvOpConstantFalse:
-    case SpvOpConstantNull:
-        *bits = constant->op == SpvOpConstantTrue;
-        return (constant->flags & SL_PLAIN) != 0;
-    default:
-        return false;
-    }
+    const struct sl_inst *vector = sl_def(m, type);
+    if (vector->op != SpvOpTypeVector)
+        return sl_scalar_constant(m, type, lanes[0]);
+    uint32_t parts[4];
+    for (uint32_t lane = 0; lane < vector->leaves; lane++)
+        parts[lane] = sl_scalar_constant(m, vector->args[0], lanes[lane]);
+    return sl_intern(m, SpvOpConstantComposite, type, parts, vector->leaves);
 }

@@ -4,6 +4,8 @@
  * first copy, so they dominate its users too. A parameter belongs to no block. A handle that
  * comes from a local variable, a call or a phi cannot be made again, and stays where it is.
  */
+#include "edit/edit.h"
+
 #include "ir/motion.h"
 
 enum { LONGEST_RECIPE = 16 };

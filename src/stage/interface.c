@@ -1,4 +1,4 @@
-#include "analyze/interface.h"
+#include "stage/interface.h"
 
 #include "ir/limits.h"
 #include "ir/notes.h"
@@ -168,11 +168,8 @@ static void add_slots(struct mapper *p, const struct sl_inst *type, uint32_t lea
 static bool has_vertex_level(const struct sl_module *m, enum sl_side side, struct marks marks,
                              const struct sl_inst *type)
 {
-    const spvlink_stage_kind stage = m->stage;
-    const bool by_stage = stage == SPVLINK_STAGE_TESS_CONTROL ||
-                          (side == SL_OUTPUTS ? stage == SPVLINK_STAGE_MESH
-                                              : stage == SPVLINK_STAGE_TESS_EVALUATION ||
-                                                    stage == SPVLINK_STAGE_GEOMETRY);
+    const bool by_stage =
+        sl_kind_has(m, side == SL_INPUTS ? SL_ARRAYED_INPUTS : SL_ARRAYED_OUTPUTS);
     if (type->op != SpvOpTypeArray || (marks.qualifiers & SL_PATCH) ||
         marks.builtin == SpvBuiltInTessLevelOuter || marks.builtin == SpvBuiltInTessLevelInner)
         return false;
@@ -231,7 +228,7 @@ static bool belongs(const struct sl_module *m, enum sl_side side, const struct s
     if (inst->op != SpvOpVariable)
         return false;
     if (inst->args[SL_STORAGE] == SpvStorageClassTaskPayloadWorkgroupEXT)
-        return m->stage == (side == SL_INPUTS ? SPVLINK_STAGE_MESH : SPVLINK_STAGE_TASK);
+        return sl_passage_of(m, side) == SL_TASK_PAYLOAD;
     return inst->args[SL_STORAGE] ==
            (side == SL_INPUTS ? SpvStorageClassInput : SpvStorageClassOutput);
 }
@@ -267,7 +264,7 @@ struct sl_interface *sl_map_interface(struct sl_module *m, enum sl_side side)
             add_variable(m, interface, side, inst);
     }
     fill_table(m, interface,
-               m->stage == (side == SL_INPUTS ? SPVLINK_STAGE_VERTEX : SPVLINK_STAGE_FRAGMENT));
+               sl_passage_of(m, side) == (side == SL_INPUTS ? SL_ATTRIBUTES : SL_ATTACHMENTS));
     if (earlier_reason)
         m->left_alone = earlier_reason;
     return interface;

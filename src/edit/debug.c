@@ -1,8 +1,6 @@
-#include "ir/debug.h"
+#include "edit/debug.h"
 
 #include "ir/limits.h"
-#include "ir/notes.h"
-#include "ir/types.h"
 
 enum { BASIC_SIZE = SL_EXT_FIRST + 1, BASIC_ENCODING, FLOAT = 3, SIGNED = 4, UNSIGNED = 6 };
 enum { INLINED_LINE = SL_EXT_FIRST, INLINED_SCOPE, INLINED_OUTER };

@@ -2,9 +2,7 @@
 #ifndef SL_INTERFACE_H
 #define SL_INTERFACE_H
 
-#include "ir/module.h"
-
-enum sl_side { SL_INPUTS, SL_OUTPUTS };
+#include "stage/kinds.h"
 
 enum sl_qualifier {
     SL_FLAT = 1 << 0,
@@ -56,7 +54,7 @@ struct sl_usage {
     sl_mask lane_indexed; /* leaves of vectors that have a run-time index */
     bool referenced, loaded, initialized;
     bool as_whole; /* some access or pointer covers all of it */
-    bool pinned;   /* something other than a plain load or store uses it */
+    bool escapes;  /* something other than a plain load or store uses it */
 };
 
 /* Masks are over the leaves of `type`. */
@@ -71,9 +69,9 @@ struct sl_variable {
     uint16_t qualifiers; /* of any part */
     uint8_t leaves;
     bool arrayed, is_builtin;
-    bool grows; /* a specialization constant sets its length */
-    bool held;  /* its declaration must stay as it is */
-    bool gone;  /* it has been removed */
+    bool grows;     /* a specialization constant sets its length */
+    bool is_frozen; /* its declaration must stay as it is */
+    bool gone;      /* it has been removed */
     struct sl_usage use;
 };
 

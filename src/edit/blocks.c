@@ -1,12 +1,10 @@
-/* Remove the blocks that nothing reaches.
+/* Mends phis after a change to branches, and removes the blocks that nothing reaches.
  *
  * A reachable header still needs its merge block and continue target. They stay
  * in canonical form: a lone OpUnreachable, and a lone branch to the header. No
  * reachable instruction but a phi can use a value of an unreachable block.
  */
-#include "eliminate/eliminate.h"
-
-#include "ir/types.h"
+#include "edit/blocks.h"
 
 struct source {
     uint32_t block, next;
@@ -110,9 +108,4 @@ bool sl_repair_control_flow(struct sl_module *m, const struct sl_cfg *cfg)
     if (!is_ordered)
         sl_order_blocks(m);
     return changed || !is_ordered;
-}
-
-bool sl_remove_stray_blocks(struct sl_view *view)
-{
-    return sl_cfg_of(view)->has_stray_blocks && sl_repair_control_flow(view->m, sl_cfg_of(view));
 }

@@ -1,11 +1,12 @@
 /* Changing a module's instructions. */
+#include "edit/edit.h"
+
 #include "ir/motion.h"
-#include "ir/types.h"
 
 uint32_t sl_new_id(struct sl_module *m)
 {
     sl_push(&m->context->lasting, m->ids, (struct sl_id){.def = m->none});
-    m->changed = true;
+    m->revision++;
     return m->ids.count - 1;
 }
 
@@ -13,19 +14,6 @@ uint32_t *sl_new_args(const struct sl_module *m, uint32_t count)
 {
     uint32_t *args = sl_array(&m->context->lasting, uint32_t, SL_MAX(count, SL_READABLE_ARGS));
     return memset(args, 0, SL_READABLE_ARGS * sizeof *args);
-}
-
-void sl_kill(struct sl_module *m, struct sl_inst *inst)
-{
-    if (inst->op == SpvOpNop)
-        return;
-    if (inst->id && m->ids.items[inst->id].def == inst)
-        m->ids.items[inst->id].def = m->none;
-    m->has_kills |= (inst->flags & SL_LOCAL) != 0;
-    m->changed = true;
-    inst->op = SpvOpNop;
-    sl_shorten(inst, 0);
-    inst->flags = 0;
 }
 
 uint32_t sl_follow_replacements(struct sl_module *m, uint32_t id)
@@ -61,20 +49,19 @@ static void set_operation(struct sl_module *m, struct sl_inst *inst, uint32_t op
         inst->args = sl_new_args(m, count);
     if (count)
         memmove(inst->args, args, count * sizeof *args);
-    m->added_words += count + 4;
     inst->op = (uint16_t)op;
     inst->count = (uint16_t)count;
     sl_classify(m, inst);
     if (inst->id)
         m->ids.items[inst->id].def = inst;
-    m->changed = true;
+    m->revision++;
 }
 
 void sl_rewrite(struct sl_module *m, struct sl_inst *inst, uint32_t op, const uint32_t *args,
                 uint32_t count)
 {
     set_operation(m, inst, op, args, count);
-    m->has_kills = true;
+    m->has_edits = true;
 }
 
 void sl_forward(struct sl_module *m, struct sl_inst *inst, uint32_t value)
@@ -163,9 +150,23 @@ void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count
     sl_reserve(&m->context->lasting, m->code, count);
     memcpy(m->code.items, code, count * sizeof *code);
     m->code.count = count;
-    m->added_words += m->input_count;
-    m->changed = m->has_kills = true;
+    m->revision++;
+    m->has_edits = true;
     (void)sl_commit(m);
+}
+
+bool sl_drop_lines(struct sl_module *m)
+{
+    if (m->lines.count == 1)
+        return false;
+    for (uint32_t i = 0; i < m->globals.count; i++)
+        if (!(m->globals.items[i]->flags & SL_TYPE))
+            m->globals.items[i]->line = 0;
+    sl_for_each_inst (inst, m)
+        inst->line = 0;
+    m->lines.count = 1;
+    m->revision++;
+    return true;
 }
 
 /* Spreads the code out from its end, and puts the insertions in the gaps. */
@@ -195,7 +196,7 @@ static void merge_insertions(struct sl_module *m)
 
 bool sl_commit(struct sl_module *m)
 {
-    if (!m->has_kills && !m->insertions && !m->has_replacements)
+    if (!m->has_edits && !m->insertions && !m->has_replacements)
         return false;
     if (m->insertions)
         merge_insertions(m);
@@ -222,7 +223,7 @@ bool sl_commit(struct sl_module *m)
                 *sl_target(m, inst, i) = sl_resolve(m, *sl_target(m, inst, i));
         }
     }
-    m->has_kills = m->has_replacements = false;
+    m->has_edits = m->has_replacements = false;
     if (m->moves_handles)
         sl_remake_handles(m);
     return true;

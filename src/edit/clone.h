@@ -2,7 +2,7 @@
 #ifndef SL_CLONE_H
 #define SL_CLONE_H
 
-#include "ir/debug.h"
+#include "edit/debug.h"
 
 struct sl_cloner {
     struct sl_module *m;

@@ -1,6 +1,4 @@
-#include "simplify/clone.h"
-
-#include "ir/notes.h"
+#include "edit/clone.h"
 
 struct sl_cloner sl_start_cloner(struct sl_module *m)
 {

@@ -4,7 +4,7 @@
  * case that falls into the default is left of a switch. Reverse postorder always
  * has dominators first; unreachable blocks follow it.
  */
-#include "eliminate/eliminate.h"
+#include "edit/blocks.h"
 
 bool sl_blocks_are_in_order(const struct sl_cfg *cfg)
 {

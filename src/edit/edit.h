@@ -1,0 +1,111 @@
+/* The one door for changing a module. A pass kills, replaces and inserts without moving any
+ * instruction, and then commits. */
+#ifndef SL_EDIT_H
+#define SL_EDIT_H
+
+#include "ir/build.h"
+#include "ir/types.h"
+
+/* edit.c */
+
+/* Expands to the operand array and its length. */
+#define SL_ARGS(...)                                                                               \
+    (const uint32_t[]){__VA_ARGS__}, (uint32_t)SL_COUNT(((const uint32_t[]){__VA_ARGS__}))
+
+uint32_t sl_new_id(struct sl_module *m);
+/* Room for an instruction's operands. */
+uint32_t *sl_new_args(const struct sl_module *m, uint32_t count);
+/* Kills `inst`; its uses become uses of `value`. */
+void sl_replace(struct sl_module *m, struct sl_inst *inst, uint32_t value);
+/* The same where it is known to be `value`; a NonUniform result stays, as a copy. */
+void sl_forward(struct sl_module *m, struct sl_inst *inst, uint32_t value);
+uint32_t sl_follow_replacements(struct sl_module *m, uint32_t id);
+/* Gives an instruction another opcode and operands; its type and id stay. */
+void sl_rewrite(struct sl_module *m, struct sl_inst *inst, uint32_t op, const uint32_t *args,
+                uint32_t count);
+/* Queues an instruction before the committed `before`, whose line it takes. */
+struct sl_inst *sl_insert(struct sl_module *m, const struct sl_inst *before, uint32_t op,
+                          uint32_t type, uint32_t id, const uint32_t *args, uint32_t count);
+/* The same with a new result id, which it returns; without a type there is none. */
+uint32_t sl_emit(struct sl_module *m, const struct sl_inst *before, uint32_t op, uint32_t type,
+                 const uint32_t *args, uint32_t count);
+struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, uint32_t id,
+                              const uint32_t *args, uint32_t count);
+/* Before a load or InterpolateAt*, does the same with another pointer. */
+uint32_t sl_read_like(struct sl_module *m, const struct sl_inst *reader, uint32_t pointer,
+                      uint32_t type);
+/* Takes a variable off the entry point's list, and with it any that has been killed. */
+void sl_unlist(struct sl_module *m, uint32_t variable);
+/* Declares a global variable again, with the same id and notes. */
+void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee);
+/* Takes these instructions, copied, as the whole code. Replacements still apply. */
+void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count);
+/* Forgets every source position. Returns whether there were any. */
+bool sl_drop_lines(struct sl_module *m);
+/* Applies all edits. Pointers into `code` do not survive it. Returns whether there were any. */
+bool sl_commit(struct sl_module *m);
+
+/* declare.c: each returns an existing id where one will do. */
+
+uint32_t sl_intern(struct sl_module *m, uint32_t op, uint32_t type, const uint32_t *args,
+                   uint32_t count);
+uint32_t sl_pointer_type(struct sl_module *m, uint32_t storage, uint32_t pointee);
+/* The scalar type itself for one lane. */
+uint32_t sl_vector_type(struct sl_module *m, uint32_t scalar, uint32_t lanes);
+/* For a type that is SL_PLAIN. */
+uint32_t sl_zero(struct sl_module *m, uint32_t type);
+/* For lanes that nothing reads: an undefined value, which folding takes for whatever suits it.
+ * Drivers have mishandled those, so sl_zero_stand_ins turns what is left into zeros. */
+uint32_t sl_stand_in(struct sl_module *m, uint32_t type);
+uint32_t sl_scalar_constant(struct sl_module *m, uint32_t type, uint64_t bits);
+uint32_t sl_index_constant(struct sl_module *m, uint32_t value);
+/* A scalar or vector constant. */
+uint32_t sl_vector_constant(struct sl_module *m, uint32_t type, const uint64_t lanes[4]);
+/* The operands of an OpConstant of that type; returns their number. */
+uint32_t sl_encode_scalar(const struct sl_inst *type, uint64_t bits, uint32_t words[2]);
+
+/* notes.c */
+
+/* Names that a pass gives are cut to fit this many words. */
+enum { SL_NAME_WORDS = 64 };
+
+/* `value` is SL_NONE for a decoration without an operand. */
+void sl_decorate(struct sl_module *m, uint32_t id, uint32_t kind, uint32_t value);
+void sl_set_name(struct sl_module *m, uint32_t id, const char *name);
+void sl_copy_decorations(struct sl_module *m, uint32_t from, uint32_t to);
+/* Writes a literal string into zeroed words; returns how many it takes. */
+uint32_t sl_encode_string(uint32_t *words, const char *text);
+void sl_remove_decorations(struct sl_module *m, uint32_t id);
+
+/* handles.c: makes each handle again in every other block that uses it, and commits. */
+void sl_remake_handles(struct sl_module *m);
+
+/* What `id` has been replaced by, or itself. */
+static inline uint32_t sl_resolve(struct sl_module *m, uint32_t id)
+{
+    return id < m->ids.count && m->ids.items[id].replacement ? sl_follow_replacements(m, id) : id;
+}
+
+static inline void sl_resolve_args(struct sl_module *m, struct sl_inst *inst)
+{
+    if (!m->has_replacements)
+        return;
+    sl_for_each_id (at, inst)
+        inst->args[at] = sl_resolve(m, inst->args[at]);
+}
+
+/* An id for an id, or a literal for a literal. These two need no commit. */
+static inline void sl_set_operand(struct sl_module *m, struct sl_inst *inst, uint32_t at,
+                                  uint32_t value)
+{
+    inst->args[at] = value;
+    m->revision++;
+}
+
+static inline void sl_set_storage(struct sl_module *m, struct sl_inst *pointer, uint32_t storage)
+{
+    pointer->type = sl_pointer_type(m, storage, sl_pointee(m, pointer)->id);
+    m->revision++;
+}
+
+#endif

@@ -1,0 +1,55 @@
+#include "ir/build.h"
+
+void sl_kill(struct sl_module *m, struct sl_inst *inst)
+{
+    if (inst->op == SpvOpNop)
+        return;
+    if (inst->id && m->ids.items[inst->id].def == inst)
+        m->ids.items[inst->id].def = m->none;
+    m->has_edits |= (inst->flags & SL_LOCAL) != 0;
+    m->revision++;
+    inst->op = SpvOpNop;
+    sl_shorten(inst, 0);
+    inst->flags = 0;
+}
+
+uint32_t *sl_new_note(struct sl_module *m, uint32_t op, uint32_t target, uint32_t count)
+{
+    uint32_t *args = sl_zeroed(&m->context->lasting, uint32_t, 1 + SL_MAX(count, SL_READABLE_ARGS));
+    *args++ = (count + 1) << 16 | op;
+    args[0] = target;
+    sl_push(&m->context->lasting, m->notes,
+            (struct sl_inst){.args = args,
+                             .id_args = sl_id_args(sl_op_info(op)->literals, count),
+                             .next = m->ids.items[target].notes,
+                             .op = (uint16_t)op,
+                             .count = (uint16_t)count});
+    m->ids.items[target].notes = m->notes.count;
+    m->revision++;
+    return args;
+}
+
+static uint32_t note_op(const struct sl_inst *note, bool on_member)
+{
+    if (sl_is_name(note))
+        return on_member ? SpvOpMemberName : SpvOpName;
+    if (note->op == SpvOpDecorateString || note->op == SpvOpMemberDecorateString)
+        return on_member ? SpvOpMemberDecorateString : SpvOpDecorateString;
+    if (note->op == SpvOpDecorateId && !on_member)
+        return SpvOpDecorateId;
+    return on_member ? SpvOpMemberDecorate : SpvOpDecorate;
+}
+
+void sl_copy_note(struct sl_module *m, struct sl_inst note, uint32_t to, uint32_t member)
+{
+    const bool on_member = member != SL_WHOLE;
+    const uint32_t old_head = 1U + sl_is_member_note(&note);
+    const uint32_t new_head = 1U + on_member;
+    if (note.count <= old_head || note.count > UINT16_MAX - 3)
+        return;
+    uint32_t *args =
+        sl_new_note(m, note_op(&note, on_member), to, note.count - old_head + new_head);
+    if (on_member)
+        args[1] = member;
+    memcpy(args + new_head, note.args + old_head, (note.count - old_head) * sizeof *args);
+}

@@ -1,0 +1,52 @@
+#include "link/request.h"
+
+#include "stage/kinds.h"
+
+enum { KNOWN_FLAGS = SPVLINK_CHECK_PASSES * 2 - 1 };
+
+void sl_copy_sized(void *to, size_t size, const void *from)
+{
+    size_t given = 0;
+    memset(to, 0, size);
+    if (!from)
+        return;
+    /* A size of 0 means the first version of the struct, which is this one. */
+    memcpy(&given, from, sizeof given);
+    memcpy(to, from, given ? SL_MIN(given, size) : size);
+}
+
+static void require(struct sl_context *context, bool condition, const char *message)
+{
+    if (!condition)
+        sl_fail(context, SPVLINK_ERROR_ARGUMENT, message);
+}
+
+spvlink_options sl_checked_options(struct sl_context *context, const spvlink_options *options)
+{
+    spvlink_options copy;
+    sl_copy_sized(&copy, sizeof copy, options);
+    require(context, !(copy.flags & ~(uint32_t)KNOWN_FLAGS), "the options have an unknown flag");
+    require(context, (uint32_t)copy.topology <= SPVLINK_TOPOLOGY_TRIANGLES, "unknown topology");
+    require(context,
+            (copy.specs || !copy.spec_count) && (copy.keeps || !copy.keep_count) &&
+                (copy.color_targets || !copy.color_target_count),
+            "the options have a count without its array");
+    if (copy.flags & SPVLINK_OPTIMIZE_SIZE)
+        copy.flags |= SPVLINK_OPTIMIZE;
+    return copy;
+}
+
+void sl_check_request(struct sl_context *context, struct sl_request *request)
+{
+    require(context, !request->bad_argument, request->bad_argument);
+    request->options = sl_checked_options(context, &request->options);
+    require(context, request->stages && request->stage_count, "no stages were given");
+    require(context,
+            request->stage_count <= SL_MOST_STAGES && request->pipeline_count <= SL_MOST_STAGES,
+            "too many stages or pipelines were given");
+    for (size_t i = 0; i < request->stage_count; i++) {
+        const spvlink_stage *stage = &request->stages[i];
+        require(context, stage->words || !stage->word_count, "a stage has no words");
+        require(context, (uint32_t)stage->kind < SL_STAGE_KINDS, "a stage has an unknown kind");
+    }
+}

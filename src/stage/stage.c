@@ -1,0 +1,53 @@
+/* Keeps a stage's interfaces, and the record of their changes, up to date. */
+#include "stage/stage.h"
+
+void sl_remap_side(struct sl_stage *stage, enum sl_side side)
+{
+    struct sl_interface *interface = stage->sides[side] = sl_map_interface(stage->m, side);
+    for (uint32_t i = 0; i < stage->frozen.count; i++)
+        for (uint32_t v = 0; v < interface->variables.count; v++)
+            interface->variables.items[v].is_frozen |=
+                interface->variables.items[v].id == stage->frozen.items[i];
+    stage->analyses = 0;
+}
+
+void sl_freeze(struct sl_stage *stage, struct sl_variable *variable)
+{
+    if (!variable->is_frozen)
+        sl_push(&stage->m->context->lasting, stage->frozen, variable->id);
+    variable->is_frozen = true;
+}
+
+static bool has_place(const struct sl_outcome *outcome)
+{
+    return outcome->fate != SPVLINK_FATE_REMOVED && outcome->fate != SPVLINK_FATE_CONSTANT;
+}
+
+void sl_record_moves(struct sl_stage *stage, enum sl_side side, const uint32_t *new_indices)
+{
+    const struct sl_interface *now = stage->sides[side];
+    for (uint32_t i = 0;
+         stage->history[side].outcomes && i < stage->history[side].original->slots.count; i++) {
+        struct sl_outcome *outcome = &stage->history[side].outcomes[i];
+        if (!has_place(outcome))
+            continue;
+        const struct sl_slot *slot = sl_find_slot(
+            now, outcome->index, stage->history[side].original->slots.items[i].qualifiers);
+        if (slot && new_indices)
+            outcome->index = new_indices[slot - now->slots.items];
+        if (!slot || outcome->index == SL_NONE)
+            *outcome = (struct sl_outcome){SPVLINK_FATE_REMOVED, SL_NONE, 0};
+    }
+}
+
+void sl_record_substitute(struct sl_stage *stage, const struct sl_slot *slot,
+                          struct sl_outcome outcome)
+{
+    struct sl_outcome *outcomes = stage->history[SL_INPUTS].outcomes;
+    for (uint32_t i = 0; outcomes && i < stage->history[SL_INPUTS].original->slots.count; i++) {
+        const uint32_t qualifiers = stage->history[SL_INPUTS].original->slots.items[i].qualifiers;
+        if (has_place(&outcomes[i]) && outcomes[i].index == slot->index &&
+            !((qualifiers ^ slot->qualifiers) & SL_PATCH))
+            outcomes[i] = outcome;
+    }
+}

@@ -1,0 +1,89 @@
+/* A module in its place among the others: what it faces, and what is asked of it. */
+#ifndef SL_STAGE_H
+#define SL_STAGE_H
+
+#include "stage/interface.h"
+
+#include <spvlink/describe.h>
+
+enum { SL_COLOR_TARGETS = 32, SL_OUTER_LEVELS = 0, SL_INNER_LEVELS = 1 };
+
+struct sl_stage;
+typedef SL_VECTOR(struct sl_stage *) sl_stage_list;
+
+/* What has become of one original slot. */
+struct sl_outcome {
+    spvlink_fate fate;
+    uint32_t index; /* where it, or the slot that it duplicates, is now */
+    uint32_t constant;
+};
+
+/* Only for a description: a side as it came, and the fate of each of its slots. */
+struct sl_history {
+    const struct sl_interface *original;
+    struct sl_outcome *outcomes;
+};
+
+/* The stages that one side meets, in all pipelines. */
+struct sl_facing {
+    sl_stage_list partners;
+    uint32_t index; /* among the stages on its side of the boundary */
+    bool is_open;   /* in some pipeline it faces a stage that we cannot see or change */
+};
+
+/* Who, besides its partners, takes a stage's outputs. */
+struct sl_demands {
+    bool rasterizes; /* it is the last stage before the rasterizer */
+    bool draws_points;
+    uint8_t tess_levels[2];              /* that the tessellator reads, as masks */
+    uint8_t colors[SL_COLOR_TARGETS][2]; /* needed components, by location and source */
+    const spvlink_consumer *absent_consumer;
+    sl_words kept; /* the variables that spvlink_keep names */
+};
+
+struct sl_limits {
+    bool may_grow; /* by inlining and unrolling */
+    uint32_t most_instructions;
+    uint32_t locations; /* past the highest output that it came with */
+};
+
+/* The analyses whose findings stay in a stage's variables from one pass to the next. */
+enum sl_analysis {
+    SL_NEEDS = 1, /* `live` of inputs and `read_back` of outputs; and no code is dead */
+    SL_USES = 2   /* `use` */
+};
+
+struct sl_stage {
+    struct sl_module *m;
+    uint32_t index; /* as passed */
+    uint32_t flags; /* the spvlink_flags that all its pipelines agree on */
+    struct sl_interface *sides[2];
+    struct sl_facing facing[2];
+    struct sl_history history[2];
+    struct sl_demands demands;
+    struct sl_limits limits;
+    sl_words frozen;   /* variables whose declarations stay as they are */
+    unsigned analyses; /* that hold now; the analyses set them, and the runner clears them */
+};
+
+/* Producers and consumers that are joined, directly or through each other. */
+struct sl_boundary {
+    sl_stage_list stages[2]; /* by the side that they turn to it */
+};
+
+static inline enum sl_side sl_opposite(enum sl_side side)
+{
+    return side == SL_INPUTS ? SL_OUTPUTS : SL_INPUTS;
+}
+
+/* Maps a side again after its declarations changed. */
+void sl_remap_side(struct sl_stage *stage, enum sl_side side);
+/* Keeps a variable declared as it is. */
+void sl_freeze(struct sl_stage *stage, struct sl_variable *variable);
+/* Notes where each current slot of a side goes: an index, or SL_NONE. NULL: nowhere new. */
+void sl_record_moves(struct sl_stage *stage, enum sl_side side, const uint32_t *new_indices);
+/* Notes that a current input slot gives way to a constant, or to the slot at `index`. */
+void sl_record_substitute(struct sl_stage *stage, const struct sl_slot *slot,
+                          struct sl_outcome outcome);
+
+#endif
