@@ -24,8 +24,10 @@ static const struct command commands[] = {
      "  spvlink eliminate mesh.vert.spv --live pbr.json -o trimmed.vert.spv\n"},
     {"check", FOR_CHECK, command_check, 1, SIZE_MAX, false,
      "check [OPTIONS] STAGE.spv... | MANIFEST.json | FOLDER",
-     "find interface mismatches and waste; write nothing",
-     "  spvlink check --strict mesh.vert.spv pbr.frag.spv\n"},
+     "find interface mismatches, waste and broken budgets",
+     "  spvlink check --strict mesh.vert.spv pbr.frag.spv\n"
+     "  spvlink check pipelines.json --budget locations=8 --baseline accepted.json --sarif "
+     "ci.sarif\n"},
     {"why", FOR_WHY, command_why, 2, SIZE_MAX, false, "why [OPTIONS] STAGE:LOCATION STAGE.spv...",
      "show what keeps an input alive", "  spvlink why frag:2 mesh.vert.spv pbr.frag.spv\n"},
 #ifdef SPVLINK_HAS_VERIFY

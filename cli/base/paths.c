@@ -62,6 +62,24 @@ char *path_resolve(const char *path)
     return walk(path, &(unsigned){LINK_LIMIT});
 }
 
+char *path_relative(const char *folder, const char *path)
+{
+    char *base = path_normalize(folder), *from = format("%s%s", base, *path_name(base) ? "/" : "");
+    char *to = path_normalize(path);
+    size_t common = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        common = from[i] == '/' ? i + 1 : common;
+    bool has_way = common >= os_root_length(to);
+    struct text way = {0};
+    for (const char *at = from + common; has_way && *at; at++)
+        text_add(&way, "%s", *at == '/' ? "../" : "");
+    text_add(&way, "%s", has_way ? to + common : to);
+    free(to);
+    free(from);
+    free(base);
+    return way.data;
+}
+
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -11,6 +11,9 @@ char *path_normalize(const char *path);
 /* The same, but through symbolic links: where the path leads once its missing folders are made. */
 char *path_resolve(const char *path);
 
+/* The way from a folder to a path, by their normalized forms; absolute if there is none. */
+char *path_relative(const char *folder, const char *path);
+
 const char *path_name(const char *path);
 
 /* "" for a bare name. */

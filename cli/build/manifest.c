@@ -16,6 +16,15 @@ static bool is_same_file(const char *left, const char *right)
     return a.volume == b.volume && a.index == b.index;
 }
 
+struct module *manifest_add_module(struct manifest *manifest, const char *path)
+{
+    size_t index = manifest->module_count++;
+    manifest->modules = with_room(manifest->modules, index, sizeof *manifest->modules);
+    manifest->places = with_room(manifest->places, index, sizeof *manifest->places);
+    manifest->places[index] = path_normalize(path);
+    return manifest->modules[index] = module_create(path);
+}
+
 struct module *manifest_module(struct manifest *manifest, const char *path)
 {
     const struct map_item *known = map_find(&manifest->module_index, path);
@@ -26,14 +35,11 @@ struct module *manifest_module(struct manifest *manifest, const char *path)
     size_t index = manifest->module_count;
     if ((known = map_find(&manifest->module_index, place))) {
         index = known->number;
-        free(place);
     } else {
-        manifest->modules = with_room(manifest->modules, index, sizeof *manifest->modules);
-        manifest->places = with_room(manifest->places, index, sizeof *manifest->places);
-        manifest->modules[index] = module_create(joined);
-        manifest->places[manifest->module_count++] = place;
+        manifest_add_module(manifest, joined);
         map_item(&manifest->module_index, place)->number = index;
     }
+    free(place);
     /* With a symbolic link, "a/../b.spv" need not be "b.spv". */
     bool is_other = known && !is_same_file(joined, manifest->modules[index]->path);
     free(joined);

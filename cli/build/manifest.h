@@ -51,6 +51,9 @@ size_t manifest_print_messages(struct manifest *manifest);
 
 /* The module at a path relative to the manifest; NULL if another file has its normalized path. */
 struct module *manifest_module(struct manifest *manifest, const char *path);
+
+/* A new module, at a path from the current folder. */
+struct module *manifest_add_module(struct manifest *manifest, const char *path);
 void manifest_load_modules(struct manifest *manifest);
 
 /* Takes over `name`. The pointer lasts until the next call. */

@@ -107,6 +107,33 @@ static bool read_source(struct manifest *manifest, const struct arguments *argum
     return true;
 }
 
+bool names_manifest(const char *path)
+{
+    enum os_file_kind kind = os_inspect(path).kind;
+    const char *extension = strrchr(path, '.');
+    if (kind == OS_FOLDER || (extension && strncmp(extension, ".json", strlen(".json")) == 0))
+        return true;
+    FILE *file = kind == OS_FILE ? os_open(path, "rb") : NULL;
+    int first = file ? fgetc(file) : EOF;
+    if (file)
+        fclose(file);
+    return first > 0 && strchr("{\xef\xfe\xff", first);
+}
+
+void manifest_of_stages(struct manifest *manifest, char *const *paths, size_t count,
+                        const struct settings *settings)
+{
+    *manifest = (struct manifest){.folder = copy_string(""), .threads = 1};
+    struct pipeline *pipeline = &manifest_add_pipeline(manifest, NULL, 0)->pipeline;
+    settings_merge(&pipeline->settings, settings);
+    for (size_t i = 0; i < count; i++)
+        pipeline_add_input(pipeline,
+                           (struct input){.module = manifest_add_module(manifest, paths[i])});
+    manifest_load_modules(manifest);
+    if (pipeline_resolve(pipeline))
+        pipeline_check_entries(pipeline, settings);
+}
+
 int manifest_open(struct manifest *manifest, const struct arguments *arguments,
                   struct messages *messages)
 {

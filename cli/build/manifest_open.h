@@ -9,4 +9,11 @@
 int manifest_open(struct manifest *manifest, const struct arguments *arguments,
                   struct messages *messages);
 
+/* Whether an operand is a folder, a file named like JSON, or one that starts like it. */
+bool names_manifest(const char *path);
+
+/* The stages of a command line, as a manifest of one pipeline that has no name. */
+void manifest_of_stages(struct manifest *manifest, char *const *paths, size_t count,
+                        const struct settings *settings);
+
 #endif

@@ -240,6 +240,15 @@ void outputs_add_named(struct outputs *outputs, const char *path, struct text te
     free(text.data);
 }
 
+void outputs_add_json(struct outputs *outputs, const char *path, json_t *value)
+{
+    struct text text = {0};
+    text_add_json(&text, checked(value), JSON_INDENT(2));
+    text_add(&text, "\n");
+    outputs_add_named(outputs, path, text);
+    json_decref(value);
+}
+
 static int write_stream(const struct output *output)
 {
     const struct text *text = &output->stream;

@@ -34,6 +34,9 @@ void outputs_add_seal(struct outputs *outputs, const char *folder, const char *n
 /* Adds a file that the user named, which may be "-", a device or a link. Takes over `text`. */
 void outputs_add_named(struct outputs *outputs, const char *path, struct text text);
 
+/* The same for a tree, which it lays out and frees. */
+void outputs_add_json(struct outputs *outputs, const char *path, json_t *value);
+
 /* Fails at once if a file could not be added later. */
 void outputs_expect(struct outputs *outputs, const char *path);
 

@@ -147,12 +147,9 @@ static bool add_diagnostics(const struct linkage *linkage, struct messages *mess
     bool mismatched = false;
     const spvlink_diagnostic *found;
     for (size_t i = 0; (found = spvlink_result_diagnostic(linkage->result, i)); i++) {
-        bool is_error =
-            found->kind == SPVLINK_DIAGNOSTIC_MISMATCH ||
-            (found->kind == SPVLINK_DIAGNOSTIC_BENT_MATCH && (is_strict || linkage->is_check)) ||
-            (found->kind == SPVLINK_DIAGNOSTIC_UNWRITTEN && is_strict && linkage->is_check);
-        const char *module = linkage->entries[found->stage]->module->path;
-        char *place = source_place(found->source, linkage->is_check ? module : NULL);
+        bool is_error = found->kind == SPVLINK_DIAGNOSTIC_MISMATCH ||
+                        (found->kind == SPVLINK_DIAGNOSTIC_BENT_MATCH && is_strict);
+        char *place = source_place(found->source, NULL);
         messages_add(messages, is_error ? SEVERITY_ERROR : SEVERITY_WARNING, place, "%s",
                      found->message);
         mismatched |= found->kind == SPVLINK_DIAGNOSTIC_MISMATCH;
@@ -204,7 +201,9 @@ bool linkage_run(struct linkage *linkage, struct messages *messages)
     if (!stages_open(&linkage->stages, linkage->entries, count, messages))
         return false;
     spvlink_status status = call_library(linkage, messages);
-    bool mismatched = linkage->result && add_diagnostics(linkage, messages);
+    if (linkage->is_check && (status == SPVLINK_OK || status == SPVLINK_ERROR_MISMATCH))
+        return status == SPVLINK_OK && !messages->failed;
+    bool mismatched = linkage->result && !linkage->is_check && add_diagnostics(linkage, messages);
     if (status != SPVLINK_OK) {
         if (!mismatched || status != SPVLINK_ERROR_MISMATCH)
             fail(messages, "%s", spvlink_result_message(checked(linkage->result)));

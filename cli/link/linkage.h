@@ -13,7 +13,7 @@ struct linkage {
     size_t pipeline_count;
     uint32_t flags;                   /* added to those of the settings */
     const spvlink_consumer *consumer; /* eliminate against it */
-    bool is_check; /* an inexact match is an error, and every finding has a place */
+    bool is_check;                    /* the caller reads the diagnostics, and validates */
 
     struct entry **entries;
     struct stages stages;

@@ -115,4 +115,9 @@ void print_options(const struct command *command)
             printf("  %-23s  %s\n", usage, option->help);
         free(usage);
     }
+    if (command->bit == FOR_CHECK)
+        printf("\nCodes:\n");
+    for (size_t i = 0; command->bit == FOR_CHECK && i < CODE_COUNT; i++)
+        printf("  %-16s  %-7s  %s\n", code_table[i].name, level_names[code_table[i].level],
+               code_table[i].meaning);
 }

@@ -66,6 +66,28 @@ void settings_disable_passes(struct settings *settings, const char *names)
     settings->disabled_passes = list.data;
 }
 
+static void merge_policy(struct settings *settings, const struct settings *above)
+{
+    for (size_t code = 0; code < CODE_COUNT; code++) {
+        if (above->levels[code])
+            settings->levels[code] = above->levels[code];
+    }
+    for (size_t kind = 0; kind < STAGE_KIND_COUNT; kind++) {
+        for (size_t cost = 0; cost < COST_COUNT; cost++) {
+            if (above->budgets[kind][cost].is_set)
+                settings->budgets[kind][cost] = above->budgets[kind][cost];
+        }
+    }
+}
+
+enum level settings_level(const struct settings *settings, enum code code)
+{
+    if (settings->levels[code])
+        return settings->levels[code];
+    return settings->flags & SETTING_STRICT && code_table[code].is_strict ? LEVEL_ERROR
+                                                                          : code_table[code].level;
+}
+
 void settings_merge(struct settings *settings, const struct settings *above)
 {
     settings->flags = (settings->flags & ~above->cleared) | above->flags;
@@ -83,6 +105,7 @@ void settings_merge(struct settings *settings, const struct settings *above)
     replace_string(&settings->dump_folder, above->dump_folder);
     if (above->disabled_passes)
         settings_disable_passes(settings, above->disabled_passes);
+    merge_policy(settings, above);
 }
 
 void settings_free(struct settings *settings)

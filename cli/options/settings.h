@@ -3,6 +3,7 @@
 #define SPVLINK_CLI_SETTINGS_H
 
 #include "cli/base/messages.h"
+#include "policy.h"
 
 #include <spvlink/spvlink.h>
 
@@ -26,6 +27,11 @@ struct settings {
     size_t color_target_count;
     char *entries[STAGE_KIND_COUNT];
     char *target_env, *disabled_passes, *dump_folder;
+    unsigned char levels[CODE_COUNT]; /* enum level */
+    struct budget {
+        bool is_set;
+        uint32_t limit;
+    } budgets[STAGE_KIND_COUNT][COST_COUNT]; /* those of kind 0 are for any stage */
 };
 
 /* A value replaces any earlier one for the same stage and id. */
@@ -38,6 +44,9 @@ void settings_disable_passes(struct settings *settings, const char *names);
 /* Lays `above` over `settings`: its flags and lists are added, and its single values win. */
 void settings_merge(struct settings *settings, const struct settings *above);
 void settings_free(struct settings *settings);
+
+/* How much a kind of finding weighs: as it was set, or else by default. */
+enum level settings_level(const struct settings *settings, enum code code);
 
 /* The library's options, which borrow from `settings`. */
 spvlink_options settings_options(const struct settings *settings);

@@ -165,6 +165,45 @@ static const char *apply_dump_passes(struct settings *settings, const char *valu
     return *value ? NULL : "a folder";
 }
 
+static const char *apply_severity(struct settings *settings, const char *value)
+{
+    size_t length = strcspn(value, "=");
+    enum code code = parse_code(value, length);
+    if (code == CODE_COUNT || !value[length])
+        return "CODE=LEVEL, with a code that \"spvlink check --help\" lists";
+    if (code == CODE_REFUSED)
+        return "another code, as a pipeline that was not checked cannot pass";
+    for (enum level level = LEVEL_OFF; level < LEVEL_COUNT; level++) {
+        if (strcmp(value + length + 1, level_names[level]) == 0) {
+            settings->levels[code] = (unsigned char)level;
+            return NULL;
+        }
+    }
+    return "CODE=LEVEL, where LEVEL is error, warning, note or off";
+}
+
+static const char *apply_budget(struct settings *settings, const char *value)
+{
+    spvlink_stage_kind kind = SPVLINK_STAGE_ANY;
+    size_t length = strcspn(value, ":="), cost = 0;
+    if (value[length] == ':') {
+        if (!(kind = parse_stage(value, length)))
+            return "[STAGE:]WHAT=N, where STAGE is " STAGE_NAMES;
+        value += length + 1;
+        length = strcspn(value, "=");
+    }
+    while (cost < COST_COUNT && !is_word(value, length, cost_names[cost]))
+        cost++;
+    if (cost == COST_COUNT || !value[length])
+        return "[STAGE:]WHAT=N, where WHAT is locations, components, instructions or bytes";
+    struct budget budget = {.is_set = true, .limit = UINT32_MAX};
+    const char *limit = value + length + 1;
+    if (strcmp(limit, "none") != 0 && !parse_number(limit, SIZE_MAX, &budget.limit))
+        return "[STAGE:]WHAT=N, where N is a whole number or none";
+    settings->budgets[kind][cost] = budget;
+    return NULL;
+}
+
 #define ROW(key_, spelling, value_, commands_, help_)                                              \
     .key = #key_, .name = (spelling), .value = (value_), .commands = (commands_), .help = (help_)
 

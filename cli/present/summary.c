@@ -21,7 +21,8 @@ const char *variable_label(const json_t *variable)
 FILE *summary_stream(const struct arguments *arguments)
 {
     bool is_taken = is_standard_output(arguments->report) || is_standard_output(arguments->html) ||
-                    is_standard_output(arguments->depfile) || is_standard_output(arguments->output);
+                    is_standard_output(arguments->depfile) ||
+                    is_standard_output(arguments->output) || is_standard_output(arguments->sarif);
     return is_taken ? stderr : stdout;
 }
 

@@ -1,44 +1,7 @@
-"""check, why and the grids."""
+"""why and the grids."""
 import unittest
 
-from command import COLOR, FOGGY, VERT, CommandTest, files, pipeline
-
-
-class Check(CommandTest):
-    def test_clean(self):
-        before = files(".")
-        self.assertEqual(self.spvlink("check", "--strict", VERT, "targets.frag.spv").stderr, "")
-        self.assertEqual(files("."), before)
-
-    def test_waste_fails_only_when_strict(self):
-        lines = self.spvlink("check", VERT, COLOR).stderr.splitlines()
-        self.assertEqual(len(lines), 4)
-        for line in lines:
-            self.assertRegex(line, r"^mesh\.vert:\d+: warning: vert output .* \[waste\]$")
-        self.assertRegex("\n".join(lines), r"vec4 color at location 0 is partly .*: 0\.zw ")
-        self.refused(["check", "--strict", VERT, COLOR], "error: vert output vec3 normal")
-
-    def test_mismatches(self):
-        self.assertRegex(self.refused(["check", VERT, "mismatch.frag.spv"], "texel").stderr,
-                         r"^mismatch\.frag:\d+: error: ")
-        self.refused(["check", VERT, "bent.frag.spv"], "error", "color")
-
-    def test_read_but_never_written(self):
-        self.assertMentions(self.spvlink("check", "unwritten.vert.spv", FOGGY).stderr,
-                            "warning", "fog", "never")
-        self.refused(["check", "--strict", "unwritten.vert.spv", FOGGY], "error", "fog")
-
-    def test_without_lines_the_module_is_the_place(self):
-        self.assertRegex(self.spvlink("check", "entries.spv", "--entry", "frag=first").stderr,
-                         r"^entries\.spv: warning: vert output vec4 at location 1 is unused")
-
-    def test_manifest(self):
-        manifest = self.manifest(pipeline("good", VERT, COLOR), pipeline("again", VERT, COLOR),
-                                 pipeline("bad", VERT, "mismatch.frag.spv"))
-        result = self.refused(["check", manifest], 'pipeline "bad"', "texel")
-        self.assertEqual(result.stderr.count("normal"), 1)
-        self.assertIn("checked 3 pipelines: 1 failed, 2 passed", result.stdout)
-        self.spvlink("check", self.manifest(pipeline("good", VERT, COLOR), path="list"))
+from command import COLOR, FOGGY, VERT, CommandTest, pipeline
 
 
 class Why(CommandTest):

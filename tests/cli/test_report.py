@@ -3,25 +3,11 @@ import json
 import os
 import unittest
 
-import jsonschema
-
 from command import COLOR, FOGGY, VERT, CommandTest, load, pipeline, rename
-from project import CORPUS, SOURCE, SPVLINK, attempt
+from project import CORPUS, SPVLINK, attempt
+from schemas import validator
 
-SCHEMA = load(SOURCE / "docs/report.schema.json")
-
-
-def closed(schema):
-    """Readers must allow new members, but each that we write has to be described."""
-    if isinstance(schema, list):
-        return [closed(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    extra = {"additionalProperties": False} if "properties" in schema else {}
-    return {**{key: closed(value) for key, value in schema.items()}, **extra}
-
-
-VALIDATOR = jsonschema.Draft7Validator(closed(SCHEMA))
+VALIDATOR = validator("report")
 
 
 class Report(CommandTest):
@@ -99,7 +85,6 @@ class Report(CommandTest):
         self.assertIn('"\\\n' + "\ufffd" * 4 + "é", [item["name"] for item in stage["inputs"]])
 
     def test_the_schema_can_refuse(self):
-        jsonschema.Draft7Validator.check_schema(SCHEMA)
         report = self.report(VERT, COLOR)
         VALIDATOR.validate(report)
         report["stages"][1]["live_components"]["1"] = ""
