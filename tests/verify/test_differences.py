@@ -83,6 +83,27 @@ class Stages(DrawingTest):
         self.differs(stages, "shade = 0.5", "shade = 0.4")
 
 
+class StandIns(DrawingTest):
+    def test_a_fragment_stage_alone(self):
+        stages = {"frag": fragment("""layout(location=0) in Block { vec2 a[2]; flat int b; };
+            layout(location=4, component=1) in vec2 c; layout(location=5) in mat2 d;""",
+                                   colour="vec4(a[1].x, b, c.y, d[1].x)")}
+        for old, new in (("a[1]", "a[0]"), (" b, ", " 0, "), ("c.y", "c.x"), ("d[1]", "d[0]")):
+            self.differs(stages, old, new, says="colour 0")
+        self.agrees(stages, "colour = ", "vec4 v = colour = ", target="vulkan1.0")
+        self.differs(stages, "location=4", "location=7", says="matches the frag input")
+
+    def test_later_stages_without_a_vertex_stage(self):
+        self.differs({"geom": GEOMETRY}, "corner[i]", "corner[0]", says="output 0")
+        stages = {"tesc": CONTROL, "tese": EVALUATION, "frag": PLAIN["frag"]}
+        self.differs(stages, "below[gl_InvocationID]", "below[0]", says="colour 0")
+
+    def test_a_pipeline_without_a_position(self):
+        stages = edited(PLAIN, "gl_Position = vec4(place, 1);", "")
+        self.differs(stages, "tint = data;", "tint = data.xyzz;", says=r"colour 0\.a")
+        self.agrees(stages, "tint = data;", "vec4 v = data; tint = v;")
+
+
 class Capabilities(DrawingTest):
     def test_float_controls2(self):
         stages = {**PLAIN, "frag": """#extension GL_EXT_spirv_intrinsics : require

@@ -1,6 +1,6 @@
 """Where drawing proves nothing, the answer is "cannot judge", and it says why."""
-from harness import (CANNOT_JUDGE, PLAIN, TINT_IN, TINT_OUT, DrawingTest, edited, fragment, main,
-                     spvlink, vertex)
+from harness import (CANNOT_JUDGE, CONTROL, PLAIN, TINT_IN, TINT_OUT, DrawingTest, edited,
+                     fragment, main, spvlink, vertex)
 
 # lavapipe ends a loop after 65,535 rounds, so each round has to be costly.
 SLOW = {**PLAIN, "frag": fragment(
@@ -38,7 +38,8 @@ class NoVerdict(DrawingTest):
         self.expect(CANNOT_JUDGE, before, PLAIN, "--trials", 4, says="undefined")
 
     def test_part_of_a_pipeline(self):
-        self.cannot_judge({"frag": PLAIN["frag"]}, says="is not whole")
+        self.cannot_judge({"vert": PLAIN["vert"], "tesc": CONTROL}, says="is not whole")
+        self.cannot_judge({"frag": fragment(colour="vec4(gl_ClipDistance[0])")}, says="not whole")
 
     def test_no_such_device(self):
         self.cannot_judge(PLAIN, "--device", "voodoo", says="matches 'voodoo'; found 0: llvmpipe")

@@ -185,7 +185,7 @@ static void choose_attributes(struct vf_shape *shape, const struct vf_module *ve
 static void check_kept(const struct vf_shape *shape, const struct vf_module *linked)
 {
     vf_begin_step(VF_LINKED);
-    if (shape->rasterizes && !writes(linked, SpvBuiltInPosition))
+    if (shape->rasterizes && !shape->lacks_position && !writes(linked, SpvBuiltInPosition))
         vf_fail("no longer writes Position");
     if (shape->captures && !has_mode(linked, SpvExecutionModeXfb))
         vf_fail("no longer captures transform feedback");
@@ -209,6 +209,8 @@ struct vf_shape vf_shape_of(const struct vf_stages *original, const struct vf_st
         .writes_shading_rate = writes(last, SpvBuiltInPrimitiveShadingRateKHR),
     };
 
+    shape.lacks_position = fragment && !shape.mesh && !shape.rasterizes;
+    shape.rasterizes |= shape.lacks_position;
     choose_topology(&shape, original, options->topology);
     if (!shape.mesh)
         choose_attributes(&shape, &original->modules[0]);

@@ -21,6 +21,7 @@ struct vf_shape {
     uint32_t open_locations; /* outputs for a consumer that is not at hand, a bit each */
     bool mesh, instanced, multiview, rasterizes, captures;
     bool dual_source, alpha_to_coverage, writes_stencil, writes_shading_rate;
+    bool lacks_position; /* though it has a fragment stage; the probe lends one */
     bool tells_samples_apart;
     bool point_size_matters;
     bool may_draw_points; /* though `topology` makes none */

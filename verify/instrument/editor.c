@@ -57,6 +57,11 @@ uint32_t vf_uint_type(struct vf_editor *e)
     return VF_TYPE(e, SpvOpTypeInt, 32, 0);
 }
 
+uint32_t vf_with_lanes(struct vf_editor *e, uint32_t scalar, uint32_t lanes)
+{
+    return lanes > 1 ? VF_TYPE(e, SpvOpTypeVector, scalar, lanes) : scalar;
+}
+
 uint32_t vf_uint(struct vf_editor *e, uint32_t value)
 {
     return VF_GLOBAL(e, SpvOpConstant, vf_uint_type(e), value);
@@ -77,9 +82,32 @@ uint32_t vf_add_variable(struct vf_editor *e, SpvStorageClass storage, uint32_t 
         vf_define(e, &e->globals, SpvOpVariable, VF_TYPE(e, SpvOpTypePointer, storage, type),
                   operands, initializer ? 2 : 1);
 
-    if (storage == SpvStorageClassInput || e->m->words[1] >= SPIRV_1_4)
+    if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
+        e->m->words[1] >= SPIRV_1_4)
         vf_append(&e->interface, &variable, 1);
     return variable;
+}
+
+uint32_t vf_add_builtin(struct vf_editor *e, SpvStorageClass storage, uint32_t type,
+                        SpvBuiltIn builtin)
+{
+    uint32_t variable = vf_add_variable(e, storage, type, 0);
+
+    VF_EMIT(&e->decorations, SpvOpDecorate, variable, SpvDecorationBuiltIn, builtin);
+    return variable;
+}
+
+uint32_t vf_pointer_to(struct vf_editor *e, SpvStorageClass storage, uint32_t variable,
+                       uint32_t type, const uint32_t *path, uint32_t depth)
+{
+    uint32_t operands[VF_MAX_TYPE_DEPTH + 1] = {variable};
+
+    if (!depth)
+        return variable;
+    for (uint32_t i = 0; i < depth; i++)
+        operands[1 + i] = vf_uint(e, path[i]);
+    return vf_define(e, &e->code, SpvOpAccessChain, VF_TYPE(e, SpvOpTypePointer, storage, type),
+                     operands, 1 + depth);
 }
 
 static SpvStorageClass buffer_storage(const struct vf_editor *e)
@@ -118,6 +146,33 @@ struct vf_editor vf_begin_edit(const struct vf_module *m)
     return e;
 }
 
+void vf_begin_function(struct vf_editor *e, uint32_t id)
+{
+    const uint32_t *entry = vf_definition(e->m, vf_entry_function(e->m));
+
+    VF_EMIT(&e->code, SpvOpFunction, entry[1], id, 0, vf_word(entry, 4));
+    vf_define(e, &e->code, SpvOpLabel, 0, NULL, 0);
+}
+
+void vf_end_function(struct vf_editor *e)
+{
+    vf_emit(&e->code, SpvOpReturn, NULL, 0);
+    vf_emit(&e->code, SpvOpFunctionEnd, NULL, 0);
+}
+
+struct vf_editor vf_begin_entry_point(const struct vf_module *m, SpvExecutionModel model)
+{
+    struct vf_editor e = vf_begin_edit(m);
+    uint32_t function = e.bound++;
+    uint32_t name = 0;
+
+    memcpy(&name, "aux", sizeof name);
+    VF_EMIT(&e.entry_point, SpvOpEntryPoint, model, function, name);
+    vf_append(&e.code, m->functions, (uint32_t)(m->end - m->functions));
+    vf_begin_function(&e, function);
+    return e;
+}
+
 static bool is_dropped(const struct vf_editor *e, const uint32_t *inst)
 {
     switch (vf_opcode(inst)) {
@@ -125,7 +180,7 @@ static bool is_dropped(const struct vf_editor *e, const uint32_t *inst)
         return true;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
-        return vf_word(inst, 1) != vf_entry_function(e->m);
+        return e->entry_point.count || vf_word(inst, 1) != vf_entry_function(e->m);
     case SpvOpDecorate:
         return e->drops_bindings && (vf_word(inst, 2) == SpvDecorationBinding ||
                                      vf_word(inst, 2) == SpvDecorationDescriptorSet);
@@ -144,8 +199,10 @@ struct vf_module vf_end_edit(const struct vf_editor *e)
     for (const uint32_t *inst = m->words + VF_HEADER_WORDS; inst < m->globals;
          inst = vf_next(inst)) {
         if (inst == m->entry_point) {
-            begin_instruction(&all, SpvOpEntryPoint, vf_length(inst) + e->interface.count);
-            vf_append(&all, inst + 1, vf_length(inst) - 1);
+            const uint32_t *entry = e->entry_point.count ? e->entry_point.data : inst;
+
+            begin_instruction(&all, SpvOpEntryPoint, vf_length(entry) + e->interface.count);
+            vf_append(&all, entry + 1, vf_length(entry) - 1);
             vf_append(&all, e->interface.data, e->interface.count);
         } else if (!is_dropped(e, inst)) {
             vf_copy(&all, inst);

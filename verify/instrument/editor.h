@@ -13,6 +13,7 @@ struct vf_editor {
     const struct vf_module *m;
     uint32_t bound;
     bool drops_bindings;
+    struct vf_words entry_point;            /* if it is not the module's */
     struct vf_words interface, decorations; /* added to the module's */
     struct vf_words globals;                /* starts as a copy of the module's */
     struct vf_words code;                   /* starts empty */
@@ -25,7 +26,13 @@ struct vf_editor {
 #define VF_TYPE(e, op, ...) vf_type(e, op, VF_LIST(__VA_ARGS__))
 
 struct vf_editor vf_begin_edit(const struct vf_module *m);
+/* The code starts as the module's, and then opens the function of another entry point. */
+struct vf_editor vf_begin_entry_point(const struct vf_module *m, SpvExecutionModel model);
 struct vf_module vf_end_edit(const struct vf_editor *e);
+
+/* A function of the entry point's type. */
+void vf_begin_function(struct vf_editor *e, uint32_t id);
+void vf_end_function(struct vf_editor *e);
 
 void vf_append(struct vf_words *words, const uint32_t *data, uint32_t count);
 void vf_copy(struct vf_words *words, const uint32_t *inst);
@@ -38,6 +45,7 @@ uint32_t vf_define(struct vf_editor *e, struct vf_words *words, SpvOp op, uint32
 /* Finds or declares a type that is not a struct or an array. */
 uint32_t vf_type(struct vf_editor *e, SpvOp op, const uint32_t *operands, uint32_t count);
 uint32_t vf_uint_type(struct vf_editor *e);
+uint32_t vf_with_lanes(struct vf_editor *e, uint32_t scalar, uint32_t lanes);
 uint32_t vf_uint(struct vf_editor *e, uint32_t value);
 
 /* A 32-bit integer of either sign as an unsigned one. */
@@ -46,6 +54,12 @@ uint32_t vf_as_uint(struct vf_editor *e, uint32_t value, uint32_t type);
 /* A global variable, listed in the entry point where it must be. `initializer` may be 0. */
 uint32_t vf_add_variable(struct vf_editor *e, SpvStorageClass storage, uint32_t type,
                          uint32_t initializer);
+uint32_t vf_add_builtin(struct vf_editor *e, SpvStorageClass storage, uint32_t type,
+                        SpvBuiltIn builtin);
+
+/* `path` holds literal indices, and `type` is what they lead to. */
+uint32_t vf_pointer_to(struct vf_editor *e, SpvStorageClass storage, uint32_t variable,
+                       uint32_t type, const uint32_t *path, uint32_t depth);
 
 /* A storage buffer that is an array of unsigned words, and a pointer to one of them. */
 uint32_t vf_add_word_buffer(struct vf_editor *e, uint32_t binding);

@@ -7,6 +7,9 @@
 /* confine.c: binds the module to `resources`, and wraps each index into its range. */
 struct vf_module vf_confine(const struct vf_module *m, const struct vf_resources *resources);
 
+/* feeder.c: a vertex stage that gives every input of `consumer` a value. */
+struct vf_module vf_make_feeder(const struct vf_module *consumer);
+
 /* The probe's buffer, in words: a vf_nudge, a grid of positions, and a record for each of them. */
 enum {
     VF_GRID_VERTICES = 96, /* whole primitives in every topology */
@@ -28,6 +31,7 @@ struct vf_probe {
     uint32_t binding;
     uint32_t locations; /* the outputs to record, a bit each */
     bool point_size;
+    bool lends_position; /* to a stage that writes none */
 };
 
 /* probe.c: makes a vertex, evaluation or geometry stage record its position and distances,

@@ -27,40 +27,29 @@ static uint32_t real_constant(struct prober *p, float value)
     return VF_GLOBAL(&p->e, SpvOpConstant, p->real, vf_bits_of(value));
 }
 
-/* `path` holds literal indices. */
-static uint32_t pointer_to(struct prober *p, SpvStorageClass storage, uint32_t variable,
-                           uint32_t type, const uint32_t *path, uint32_t depth)
-{
-    struct vf_editor *e = &p->e;
-    uint32_t operands[VF_MAX_TYPE_DEPTH + 1] = {variable};
-
-    if (!depth)
-        return variable;
-    for (uint32_t i = 0; i < depth; i++)
-        operands[1 + i] = vf_uint(e, path[i]);
-    return vf_define(e, &e->code, SpvOpAccessChain, VF_TYPE(e, SpvOpTypePointer, storage, type),
-                     operands, 1 + depth);
-}
-
 static uint32_t pointer_to_builtin(struct prober *p, SpvStorageClass storage,
                                    const struct vf_builtin *builtin)
 {
-    return pointer_to(p, storage, builtin->variable, builtin->type, &builtin->member,
-                      builtin->member == VF_NONE ? 0 : 1);
+    return vf_pointer_to(&p->e, storage, builtin->variable, builtin->type, &builtin->member,
+                         builtin->member == VF_NONE ? 0 : 1);
 }
 
-/* `type` is declared if the stage lacks the input. An integer comes back unsigned. */
+/* `type` is declared if the stage lacks the built-in. */
+static struct vf_builtin find_or_add(struct prober *p, SpvStorageClass storage, SpvBuiltIn which,
+                                     uint32_t type)
+{
+    struct vf_builtin found = vf_find_builtin(p->e.m, storage, which);
+
+    if (found.variable)
+        return found;
+    return (struct vf_builtin){vf_add_builtin(&p->e, storage, type, which), VF_NONE, type, true};
+}
+
+/* An integer comes back unsigned. */
 static uint32_t load_input(struct prober *p, SpvBuiltIn which, uint32_t type)
 {
     struct vf_editor *e = &p->e;
-    struct vf_builtin input = vf_find_builtin(e->m, SpvStorageClassInput, which);
-
-    if (!input.variable) {
-        input = (struct vf_builtin){vf_add_variable(e, SpvStorageClassInput, type, 0), VF_NONE,
-                                    type, true};
-        VF_EMIT(&e->decorations, SpvOpDecorate, input.variable, SpvDecorationBuiltIn, which);
-    }
-
+    struct vf_builtin input = find_or_add(p, SpvStorageClassInput, which, type);
     uint32_t value =
         VF_COMPUTE(e, SpvOpLoad, input.type, pointer_to_builtin(p, SpvStorageClassInput, &input));
 
@@ -166,7 +155,7 @@ static void record(struct prober *p, uint32_t pointer, uint32_t type, uint32_t o
     struct vf_editor *e = &p->e;
     struct vf_scalar scalar = vf_scalar_of(e->m, type);
     uint32_t lanes = vf_lane_count(e->m, type);
-    uint32_t reals = lanes > 1 ? VF_TYPE(e, SpvOpTypeVector, p->real, lanes) : p->real;
+    uint32_t reals = vf_with_lanes(e, p->real, lanes);
     uint32_t value = VF_COMPUTE(e, SpvOpLoad, type, pointer);
 
     if (scalar.base != VF_FLOAT)
@@ -197,11 +186,19 @@ static void replace(struct prober *p, SpvBuiltIn which, uint32_t offset, uint32_
     uint32_t count = is_array ? vf_min(vf_part_count(m, output.type), MAX_DISTANCES) : 1;
 
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t pointer = pointer_to(p, SpvStorageClassOutput, whole, type, &i, is_array ? 1 : 0);
+        uint32_t pointer =
+            vf_pointer_to(&p->e, SpvStorageClassOutput, whole, type, &i, is_array ? 1 : 0);
 
         record(p, pointer, type, offset + i);
         VF_EMIT(&p->e.code, SpvOpStore, pointer, value);
     }
+}
+
+static void lend_position(struct prober *p, uint32_t value)
+{
+    struct vf_builtin output = find_or_add(p, SpvStorageClassOutput, SpvBuiltInPosition, p->vec4);
+
+    VF_EMIT(&p->e.code, SpvOpStore, pointer_to_builtin(p, SpvStorageClassOutput, &output), value);
 }
 
 static void record_locations(struct prober *p, uint32_t locations)
@@ -213,8 +210,8 @@ static void record_locations(struct prober *p, uint32_t locations)
 
         if (leaf->location < VF_RECORD_LOCATIONS && locations >> leaf->location & 1)
             record(p,
-                   pointer_to(p, SpvStorageClassOutput, leaf->variable, leaf->type, leaf->path,
-                              leaf->depth),
+                   vf_pointer_to(&p->e, SpvStorageClassOutput, leaf->variable, leaf->type,
+                                 leaf->path, leaf->depth),
                    leaf->type, VF_RECORD_OUTPUTS + leaf->location * 4 + leaf->component);
     }
 }
@@ -255,15 +252,16 @@ struct vf_module vf_add_probe(const struct vf_module *m, const struct vf_probe *
                                                                               : SpvScopeDevice);
     insert_calls(e, function, entry[1]);
 
-    VF_EMIT(&e->code, SpvOpFunction, entry[1], function, 0, vf_word(entry, 4));
-    vf_define(e, &e->code, SpvOpLabel, 0, NULL, 0);
-    replace(&p, SpvBuiltInPosition, VF_RECORD_POSITION, place_vertex(&p));
+    vf_begin_function(e, function);
+    if (probe->lends_position)
+        lend_position(&p, place_vertex(&p));
+    else
+        replace(&p, SpvBuiltInPosition, VF_RECORD_POSITION, place_vertex(&p));
     replace(&p, SpvBuiltInClipDistance, VF_RECORD_CLIP, real_constant(&p, 1));
     replace(&p, SpvBuiltInCullDistance, VF_RECORD_CULL, real_constant(&p, 1));
     if (probe->point_size)
         replace(&p, SpvBuiltInPointSize, VF_RECORD_POINT_SIZE, real_constant(&p, 5));
     record_locations(&p, probe->locations);
-    vf_emit(&e->code, SpvOpReturn, NULL, 0);
-    vf_emit(&e->code, SpvOpFunctionEnd, NULL, 0);
+    vf_end_function(e);
     return vf_end_edit(e);
 }

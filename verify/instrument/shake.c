@@ -123,11 +123,6 @@ static uint32_t load_nudge(struct shaker *s, size_t offset, uint32_t type, uint3
     return lanes > 1 ? vf_define(e, &e->code, SpvOpCompositeConstruct, type, parts, lanes) : lane;
 }
 
-static uint32_t with_lanes(struct vf_editor *e, uint32_t scalar, uint32_t lanes)
-{
-    return lanes > 1 ? VF_TYPE(e, SpvOpTypeVector, scalar, lanes) : scalar;
-}
-
 static uint32_t is_within_reach(struct vf_editor *e, const uint32_t *load, uint32_t value,
                                 uint32_t reach)
 {
@@ -140,7 +135,7 @@ static uint32_t is_within_reach(struct vf_editor *e, const uint32_t *load, uint3
     uint32_t limit =
         VF_COMPUTE(e, SpvOpFMul, reals, VF_COMPUTE(e, SpvOpFMul, reals, value, value), reach);
 
-    return VF_COMPUTE(e, SpvOpFOrdLessThanEqual, with_lanes(e, boolean, vf_lane_count(m, reals)),
+    return VF_COMPUTE(e, SpvOpFOrdLessThanEqual, vf_with_lanes(e, boolean, vf_lane_count(m, reals)),
                       VF_COMPUTE(e, SpvOpFMul, reals, change, change), limit);
 }
 
@@ -155,7 +150,7 @@ static uint32_t load_without_nans(struct shaker *s, const uint32_t *load)
         return value;
 
     uint32_t booleans =
-        with_lanes(e, vf_type(e, SpvOpTypeBool, NULL, 0), vf_lane_count(e->m, reals));
+        vf_with_lanes(e, vf_type(e, SpvOpTypeBool, NULL, 0), vf_lane_count(e->m, reals));
     uint32_t is_nan = VF_COMPUTE(e, SpvOpIsNan, booleans, value);
 
     return VF_COMPUTE(e, SpvOpSelect, reals, is_nan, odd_value(s, reals), value);
@@ -166,7 +161,7 @@ static void load_nudged(struct shaker *s, const uint32_t *inst)
     struct vf_editor *e = &s->e;
     uint32_t reals = inst[1];
     uint32_t lanes = vf_lane_count(e->m, reals);
-    uint32_t words = with_lanes(e, vf_uint_type(e), lanes);
+    uint32_t words = vf_with_lanes(e, vf_uint_type(e), lanes);
     uint32_t factor = load_nudge(s, offsetof(struct vf_nudge, factor), words, lanes);
     uint32_t half_step = load_nudge(s, offsetof(struct vf_nudge, half_step), words, lanes);
     uint32_t mask = load_nudge(s, offsetof(struct vf_nudge, mask), words, lanes);

@@ -14,6 +14,24 @@ struct judge {
     struct vf_score score;
 };
 
+/* Both sides get the same stand-in, which is made from the original. */
+static void complete_sides(struct judge *judge)
+{
+    const struct vf_stages *original = &judge->given[VF_ORIGINAL];
+    spvlink_stage_kind first = original->modules[0].kind;
+
+    if (first == SPVLINK_STAGE_TESS_CONTROL || first == SPVLINK_STAGE_GEOMETRY ||
+        first == SPVLINK_STAGE_FRAGMENT) {
+        struct vf_module feeder = vf_make_feeder(&original->modules[0]);
+
+        for (uint32_t side = VF_ORIGINAL; side <= VF_LINKED; side++)
+            vf_add_stage(&judge->given[side], &feeder);
+    }
+    if (!vf_can_draw(original))
+        vf_fail("is not whole: it needs both tessellation stages or neither, and a mesh stage "
+                "after a task stage");
+}
+
 static void read_sides(struct judge *judge, const verify_request *request)
 {
     struct vf_stages *original = &judge->given[VF_ORIGINAL];
@@ -23,6 +41,8 @@ static void read_sides(struct judge *judge, const verify_request *request)
         vf_add_hints(&original->modules[i]);
     vf_begin_step(VF_LINKED);
     vf_read_stages(&judge->given[VF_LINKED], request, original);
+    vf_begin_step(VF_ORIGINAL);
+    complete_sides(judge);
     vf_check_interfaces(original, &judge->given[VF_LINKED]);
     vf_begin_step(VF_ORIGINAL);
 }
@@ -43,7 +63,7 @@ static struct vf_match *prepare_match(const struct judge *judge, struct vf_varia
 {
     struct vf_match *match = vf_allocate(1, sizeof *match);
     const struct vf_probe probe = {judge->resources.count, judge->shape.open_locations,
-                                   judge->shape.point_size_matters};
+                                   judge->shape.point_size_matters, judge->shape.lacks_position};
 
     match->variant = variant;
     for (uint32_t side = VF_ORIGINAL; side <= VF_LINKED; side++) {
@@ -75,10 +95,11 @@ static struct vf_variant play_first(struct judge *judge)
     bool pulls_vertices = judge->resources.is_bindless && !shape->attributes.count;
     struct vf_variant variant = {.target = vf_create_target(&judge->inputs, 1),
                                  .constants = vf_specialize(&judge->given[VF_ORIGINAL], 0)};
+    bool needs_probe = shape->open_locations || shape->lacks_position;
 
-    if (shape->open_locations && !can_probe)
+    if (needs_probe && !can_probe)
         vf_fail("has outputs that only a vertex stage's stores could show, which the device lacks");
-    if (!can_probe || (!shape->open_locations && !pulls_vertices)) {
+    if (!can_probe || (!needs_probe && !pulls_vertices)) {
         struct vf_match *match = prepare_match(judge, variant);
 
         if (!can_probe || !shape->rasterizes || vf_scout(&judge->score, match)) {

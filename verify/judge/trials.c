@@ -283,8 +283,9 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
     score->report->image_height = 0;
     if (score->unsteady_trials && !is_telling(evidence, shape))
         vf_fail("draws only what depends on undefined values or on rounding");
-    if (!stores_suffice(evidence, shape) && (evidence->pixels < TELLING_PIXELS ||
-                                             (!score->saw_own_pixels && !evidence->positions_vary)))
+    if (!stores_suffice(evidence, shape) &&
+        (evidence->pixels < TELLING_PIXELS ||
+         (!score->saw_own_pixels && !evidence->positions_vary && !shape->lacks_position)))
         vf_fail("draws next to nothing in %u trials", score->trials);
     if (!is_telling(evidence, shape))
         vf_fail("draws one flat colour in %u trials", score->trials);

@@ -25,7 +25,7 @@ bool vf_uses_builtin(const struct vf_stages *stages, SpvStorageClass storage, Sp
     return false;
 }
 
-static bool can_draw(const struct vf_stages *stages)
+bool vf_can_draw(const struct vf_stages *stages)
 {
     uint32_t kinds = 0;
 
@@ -52,15 +52,22 @@ static void adopt_pins(struct vf_module *m, const struct vf_stages *original)
     m->pin_count = counterpart->pin_count;
 }
 
+void vf_add_stage(struct vf_stages *stages, const struct vf_module *m)
+{
+    uint32_t place = stages->count++;
+
+    if (place == VF_MAX_STAGES)
+        vf_fail("has more than %d stages", VF_MAX_STAGES);
+    for (; place > 0 && stages->modules[place - 1].kind > m->kind; place--)
+        stages->modules[place] = stages->modules[place - 1];
+    stages->modules[place] = *m;
+}
+
 void vf_read_stages(struct vf_stages *stages, const verify_request *request,
                     const struct vf_stages *original)
 {
-    if (request->stage_count > VF_MAX_STAGES)
-        vf_fail("has more than %d stages", VF_MAX_STAGES);
-    for (stages->count = 0; stages->count < request->stage_count; stages->count++) {
-        const spvlink_stage *given =
-            (original ? request->linked : request->original) + stages->count;
-        uint32_t place = stages->count;
+    for (size_t i = 0; i < request->stage_count; i++) {
+        const spvlink_stage *given = (original ? request->linked : request->original) + i;
         struct vf_module m;
 
         vf_read_module(&m, given);
@@ -70,11 +77,6 @@ void vf_read_stages(struct vf_stages *stages, const verify_request *request,
             adopt_pins(&m, original);
         else
             vf_pin_constants(&m, request->options, given->options);
-        for (; place > 0 && stages->modules[place - 1].kind > m.kind; place--)
-            stages->modules[place] = stages->modules[place - 1];
-        stages->modules[place] = m;
+        vf_add_stage(stages, &m);
     }
-    if (!can_draw(stages))
-        vf_fail("is not whole: it needs a vertex or mesh stage, and both tessellation stages or "
-                "neither");
 }

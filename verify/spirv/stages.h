@@ -9,6 +9,8 @@
 /* stages.c. `original` is NULL when the original itself is read. */
 void vf_read_stages(struct vf_stages *stages, const verify_request *request,
                     const struct vf_stages *original);
+void vf_add_stage(struct vf_stages *stages, const struct vf_module *m);
+bool vf_can_draw(const struct vf_stages *stages);
 const struct vf_module *vf_find_stage(const struct vf_stages *stages, spvlink_stage_kind kind);
 /* The stage that feeds the rasterizer. */
 uint32_t vf_last_geometry_stage(const struct vf_stages *stages);
