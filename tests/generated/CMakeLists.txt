@@ -11,7 +11,11 @@ function(add_generated_test name)
     "PATH=${tools_folder}:${glslc_folder}:$ENV{PATH};VK_ICD_FILENAMES=${SPVLINK_LAVAPIPE}")
 endfunction()
 
-set(undrawn --properties valid matched deterministic stable)
+add_test(NAME generated.rules
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_rules.py)
+set_tests_properties(generated.rules PROPERTIES ENVIRONMENT "PATH=${tools_folder}:$ENV{PATH}")
+
+set(undrawn --properties valid matched sound deterministic stable)
 add_generated_test(pipelines --count 40 ${undrawn})
 add_generated_test(sets --kind set --count 8 ${undrawn})
 set(drawn --properties drawn "--verify=--fix-spec-defaults --trials 8")

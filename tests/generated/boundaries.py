@@ -1,6 +1,7 @@
 """Random interfaces between two stages."""
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from random import Random
 
 from shapes import Array, Place, Shape, Shapes, Struct, Vector, interpolates, location_count
 
@@ -24,6 +25,13 @@ class Varying:
             kind = f"{direction}{kind}"
         return f"{head} {kind} {direction}_{self.name}{'[]' * arrayed};"
 
+    def shortened(self, random: Random) -> "Varying":
+        """As a consumer may declare it under maintenance4."""
+        shape = self.shape
+        if not isinstance(shape, Vector) or shape.width < 3 or shape.kind == "double":
+            return self
+        return replace(self, shape=Vector(shape.kind, random.randint(2, shape.width - 1)))
+
     def place(self, direction: str, index: str) -> Place:
         return Place(f"{direction}_{self.name}{index}", self.shape, whole=not self.members)
 
@@ -44,8 +52,8 @@ class Boundary:
             self.location += self.random.random() < 0.15
             rate = special_rate if self.random.random() < 0.3 else ""
             adders: list[Callable[[str], None]] = [self.add_loose, self.add_shared_location,
-                                                   self.add_block, self.add_double]
-            self.random.choices(adders, [12, 4, 0 if rate else 4, 0.5])[0](rate)
+                                                   self.add_block, self.add_double, self.add_half]
+            self.random.choices(adders, [12, 4, 0 if rate else 4, 0.4, 0.4])[0](rate)
 
     def interpolation(self, shape: Shape, rate: str = "") -> str:
         if rate == "patch ":
@@ -67,6 +75,9 @@ class Boundary:
 
     def add_double(self, rate: str) -> None:
         self.add_loose(rate, Vector("double", self.random.randint(1, 4)))
+
+    def add_half(self, rate: str) -> None:
+        self.add_loose(rate, Vector("float16_t", self.random.randint(1, 4)))
 
     def add_shared_location(self, rate: str) -> None:
         """Vectors, or interleaved arrays of them, side by side through Component."""

@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from assembly import Assembly
 from cases import Case
 
 VARIANTS = ["plain", "optimized"]
@@ -13,6 +14,17 @@ def folder_of(cache: Path, case: Case) -> Path:
     """Named after the sources too, so a changed generator never meets stale modules."""
     digest = hashlib.sha256("".join([case.target_env, *case.sources.values()]).encode())
     return cache / f"{case.name}-{digest.hexdigest()[:8]}"
+
+
+def add_rounding_modes(path: Path, target_env: str) -> None:
+    """GLSL cannot say how a conversion rounds; other compilers do, for 16-bit outputs."""
+    module = Assembly(path)
+    decorations = "".join(
+        f"OpDecorate {inst.result} FPRoundingMode RTE\n" for inst in module.code
+        if inst.op == "OpFConvert" and module.is_half(module.type_of(inst.result))
+        and all(map(module.is_output_store, module.users(inst.result))))
+    subprocess.run(["spirv-as", "--target-env", target_env, "-", "-o", path], text=True, check=True,
+                   input=module.text.replace("OpDecorate", decorations + "OpDecorate", 1))
 
 
 def store(cache: Path, case: Case, scratch: Path) -> None:
@@ -25,6 +37,8 @@ def store(cache: Path, case: Case, scratch: Path) -> None:
         next(scratch.glob(f"{case.name}-{Path(name).stem}.*spv")).rename(plain)
         subprocess.run(["spirv-opt", "-O", "--skip-validation", f"--target-env={case.target_env}",
                         plain, "-o", optimized], check=True)
+        if "types_float16" in case.sources[name]:
+            add_rounding_modes(plain, case.target_env)
     if not folder_of(cache, case).exists():
         folder.rename(folder_of(cache, case))
 

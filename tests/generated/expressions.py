@@ -6,7 +6,7 @@ a rounding difference.
 """
 from collections.abc import Callable
 
-from shapes import FLOAT, INT, UINT, Matrix, Place, Shape, Shapes, Struct, Vector
+from shapes import FLOAT, INT, UINT, VEC4, Matrix, Place, Shape, Shapes, Struct, Vector
 
 LANES = "xyzw"
 # {a}, {b}, {c}: operands of the result's type {T}; {s}: one of its scalar type.
@@ -47,6 +47,7 @@ class Expressions:
     def __init__(self, shapes: Shapes) -> None:
         self.shapes, self.random = shapes, shapes.random
         self.readable: list[Place] = []
+        self.textures = ["image", "images[0]", "images[1]"]
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -103,6 +104,16 @@ class Expressions:
             return f"({self.condition(0)} {operator} {self.condition(0)})"
         return self.random.choice(["SWITCH", "(!SWITCH)", "(COUNT + 1 > 3)", "true", "false"])
 
+    def texel(self, wanted: Vector) -> str:
+        """Coordinates come from integers, so that they do not round."""
+        texture = self.random.choice([*self.textures, "sampler2D(texels, filtering)"])
+        cell = f"{self.vector(Vector('int', 2), -1)} & 7"
+        text = self.random.choice([
+            f"textureLod({texture}, vec2({cell}) * 0.125 + 0.03125, 0.0)",
+            f"textureLod({texture}, (vec2({cell}) + 0.5) / vec2(textureSize({texture}, 0)), 0.0)",
+            f"texelFetch({texture}, {cell}, 0)"])
+        return self.swizzle(f"clamp({text}, -2.0, 2.0)", 4, wanted.width)
+
     def mix_lanes(self, wanted: Vector, depth: int) -> str:
         """An operation in which a lane of the result depends on other lanes."""
         other = Vector("float", self.random.randint(2, 4))
@@ -113,6 +124,9 @@ class Expressions:
             return f"(length({operand}) * 0.5)"
         if wanted.width == other.width == 3:
             return f"(cross({operand}, {self.vector(other, depth)}) * 0.25)"
+        if self.chance(0.15):
+            product = f"transform.outer * transform.inner * {self.vector(VEC4, depth)}"
+            return self.swizzle(f"clamp({product}, -2.0, 2.0)", 4, wanted.width)
         if self.chance(0.5):
             return f"({self.value(Matrix(other.width, wanted), 0)} * {operand} * 0.125)"
         return f"({operand} * {self.value(Matrix(wanted.width, other), 0)} * 0.125)"
@@ -138,6 +152,8 @@ class Expressions:
                     f"{self.vector(wanted, depth)})")
         if choice < 0.58 and wanted.kind == "float":
             return self.mix_lanes(wanted, depth)
+        if choice < 0.63 and wanted.kind == "float":
+            return self.texel(wanted)
 
         def operand(key: str) -> str:
             if key == "T":

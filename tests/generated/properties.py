@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cases import Case
+from rules import gained_faults
 from slots import first_mismatch
 
-PROPERTIES = ["valid", "matched", "deterministic", "stable", "drawn"]
+PROPERTIES = ["valid", "matched", "sound", "deterministic", "stable", "drawn"]
 MODES: dict[str, list[str]] = {"default": [], "O": ["-O"], "Os": ["-Os"]}
 CANNOT_JUDGE = 3
 Pipelines = list[list[Path]]
@@ -124,8 +125,10 @@ class Trial:
                 raise Broken("no growth", f"{before.name} grew")
             if "valid" in properties:
                 self.validate(before, after)
-        for pipeline in linked if "matched" in properties else []:
-            if mismatch := first_mismatch(pipeline):
+            if "sound" in properties and (faults := gained_faults(before, after)):
+                raise Broken("sound", f"{before.name}: {', '.join(faults)}")
+        for given, pipeline in zip(original, linked) if "matched" in properties else []:
+            if mismatch := first_mismatch(pipeline, may_be_shorter=bool(first_mismatch(given))):
                 raise Broken("matched", mismatch)
         for pair in zip(original, linked) if "drawn" in properties else []:
             self.draw(*pair)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Generates random pipelines or sets of them, links each, and checks the results.
 
-Needs glslc and spirv-opt (unless the cache holds the seeds) and spirv-val on PATH.
+Needs glslc and spirv-opt (unless the cache holds the seeds) and SPIRV-Tools on PATH.
 """
 import argparse
 import itertools

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
-VECTOR_PREFIXES = {"float": "", "int": "i", "uint": "u", "double": "d"}
+VECTOR_PREFIXES = {"float": "", "int": "i", "uint": "u", "double": "d", "float16_t": "f16"}
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,16 @@ class Place:
         if isinstance(shape, Struct):
             return [Place(f"{self.text}.m{i}", member) for i, member in enumerate(shape.members)]
         return [Place(f"{self.text}[{i}]", shape.element) for i in range(shape.length)]
+
+    def is_half(self) -> bool:
+        return isinstance(self.shape, Vector) and self.shape.kind == "float16_t"
+
+    def widened(self) -> Place:
+        """For reading: 16-bit storage can only be converted."""
+        if not (isinstance(self.shape, Vector) and self.is_half()):
+            return self
+        wide = Vector("float", self.shape.width)
+        return Place(f"{wide}({self.text})", wide)
 
     def leaves(self) -> Iterator[tuple[str, Vector]]:
         if isinstance(self.shape, Vector):

@@ -75,12 +75,13 @@ class Interface:
         return found
 
 
-def first_mismatch(modules: list[Path]) -> str | None:
+def first_mismatch(modules: list[Path], may_be_shorter: bool = False) -> str | None:
     """The first input whose producer does not declare the very same vector there."""
+    skipped = len("4") if may_be_shorter else 0
     interfaces = [Interface(path) for path in modules]
     for producer, consumer, path in zip(interfaces, interfaces[1:], modules[1:]):
         outputs = producer.slots(OUTPUT)
         for slot, vector in consumer.slots(INPUT).items():
-            if outputs.get(slot) != vector:
+            if outputs.get(slot, "")[skipped:] != vector[skipped:] or outputs[slot] < vector:
                 return f"{path.name} reads {vector} at {slot}, and is given {outputs.get(slot)}"
     return None

@@ -3,6 +3,8 @@
 Positions form a grid of small triangles, moved only by exact steps, so that coverage does not hang
 on rounding.
 """
+import re
+from dataclasses import replace
 from random import Random
 
 from boundaries import Boundary, Varying
@@ -12,12 +14,23 @@ from statements import Context, Statements
 
 STAGES = ["vert", "tesc", "tese", "geom", "task", "mesh", "frag"]
 PREAMBLE = """#version 460
-{extension}
+{extensions}
 layout(constant_id=0) const bool SWITCH = true;
 layout(constant_id=1) const int COUNT = 2;
 layout(binding=0) uniform Parameters {{ vec4 reals; ivec4 integers; }} parameters;
 layout(binding=1) uniform sampler2D image;
+layout(binding=2) uniform sampler2D images[2];
+layout(binding=3) uniform texture2D texels;
+layout(binding=4) uniform sampler filtering;
 layout(binding={binding}, std430) buffer Store {{ uint own[128]; uint common_[64]; }} store;"""
+# Declared only where it is used, so that a consumer may have to gain it.
+TRANSFORM = "layout(binding=5) uniform Extra { mat4 outer, inner; vec4 scale, bias; } transform;"
+SIGNED_ZERO_MODE = ('spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], '
+                    'capabilities = [4466], 4461, 32);')
+# Each extension, and what shows that a shader needs it.
+EXTENSIONS = {"GL_EXT_mesh_shader": r"Mesh\w*EXT|perprimitiveEXT",
+              "GL_EXT_shader_explicit_arithmetic_types_float16": "float16_t|f16vec",
+              "GL_EXT_spirv_intrinsics": "spirv_"}
 GRID = """vec4 grid(uint vertex) {
   uint cell = vertex / 3u % 36u, corner = vertex % 3u;
   vec2 at = vec2(cell % 6u, cell / 6u) * 0.3125 + vec2(corner & 1u, corner >> 1) * 0.28125 - 0.9375;
@@ -38,19 +51,28 @@ class Shader(Statements):
                          Place("parameters.integers", Vector("int", 4))]
         self.declare_interface()
         getattr(self, stage)()
-        extension = "#extension GL_EXT_mesh_shader : require" * ("EXT" in "".join(self.lines))
-        preamble = PREAMBLE.format(extension=extension, binding=2 + STAGES.index(stage))
-        self.text = "\n".join([preamble, *shapes.declarations(), *self.lines, ""])
+        body = "\n".join([*[SIGNED_ZERO_MODE] * self.keeps_signed_zeros, *self.lines, ""])
+        extensions = [f"#extension {name} : require" for name, sign in EXTENSIONS.items()
+                      if re.search(sign, body)]
+        preamble = PREAMBLE.format(extensions="\n".join(extensions),
+                                   binding=6 + STAGES.index(stage))
+        self.text = "\n".join([preamble, *[TRANSFORM] * ("transform." in body),
+                               *shapes.declarations(), body])
 
     def declare_interface(self) -> None:
         for varying in self.inputs.varyings if self.inputs else []:
             if self.chance(0.12):
                 continue
             arrayed = self.stage != "frag" and not varying.rate
-            self.emit(varying.declaration("in", arrayed))
-            self.declared.append(varying)
+            declared = varying.shortened(self.random) if self.chance(0.15) else varying
+            place = declared.place("in", "[#]" * arrayed).widened()
+            self.emit(declared.declaration("in", arrayed))
+            self.declared.append(declared)
             if self.chance(0.85):
-                self.input_places.append(varying.place("in", "[#]" * arrayed))
+                self.input_places.append(place)
+            if isinstance(place.shape, Vector) and declared is not varying:
+                lane = f"{place.text}[uint(parameters.integers.w) % {place.shape.width}u]"
+                self.input_places.append(Place(lane, Vector(place.shape.kind, 1)))
         if self.inputs and self.inputs.carries_clip_distance and self.stage != "frag":
             self.input_places.append(Place("(gl_in[#].gl_ClipDistance[0] * 0.25)", FLOAT))
         self.readable += self.input_places * 3
@@ -77,14 +99,28 @@ class Shader(Statements):
         self.emit(*start)
         self.local(Context())
         if self.chance(0.2):
-            where = f"vec2({self.vector(Vector('int', 2), 0)} & 7) * 0.125 + 0.03125"
-            self.declare(VEC4, f"clamp(textureLod(image, {where}, 0.0), -2.0, 2.0)")
+            self.declare(VEC4, self.texel(VEC4))
         self.compute()
 
     def output_places(self, index: str = "", rate: str = "") -> list[Place]:
         assert self.outputs
         return [varying.place("out", index) for varying in self.outputs.varyings
                 if varying.rate == rate]
+
+    def write_half(self, text: str, shape: Vector) -> None:
+        """Exact in 16 bits, where a step of rounding would be large."""
+        wide = Vector("float", shape.width)
+        value = convert(self.vector(Vector("int", shape.width), 1), "int", wide)
+        self.emit(f"{text} = {shape}({value if self.chance(0.8) else self.literal(wide)});")
+
+    def movable(self, shape: Vector, plan: Random, base: str) -> str:
+        """`base` itself, or what a consumer could compute from it and from uniforms."""
+        scale, bias = plan.choice([("transform.scale", "transform.bias"),
+                                   ("parameters.reals.wzyx", "parameters.reals")])
+        lanes = LANES[:shape.width]
+        base, scale, bias = (f"{base}.{lanes}", f"sin({scale}.{lanes})", f"cos({bias}.{lanes})")
+        return plan.choice([base, base, scale, f"{scale} * {bias}", f"{base} * {scale} + {bias}",
+                            f"{base} * 0.5 + 0.25"])
 
     def write_leaf(self, text: str, shape: Vector, plan: Random, shared: list[str]) -> None:
         """Each lane is computed, a constant, or a copy of a value that other lanes hold too."""
@@ -111,17 +147,23 @@ class Shader(Statements):
         """Writes every lane of the places; some may then be read, or written again."""
         assert self.outputs
         shared = [self.declare(FLOAT, self.vector(FLOAT, 1)).text for _ in range(2)]
+        base = self.declare(VEC4, self.vector(VEC4, 1)).text
         for place in places:
             seed = self.outputs.plan_seed if self.chance(0.85) else self.random.getrandbits(32)
             plan = Random(f"{seed}{place.text.partition('[')[0]}")
-            if place.whole and plan.random() < 0.2:
+            shape = place.shape
+            if isinstance(shape, Vector) and place.is_half():
+                self.write_half(place.text, shape)
+            elif isinstance(shape, Vector) and shape.kind == "float" and plan.random() < 0.4:
+                self.emit(f"{place.text} = {self.movable(shape, plan, base)};")
+            elif place.whole and plan.random() < 0.2:
                 self.emit(f"{place.text} = {self.value(place.shape, 1)};")
             else:
-                for text, shape in place.leaves():
-                    self.write_leaf(text, shape, plan, shared)
+                for text, leaf in place.leaves():
+                    self.write_leaf(text, leaf, plan, shared)
             if read_back and self.chance(0.3):
-                self.readable.append(place)
-            if read_back and self.chance(0.3):
+                self.readable.append(place.widened())
+            if read_back and self.chance(0.3) and not place.is_half():
                 self.writable.append(place)
 
     def write_builtins(self, prefix: str, position: str) -> None:
@@ -140,7 +182,7 @@ class Shader(Statements):
             text = f"clamp(a{i}, -2.0, 2.0)" if shape.kind == "float" else f"a{i}"
             self.readable += [Place(text, shape)] * 2
         self.readable.append(Place("gl_VertexIndex", INT))
-        self.emit(GRID)
+        self.emit(GRID, "invariant gl_Position;" * self.chance(0.2))
         start = self.helpers()
         with self.scope("void main()"):
             self.begin(start)
@@ -171,7 +213,7 @@ class Shader(Statements):
                     self.emit(f"gl_TessLevelInner[1] = {self.vector(FLOAT, 0)};")
             if self.chance(0.6):
                 self.emit("barrier();")
-                self.readable += [Place(place.text.replace(own, "[#]"), place.shape, place.whole)
+                self.readable += [replace(place, text=place.text.replace(own, "[#]")).widened()
                                   for place in early + patches] * 2
             self.write([place for place in places if place not in early])
             self.write_builtins(f"gl_out{own}.", f"gl_in{own}.gl_Position")
@@ -209,7 +251,7 @@ class Shader(Statements):
             if looped == 2:
                 self.geometry_vertex("", "2")
             self.emit("EndPrimitive();")
-            self.writable += self.output_places()
+            self.writable += [place for place in self.output_places() if not place.is_half()]
             self.assignment(Context())
 
     def declare_payload(self) -> Place:

@@ -4,7 +4,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from expressions import LANES, Expressions
-from shapes import INT, UINT, Place, Shape, Shapes, Vector
+from shapes import FLOAT, INT, UINT, Place, Shape, Shapes, Vector
+
+# Constants by which rules.py knows a guard, and what is undefined outside it.
+GUARD_MARK, GUARDED_MARK = 7919, 104729
+# Identities, but for the sign of a zero.
+ZERO_FORMS = ["{} + 0.0", "{} - 0.0", "0.0 - {}", "{} * 0.0", "{} * 1.0", "-{} + 0.0"]
 
 
 @dataclass(frozen=True)
@@ -12,6 +17,7 @@ class Function:
     name: str
     result: Shape | None
     parameters: list[tuple[str, Shape]]
+    takes_texture: bool
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Statements(Expressions):
         self.writable: list[Place] = []
         self.functions: list[Function] = []
         self.name_count = 0
+        self.keeps_signed_zeros = self.chance(0.1)
 
     def name(self, prefix: str) -> str:
         self.name_count += 1
@@ -49,13 +56,13 @@ class Statements(Expressions):
 
     @contextmanager
     def scope(self, opening: str = "", closing: str = "") -> Iterator[None]:
-        saved = list(self.readable), list(self.writable)
+        saved = list(self.readable), list(self.writable), self.textures
         self.emit(f"{opening} {{".lstrip())
         start = len(self.lines)
         yield
         self.lines[start:] = ["  " + line for line in self.lines[start:]]
         self.emit("}" + closing)
-        self.readable, self.writable = saved
+        self.readable, self.writable, self.textures = saved
 
     def declare(self, shape: Shape, text: str) -> Place:
         place = Place(self.name("t"), shape)
@@ -99,6 +106,7 @@ class Statements(Expressions):
                 arguments.append(self.random.choice(fitting).text)
             else:
                 arguments.append(self.declare(shape, self.value(shape, -1)).text)
+        arguments += [self.random.choice(self.textures)] * function.takes_texture
         text = f"{function.name}({', '.join(arguments)})"
         if function.result:
             self.declare(function.result, text)
@@ -136,6 +144,26 @@ class Statements(Expressions):
             jumps.append(f"return {self.value(context.result, 0)}" if context.result else "return")
         self.emit(f"if ({self.condition()}) {self.random.choice(jumps)};")
 
+    def guard(self, _: Context) -> None:
+        """A division or a conversion that is undefined whenever its condition is false."""
+        value, lane = self.name("u"), self.random.choice(LANES)
+        if self.chance(0.5):
+            self.emit(f"int {value} = {GUARD_MARK} + (parameters.integers.{lane} & 1);")
+            safe, partial = f"{value} != {GUARD_MARK}", f"{GUARDED_MARK} / ({value} - {GUARD_MARK})"
+        else:
+            self.emit(f"float {value} = float(parameters.integers.{lane} & 1) * 1e12 + 3.0;")
+            safe, partial = f"{value} < {GUARD_MARK}.0", f"int({value} * {GUARDED_MARK}.0)"
+        if self.chance(0.4):
+            self.declare(INT, f"({safe} && {partial} > 5) ? 3 : 6")
+        else:
+            self.emit(f"if ({safe}) {self.declare(INT, '2').text} = {partial};")
+
+    def signed_zero(self, _: Context) -> None:
+        zero = self.name("z")
+        self.emit(f"float {zero} = intBitsToFloat(parameters.integers.x << 31);")
+        result = self.random.choice(ZERO_FORMS).format(zero)
+        self.declare(FLOAT, f"float(floatBitsToUint({result}) >> 31)")
+
     def discard(self, _: Context) -> None:
         self.emit(f"if ({self.condition()} && (int(gl_FragCoord.x) & 3) == 0) discard;")
 
@@ -155,7 +183,8 @@ class Statements(Expressions):
                    self.call: 2.5 * bool(self.functions),
                    self.branch: 2 * nests, self.loop: 1.3 * nests, self.switch: 0.7 * nests,
                    self.jump: 1.5 * (context.in_loop or context.may_return),
-                   self.discard: 0.3 * (self.stage == "frag"), self.buffer_store: 0.25}
+                   self.discard: 0.3 * (self.stage == "frag"), self.buffer_store: 0.25,
+                   self.guard: 1, self.signed_zero: 3 * self.keeps_signed_zeros}
         for statement in self.random.choices(list(weights), list(weights.values()), k=count):
             statement(context)
 
@@ -163,11 +192,14 @@ class Statements(Expressions):
         result = self.shapes.any(2) if self.chance(0.7) else None
         parameters = [(self.random.choice(["in", "in", "out", "inout"]), self.shapes.any(2))
                       for _ in range(self.random.randint(1, 3))]
-        function = Function(self.name("f"), result, parameters)
-        listed = ", ".join(f"{direction} {shape} p{i}"
-                           for i, (direction, shape) in enumerate(parameters))
-        with self.scope(f"{result or 'void'} {function.name}({listed})"):
+        function = Function(self.name("f"), result, parameters, self.chance(0.3))
+        listed = [f"{direction} {shape} p{i}" for i, (direction, shape) in enumerate(parameters)]
+        listed += ["sampler2D given"] * function.takes_texture
+        with self.scope(f"{result or 'void'} {function.name}({', '.join(listed)})"):
             self.readable = self.random.sample(self.readable, min(3, len(self.readable)))
+            if function.takes_texture:
+                self.textures = ["given"]
+                self.declare(FLOAT, self.texel(FLOAT))
             for i, (direction, shape) in enumerate(parameters):
                 if direction == "out":
                     self.emit(f"p{i} = {self.value(shape, 1)};")
