@@ -13,6 +13,7 @@ target_link_libraries(core_test_support PUBLIC spvlink::spvlink PkgConfig::CHECK
                       PRIVATE SPIRV::Tools core_test_glsl)
 target_compile_definitions(core_test_support PUBLIC _POSIX_C_SOURCE=200809L
                            PRIVATE SPIRV_CROSS="${SPVLINK_SPIRV_CROSS}"
+                           GRAMMAR_DIR="${SPIRV_HEADERS_INCLUDE_DIR}/spirv/unified1"
                            CORPUS_DIR="${SPVLINK_CORPUS_DIR}"
                            SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(core_test_support spvlink_corpus)
@@ -24,6 +25,14 @@ foreach(file ${example_files})
   cmake_path(GET file STEM name)
   add_test(NAME core.${name} COMMAND run_examples ${file})
 endforeach()
+
+if(TARGET spvlink_verify AND SPVLINK_LAVAPIPE)
+  add_executable(draw_examples draw_examples.c)
+  target_link_libraries(draw_examples PRIVATE core_test_support spvlink_verify)
+  add_test(NAME drawn_examples COMMAND draw_examples ${example_files})
+  set_tests_properties(drawn_examples PROPERTIES LABELS slow ENVIRONMENT
+                       "VK_ICD_FILENAMES=${SPVLINK_LAVAPIPE};GALLIVM_PERF=nopt")
+endif()
 
 file(GLOB suite_sources CONFIGURE_DEPENDS *_test.c)
 foreach(source ${suite_sources})

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *file_text;
-
 struct outcome {
     const struct example *example;
     spvlink_stage inputs[MAX_STAGES], outputs[MAX_STAGES];
@@ -34,6 +32,8 @@ static void check_patterns(const char *verb, const char *patterns, spvlink_stage
     const char *after = disassemble(output);
     while (*patterns) {
         const char *pattern = take_until(&patterns, ", ");
+        if (!verbs[i].before && !verbs[i].after)
+            assert_spelt(pattern, text_format("%s%s", before, after));
         ck_assert_msg((count_matches(before, pattern) > 0) == verbs[i].before,
                       "\"%s %s\" does not fit the input:\n%s", verb, pattern, before);
         ck_assert_msg((count_matches(after, pattern) > 0) == verbs[i].after, "expected: %s %s\n%s",
@@ -58,6 +58,8 @@ static void check_stage(const struct outcome *outcome, size_t stage, const char 
     } else if (strcmp(verb, "has") == 0) {
         long expected = strtol(take_until(&line, " "), NULL, 10);
         int count = count_matches(disassemble(output), line);
+        if (!count)
+            assert_spelt(line, text_format("%s%s", disassemble(input), disassemble(output)));
         ck_assert_msg(count == expected, "%d of %s, not %ld:\n%s", count, line, expected,
                       disassemble(output));
     } else if (strcmp(verb, "left-alone") == 0) {
@@ -170,9 +172,9 @@ static void check_debug_neutrality(const struct outcome *outcome)
     }
 }
 
-START_TEST(example_at_offset)
+START_TEST(meets_its_expectations)
 {
-    const struct example *example = parse_example(file_text + _i);
+    const struct example *example = example_at(_i);
     struct outcome outcome = {.example = example};
     for (size_t i = 0; i < example->stage_count; i++) {
         outcome.inputs[i] = build_stage(&example->stages[i], example->compile_flags);
@@ -180,7 +182,7 @@ START_TEST(example_at_offset)
         ck_assert_msg(!error, "input %zu is invalid: %s", i, error);
     }
     const char *lines = example->expectations;
-    if (strstr(lines, "refused ") == lines) {
+    if (is_refusal(example)) {
         take_until(&lines, " ");
         check_refusal(&outcome, take_until(&lines, "\n"));
         return;
@@ -196,20 +198,11 @@ END_TEST
 
 int main(int argc, char **argv)
 {
-    size_t capacity = 0;
-    FILE *file = argc == 2 ? fopen(argv[1], "r") : NULL;
-    if (!file || getdelim(&file_text, &capacity, '\0', file) < 0) {
+    if (argc != 2) {
         fputs("usage: run_examples FILE\n", stderr);
         return EXIT_FAILURE;
     }
-    fclose(file);
-
     Suite *suite = suite_create(argv[1]);
-    for (const char *at = file_text; (at = strstr(at, "\n== "));) {
-        at += strlen("\n== ");
-        int offset = (int)(at - file_text);
-        const char *title = text_format("%.*s", (int)strcspn(at, "\n"), at);
-        tcase_add_loop_test(add_case(suite, title), example_at_offset, offset, offset + 1);
-    }
+    add_examples(suite, argv[1], meets_its_expectations);
     return run_suite(suite);
 }

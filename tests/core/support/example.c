@@ -1,7 +1,10 @@
 #include "example.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MAX_EXAMPLES = 4096 };
 
 char *take_until(const char **text, const char *separator)
 {
@@ -97,6 +100,8 @@ static void parse_option(struct example *example, const char *text)
             (spvlink_color_target){number(text, 16), strstr(text, "+blend") != NULL};
     } else if (strcmp(name, "--invalid-input") == 0) {
         example->input_is_invalid = true;
+    } else if (strcmp(name, "--undrawable") == 0) {
+        example->is_undrawable = true;
     } else {
         ck_assert_msg(parse_switch(example, name), "unknown option %s", name);
     }
@@ -119,8 +124,37 @@ static void parse_section(struct example *example, const char *text)
     }
 }
 
-const struct example *parse_example(const char *text)
+static const char *texts[MAX_EXAMPLES]; /* each starts at a title */
+static int text_count;
+
+void add_examples(Suite *suite, const char *path, const TTest *test)
 {
+    size_t capacity = 0;
+    char *text = NULL;
+    FILE *file = fopen(path, "r");
+    if (!file || getdelim(&text, &capacity, '\0', file) < 0) {
+        perror(path);
+        exit(EXIT_FAILURE);
+    }
+    fclose(file);
+    for (const char *at = text_format("%s", text); (at = strstr(at, "\n== ")); text_count++) {
+        if (text_count == MAX_EXAMPLES)
+            abort();
+        texts[text_count] = at += strlen("\n== ");
+        const char *title = text_format("%.*s", (int)strcspn(at, "\n"), at);
+        tcase_add_loop_test(add_case(suite, title), test, text_count, text_count + 1);
+    }
+    free(text);
+}
+
+bool is_refusal(const struct example *example)
+{
+    return strncmp(example->expectations, "refused ", strlen("refused ")) == 0;
+}
+
+const struct example *example_at(int index)
+{
+    const char *text = texts[index];
     struct example *example = test_allocate(sizeof *example);
     example->options = options_with(SPVLINK_DESCRIBE | SPVLINK_CHECK_PASSES);
     example->options.specs = example->specs;
@@ -129,7 +163,7 @@ const struct example *parse_example(const char *text)
 
     text = take_until(&text, "\n== ");
     const char *head = take_until(&text, "\n-- ");
-    take_until(&head, "\n");
+    example->title = take_until(&head, "\n");
     while (*head)
         parse_option(example, take_until(&head, " "));
     while (*text)

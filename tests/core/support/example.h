@@ -16,17 +16,19 @@ struct example_stage {
 struct example {
     struct example_stage stages[MAX_STAGES];
     size_t stage_count;
-    const char *expectations;
+    const char *title, *expectations;
     unsigned compile_flags;
-    bool input_is_invalid;
+    bool input_is_invalid, is_undrawable;
     spvlink_options options;
     spvlink_spec specs[MAX_SETTINGS];
     spvlink_keep keeps[MAX_SETTINGS];
     spvlink_color_target targets[MAX_SETTINGS];
 };
 
-/* `text` starts at the example's title line. */
-const struct example *parse_example(const char *text);
+/* Adds a case for each example in the file. `test` gets its example from example_at(_i). */
+void add_examples(Suite *suite, const char *path, const TTest *test);
+const struct example *example_at(int index);
+bool is_refusal(const struct example *example);
 spvlink_stage build_stage(const struct example_stage *stage, unsigned compile_flags);
 spvlink_stage_kind stage_named(const char *name); /* 0 if there is none */
 

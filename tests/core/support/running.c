@@ -68,3 +68,9 @@ TCase *add_case(Suite *suite, const char *name)
     suite_add_tcase(suite, test_case);
     return test_case;
 }
+
+uint32_t next_random(uint32_t *state)
+{
+    *state = *state * 1664525U + 1013904223U;
+    return *state >> 10;
+}

@@ -17,6 +17,8 @@ TCase *add_case(Suite *suite, const char *name);
 int run_suite(Suite *suite);
 int run_tests(const char *name, const TTest *const *tests, size_t count);
 
+uint32_t next_random(uint32_t *state); /* the same sequence everywhere */
+
 void *test_allocate(size_t size); /* zero-filled */
 void destroy_with_test(spvlink_result *result);
 __attribute__((format(printf, 1, 2))) char *text_format(const char *format, ...);
@@ -27,6 +29,12 @@ char *read_file(const char *path, size_t *size); /* with a terminator after `siz
 int count_matches(const char *text, const char *pattern);
 /* Replaces the first match; \1 to \9 in `replacement` stand for groups. */
 char *replace_match(const char *text, const char *pattern, const char *replacement);
+
+/* A pattern that must match nothing would pass with a typo in it. So each of its words has to be
+ * a name from SPIR-V's grammar, a constant's, or in `text`; if that is NULL, each capitalized one.
+ * Returns the first that is not, or NULL. */
+const char *misspelt_word(const char *pattern, const char *text);
+void assert_spelt(const char *pattern, const char *text);
 
 /* Builds the compiler's tables, so that each forked test need not. */
 void prepare_compiler(void);
@@ -70,7 +78,10 @@ const char *input_components(const spvlink_result *result, size_t stage, bool li
     ck_assert_msg(count_matches(text, pattern) > 0, "no \"%s\" in:\n%.3000s", pattern, text)
 #define assert_holds(module, pattern) assert_matches(disassemble(module), pattern)
 #define assert_lacks(module, pattern)                                                              \
-    ck_assert_msg(count_matches(disassemble(module), pattern) == 0, "\"%s\" in:\n%.3000s",         \
-                  pattern, disassemble(module))
+    do {                                                                                           \
+        assert_spelt(pattern, NULL);                                                               \
+        ck_assert_msg(count_matches(disassemble(module), pattern) == 0, "\"%s\" in:\n%.3000s",     \
+                      pattern, disassemble(module));                                               \
+    } while (0)
 
 #endif
