@@ -34,21 +34,25 @@ PARTIAL = "ConvertFTo[SU] [US]Div [US]Mod SRem"
 STABLE = f"""{LANEWISE_ARITHMETIC} {OTHER_ARITHMETIC} {PARTIAL}
     Vector(Extract|Insert)Dynamic (InBounds)?(Ptr)?AccessChain ArrayLength Convert(PtrToU|UToPtr)
     Ptr(Equal|NotEqual|Diff) Image Image(Sparse)?Sample.*ExplicitLod Image(Sparse)?Fetch
-    ImageQuery(Size|SizeLod|Levels|Samples) ImageTexelPointer"""
-READS_QUERY = "RayQueryGet.* RayQueryProceedKHR"
+    ImageQuery(Size|SizeLod|Levels|Samples) ImageTexelPointer RawAccessChainNV
+    Untyped(.*AccessChainKHR|ArrayLengthKHR|ImageTexelPointerEXT) BufferPointerEXT
+    CooperativeMatrixLength.* CompositeConstructReplicateEXT"""
+QUERY_RESULTS = "RayQuery(Get|Is).*"
+READS_QUERY = f"{QUERY_RESULTS} RayQueryProceedKHR"
 WRITES_QUERY = "RayQuery(Initialize|Terminate|GenerateIntersection|ConfirmIntersection|Proceed)KHR"
 
 FLAGS = {
-    "SL_PURE": f"""{STABLE} {DERIVATIVES} {IMPLICIT_LOD} RayQueryGet.* Undef Variable Load Phi
-        FunctionParameter SampledImage Image(Sparse)?Read GroupNonUniform.* Subgroup.*KHR
-        IsHelperInvocationEXT Fragment(Mask)?FetchAMD ConvertUToAccelerationStructureKHR""",
+    "SL_PURE": f"""{STABLE} {DERIVATIVES} {IMPLICIT_LOD} {QUERY_RESULTS} Undef Variable Load
+        Phi FunctionParameter SampledImage Image(Sparse)?Read GroupNonUniform.* Subgroup.*KHR
+        IsHelperInvocationEXT Fragment(Mask)?FetchAMD ConvertUToAccelerationStructureKHR
+        HitObject(Is|Get(?!Attributes)).* CooperativeMatrix(Load|MulAdd).*""",
     "SL_STABLE": STABLE,
     "SL_HARMLESS": f"{LANEWISE_ARITHMETIC} {OTHER_ARITHMETIC} {DERIVATIVES} Phi Undef",
     "SL_LANEWISE": f"{LANEWISE_ARITHMETIC} {DERIVATIVES} {LANEWISE_SUBGROUP} {PARTIAL}",
     "SL_DERIVATIVE": f"{DERIVATIVES} {IMPLICIT_LOD}",
     "SL_COMMUTES": "IAdd IMul I(Not)?Equal Bitwise.* Logical(Or|And|Equal|NotEqual)",
     "SL_TERMINATOR": """Branch BranchConditional Switch Kill Return ReturnValue Unreachable
-        TerminateInvocation EmitMeshTasksEXT""",
+        TerminateInvocation EmitMeshTasksEXT IgnoreIntersectionKHR TerminateRayKHR""",
     "SL_FORWARD": """Phi (Loop|Selection)Merge Branch BranchConditional Switch FunctionCall
         TypeForwardPointer ExtInstWithForwardRefsKHR ExecutionMode(Id)? EntryPoint Source""",
     "SL_TYPE": "Type(?!ForwardPointer).*",
@@ -67,9 +71,9 @@ MOTIONS = {
 SECTIONS = {
     "SL_PREAMBLE": """Capability Extension ExtInstImport MemoryModel EntryPoint ExecutionMode(Id)?
         String Source.* ModuleProcessed""",
-    "SL_NOTE": "(Member)?Name (Member)?Decorate(Id|String)? Group(Member)?Decorate",
+    "SL_NOTE": "(Member)?Name (Member)?Decorate(Id|IdEXT|String)? Group(Member)?Decorate",
     "SL_GLOBAL": "Type.* (Spec)?Constant.* DecorationGroup",
-    "SL_GLOBAL_OR_CODE": "Variable Undef ExtInst.* (No)?Line Nop",
+    "SL_GLOBAL_OR_CODE": "Variable UntypedVariableKHR Undef ExtInst.* (No)?Line Nop",
 }
 
 # The reader works out these layouts itself.
@@ -77,10 +81,12 @@ IRREGULAR = """EntryPoint Switch SpecConstantOp ExtInst.* (No)?Line Nop Extensio
     (Member)?Name Group(Member)?Decorate"""
 
 # Known to the grammar, but they change rules that the passes rely on.
-FOREIGN_OPS = """.*(INTEL|ALTERA|AMDX|ARM|QCOM|VALVE) .*NV Untyped.* TypeUntyped.* .*Cooperative.*
-    .*Replicate.* .*HitObject.* Reorder.* TypeBufferEXT BufferPointerEXT .*SizeOf.* TypeVectorIdEXT
-    MemberDecorateIdEXT .*Data.*KHR AbortKHR PoisonKHR FreezeKHR IgnoreIntersectionKHR
-    TerminateRayKHR CopyMemorySized Lifetime.* TypeOpaque"""
+FOREIGN_OPS = """.*(INTEL|ALTERA|AMDX|ARM|QCOM|VALVE) .*NV Untyped(Prefetch|GroupAsyncCopy)KHR
+    SizeOf TypeVectorIdEXT .*Data.*KHR AbortKHR PoisonKHR FreezeKHR Lifetime.* TypeOpaque"""
+# The exceptions to those.
+VENDOR_OPS = """RawAccessChainNV .*HitObject.*NV Reorder.*NV Trace.*NV RayQuery.*NV
+    (IgnoreIntersection|TerminateRay|ExecuteCallable)NV TypeCooperativeMatrixNV
+    CooperativeMatrix(Load|Store|MulAdd|Length)NV"""
 FOREIGN_MODES = ".*(INTEL|ALTERA|AMDX|QCOM) ArithmeticPoisonKHR"
 INTERFACE_DECORATIONS = """RelaxedPrecision Block BuiltIn NoPerspective Flat Patch Centroid Sample
     Invariant Volatile Stream Location Component Index Offset XfbBuffer XfbStride NoContraction
@@ -108,7 +114,11 @@ EXTENSIONS = """
     KHR_subgroup_uniform_control_flow KHR_subgroup_vote KHR_terminate_invocation
     KHR_variable_pointers KHR_vulkan_memory_model KHR_workgroup_memory_explicit_layout
     NV_compute_shader_derivatives NV_fragment_shader_barycentric NV_shader_sm_builtins
-    NV_shading_rate"""
+    NV_shading_rate EXT_descriptor_heap EXT_replicated_composites EXT_shader_invocation_reorder
+    KHR_cooperative_matrix KHR_ray_cull_mask KHR_untyped_pointers NV_cluster_acceleration_structure
+    NV_cooperative_matrix NV_linear_swept_spheres NV_raw_access_chains NV_ray_tracing
+    NV_ray_tracing_motion_blur NV_shader_atomic_fp16_vector NV_shader_invocation_reorder
+    NV_shader_subgroup_partitioned EXT_shader_subgroup_partitioned"""
 
 # src/eliminate/capabilities.c recognizes the uses of these that the grammar does not state.
 DROPPABLE = """
@@ -156,7 +166,7 @@ def literal_mask(name: str, operands: list[Entry]) -> int:
     """Bit n is set if operand n is not an id. Bit 31 stands for all later ones."""
     ids = [operand["kind"].startswith("Id") or operand["kind"] == "PairIdRefIdRef"
            for operand in operands]
-    rest_are_ids = name in ("DecorateId", "ExecutionModeId")
+    rest_are_ids = name in ("DecorateId", "MemberDecorateIdEXT", "ExecutionModeId")
     if operands:
         last = operands[-1]
         rest_are_ids |= last["kind"] == "ImageOperands"
@@ -179,6 +189,7 @@ class Tables:
     def __init__(self, folder: Path) -> None:
         self.core = json.loads((folder / "spirv.core.grammar.json").read_text())
         self.glsl = json.loads((folder / "extinst.glsl.std.450.grammar.json").read_text())
+        self.debug = json.loads((folder / "extinst.opencl.debuginfo.100.grammar.json").read_text())
         self.kinds = {kind["kind"]: kind.get("enumerants", [])
                       for kind in self.core["operand_kinds"]}
         self.capabilities = {entry["enumerant"]: entry for entry in self.kinds["Capability"]}
@@ -214,7 +225,8 @@ class Tables:
 
     def print_ops(self) -> None:
         known = {entry["opcode"]: entry for entry in self.core["instructions"]
-                 if not named(FOREIGN_OPS, entry["opname"][2:])}
+                 if not named(FOREIGN_OPS, entry["opname"][2:])
+                 or named(VENDOR_OPS, entry["opname"][2:])}
         opcodes = sorted({*range(DENSE_OPS), *known})
         unknown = "{{0,{},0,SL_UNKNOWN_OP,0,0,0,0,0}}".format
         print_array("const struct sl_op_info sl_ops[]",
@@ -227,6 +239,10 @@ class Tables:
         print_array("const struct sl_glsl_info sl_glsl_ops[GLSLstd450Count]", [
             f'[{entry["opcode"]}]={{"{entry["opname"]}",{flags_of(GLSL_FLAGS, entry["opname"])},'
             f'{len(entry["operands"])}}}' for entry in self.glsl["instructions"]])
+        extended = [{"kind": "IdRef"}, {"kind": "LiteralExtInstInteger"}]
+        print_array("const uint32_t sl_opencl_debug_literals[SL_OPENCL_DEBUG_OPS]", [
+            f'[{entry["opcode"]}]={literal_mask("", extended + operands_of(entry)):#x}'
+            for entry in self.debug["instructions"]])
 
     def print_enumeration(self, name: str, entries: list[Entry]) -> None:
         by_value = {int(str(entry["value"]), 0): entry for entry in entries}

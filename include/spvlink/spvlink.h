@@ -181,6 +181,14 @@ typedef struct spvlink_result spvlink_result;
 SPVLINK_API spvlink_status spvlink_link(const spvlink_stage *stages, size_t stage_count,
                                         const spvlink_options *options, spvlink_result **result);
 
+/* Works on one module by itself, with all its entry points, so that it still fits
+ * every stage that it fitted. `entry` and `kind` must be 0. The flags mean what
+ * they do in a link, so pass SPVLINK_OPTIMIZE for more than dead code; options
+ * that name a stage or close an end are refused. The result has one stage. */
+SPVLINK_API spvlink_status spvlink_optimize(const spvlink_stage *module,
+                                            const spvlink_options *options,
+                                            spvlink_result **result);
+
 typedef struct spvlink_pipeline {
     const uint32_t *stages; /* indices into the set's stages */
     size_t stage_count;

@@ -219,6 +219,8 @@ static void visit_calls(struct sl_cfg *cfg, uint32_t f, uint32_t depth)
         struct sl_function *callee = &cfg->functions[target];
         if (callee->height == VISITING)
             sl_refuse(m, SPVLINK_ERROR_MODULE, "a function calls itself, which shaders may not");
+        if (callee->is_entry)
+            sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: an entry point is called as a function");
         if (depth + SL_MAX(callee->height, 1) > SL_MAX_CALL_DEPTH)
             sl_refuse(m, SPVLINK_ERROR_LIMIT, "calls nest deeper than the limit of %d",
                       SL_MAX_CALL_DEPTH);
@@ -230,6 +232,20 @@ static void visit_calls(struct sl_cfg *cfg, uint32_t f, uint32_t depth)
     sl_push(&m->context->scratch, cfg->callees_first, f);
 }
 
+static void visit_entries(struct sl_cfg *cfg)
+{
+    const struct sl_module *m = cfg->m;
+    cfg->entries.items = sl_array(&m->context->scratch, uint32_t, m->entries.count);
+    for (uint32_t i = 0; i < m->entries.count; i++) {
+        const uint32_t f = cfg->blocks[sl_block_named(cfg, m->entries.items[i].function)].function;
+        if (!cfg->functions[f].is_entry)
+            cfg->entries.items[cfg->entries.count++] = f;
+        cfg->functions[f].is_entry = true;
+    }
+    for (uint32_t i = 0; i < cfg->entries.count; i++)
+        visit_calls(cfg, cfg->entries.items[i], 0);
+}
+
 struct sl_cfg *sl_build_cfg(const struct sl_module *m)
 {
     struct sl_cfg *cfg = sl_zeroed(&m->context->scratch, struct sl_cfg, 1);
@@ -238,8 +254,7 @@ struct sl_cfg *sl_build_cfg(const struct sl_module *m)
     find_constructs(cfg);
     for (uint32_t b = 0; b < cfg->block_count; b++)
         cfg->has_stray_blocks |= !cfg->blocks[b].reachable && !is_canonical(cfg, b);
-    cfg->entry = cfg->blocks[sl_block_named(cfg, m->entry_function)].function;
-    visit_calls(cfg, cfg->entry, 0);
+    visit_entries(cfg);
     return cfg;
 }
 

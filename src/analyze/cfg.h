@@ -21,19 +21,21 @@ struct sl_function {
     uint32_t first, last; /* OpFunction and OpFunctionEnd */
     uint32_t first_block, end_block;
     uint32_t first_call, end_call; /* in `calls` */
-    uint32_t callers;              /* call sites that the entry point reaches */
+    uint32_t callers;              /* call sites that an entry point reaches */
     uint32_t height;               /* of the calls below it, plus 1; 0 if it is not reached */
+    bool is_entry;
 };
 
 struct sl_cfg {
     const struct sl_module *m;
     struct sl_block *blocks;
     struct sl_function *functions;
-    uint32_t block_count, function_count, entry;
+    uint32_t block_count, function_count;
+    sl_words entries;               /* the functions of the entry points, each once */
     uint32_t *block_of;             /* by instruction */
     uint32_t *first_edge, *targets; /* by block, with one more at the end */
     sl_words calls;                 /* instructions */
-    sl_words callees_first;         /* the functions that the entry point reaches */
+    sl_words callees_first;         /* the functions that an entry point reaches */
     bool has_choices;               /* conditional branches or switches */
     bool has_stray_blocks;          /* unreachable ones, not in canonical form */
 };

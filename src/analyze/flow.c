@@ -30,7 +30,7 @@ static const struct sl_inst *call_at(const struct builder *b, uint32_t call)
     return &b->m->code.items[b->cfg->calls.items[call]];
 }
 
-/* Returns the nodes that the entry point expands to. */
+/* Returns the nodes that the entry points expand to. */
 static uint64_t measure(struct builder *b, uint64_t *sizes, bool sparingly)
 {
     for (uint32_t i = 0; i < b->cfg->callees_first.count; i++) {
@@ -44,7 +44,10 @@ static uint64_t measure(struct builder *b, uint64_t *sizes, bool sparingly)
         sizes[f] = SL_MIN(size, UINT32_MAX);
         b->opaque[f] = sparingly && function->callers > 1 && size > TINY;
     }
-    return sizes[b->cfg->entry];
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < b->cfg->entries.count; i++)
+        total += sizes[b->cfg->entries.items[i]];
+    return total;
 }
 
 static void choose_opaque(struct builder *b, bool expand)
@@ -90,7 +93,7 @@ static void add_instance(struct builder *b, uint32_t f, uint32_t caller, uint32_
         .first_segment = b->segment_count,
         .exit_segment = b->segment_count + b->segments[f] - 1,
         .in_opaque =
-            caller == SL_NONE ? f != b->cfg->entry : flow->instances.items[caller].in_opaque};
+            caller == SL_NONE ? !function->is_entry : flow->instances.items[caller].in_opaque};
     sl_push(b->arena, flow->instances, instance);
     flow->instance_counts[f]++;
     if (caller == SL_NONE)
@@ -105,10 +108,13 @@ static void add_instances(struct builder *b)
 {
     const struct sl_cfg *cfg = b->cfg;
     b->flow->instance_counts = sl_zeroed(b->arena, uint32_t, cfg->function_count);
-    add_instance(b, cfg->entry, SL_NONE, SL_NONE);
-    for (uint32_t i = 0; i + 1 < cfg->callees_first.count; i++)
-        if (b->opaque[cfg->callees_first.items[i]])
-            add_instance(b, cfg->callees_first.items[i], SL_NONE, SL_NONE);
+    for (uint32_t i = 0; i < cfg->entries.count; i++)
+        add_instance(b, cfg->entries.items[i], SL_NONE, SL_NONE);
+    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
+        const uint32_t f = cfg->callees_first.items[i];
+        if (b->opaque[f] && !cfg->functions[f].is_entry)
+            add_instance(b, f, SL_NONE, SL_NONE);
+    }
     b->next_callee = b->flow->instances.count;
 
     for (uint32_t i = 0; i < b->flow->instances.count; i++) {
@@ -327,7 +333,7 @@ static uint32_t scan_other(struct builder *b, const struct sl_inst *inst, uint32
     if (inst->flags & SL_DEBUG)
         return 0;
     let_escape(b, inst, 0);
-    if (!(inst->flags & SL_PURE))
+    if (!(inst->flags & SL_PURE) || (!(inst->flags & SL_STABLE) && sl_is_volatile_read(b->m, inst)))
         add_effect(b, node);
     return 0;
 }
@@ -414,7 +420,8 @@ static void scan_instance(struct builder *b)
     begin_segment(b, instance->exit_segment, SL_NONE);
     if (instance->call != SL_NONE)
         b->targets[b->edge++] = SL_NONE; /* see link_returns */
-    else if (!b->instance && !sl_kind_has(b->m, SL_EMITS_VERTICES))
+    else if (function->is_entry &&
+             (b->m->entries.count > 1 || !sl_kind_has(b->m, SL_EMITS_VERTICES)))
         read_outputs(b, SL_NONE);
 }
 

@@ -74,7 +74,7 @@ struct sl_node {
 struct sl_flow {
     const struct sl_module *m;
     const struct sl_cfg *cfg;
-    SL_VECTOR(struct sl_instance) instances; /* the first is the entry point's */
+    SL_VECTOR(struct sl_instance) instances; /* those of the entry points first */
     struct sl_node *nodes;
     uint32_t node_count;
     struct sl_segment *segments; /* with one more at the end */

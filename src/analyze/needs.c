@@ -1,6 +1,7 @@
 /* Joins liveness to a stage's interface: demanded outputs in, needed inputs out. */
 #include "analyze/needs.h"
 
+#include "ir/notes.h"
 #include "ir/types.h"
 
 static sl_mask *root_demands(const struct sl_stage *stage, const struct sl_flow *flow)
@@ -13,7 +14,7 @@ static sl_mask *root_demands(const struct sl_stage *stage, const struct sl_flow 
         const uint32_t storage = flow->roots.items[r].variable->args[SL_STORAGE];
         if (storage == SpvStorageClassOutput ||
             (storage == SpvStorageClassTaskPayloadWorkgroupEXT &&
-             sl_passage_of(stage->m, SL_OUTPUTS) == SL_TASK_PAYLOAD))
+             sl_has_kind(stage->m, SPVLINK_STAGE_TASK)))
             demands[r] = sl_first(SL_MAX_LEAVES);
     }
     for (uint32_t v = 0; v < outputs->variables.count; v++) {
@@ -88,6 +89,22 @@ static uint32_t find_sample_anchor(const struct sl_liveness *live,
     return anchor;
 }
 
+/* With several entry points no input is mapped, so every such read stays. */
+static void keep_sample_reads(struct sl_liveness *live)
+{
+    const struct sl_flow *flow = live->flow;
+    const struct sl_module *m = flow->m;
+    for (uint32_t a = 1; a < flow->accesses.count; a++) {
+        const struct sl_access *access = &flow->accesses.items[a];
+        const struct sl_inst *variable = sl_root_of(flow, access)->variable;
+        if (access->kind == SL_ACCESS_LOAD && variable->args[SL_STORAGE] == SpvStorageClassInput &&
+            (sl_has_decoration(m, variable->id, SpvDecorationSample) ||
+             sl_any_member_has(m, sl_without_arrays(m, sl_pointee(m, variable))->id,
+                               SpvDecorationSample)))
+            sl_demand_node(live, access->node);
+    }
+}
+
 struct sl_liveness *sl_find_needs(struct sl_stage *stage, const struct sl_values *values,
                                   bool explains)
 {
@@ -95,6 +112,8 @@ struct sl_liveness *sl_find_needs(struct sl_stage *stage, const struct sl_values
     sl_demand_roots(live, root_demands(stage, values->flow));
     if (stage->m->stage == SPVLINK_STAGE_MESH)
         keep_mesh_outputs_written(stage, live);
+    if (stage->m->entries.count > 1 && sl_kind_has(stage->m, SL_RUNS_PER_FRAGMENT))
+        keep_sample_reads(live);
     sl_solve_liveness(live);
     record_reads(live, stage->sides[SL_INPUTS], SL_INPUTS);
 

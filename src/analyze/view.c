@@ -50,7 +50,7 @@ const struct sl_graph *sl_graph_of(struct sl_view *view)
 const struct sl_flow *sl_flow_of(struct sl_view *view, bool expanded)
 {
     const struct sl_cfg *cfg = sl_cfg_of(view);
-    expanded &= cfg->callees_first.count > 1;
+    expanded &= cfg->callees_first.count > cfg->entries.count;
     if (!view->flows[expanded]) {
         view->flows[expanded] = sl_build_flow(cfg, expanded);
         keep_analyses(view);

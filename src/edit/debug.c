@@ -17,6 +17,17 @@ static uint32_t number(struct sl_module *m, uint32_t value)
     return sl_scalar_constant(m, sl_intern(m, SpvOpTypeInt, 0, SL_ARGS(32, 0)), value);
 }
 
+/* A line, an encoding or a vector's length, as the module's set takes it. */
+static uint32_t small_number(struct sl_module *m, uint32_t value)
+{
+    return m->debug_has_literals ? value : number(m, value);
+}
+
+uint32_t sl_debug_number(const struct sl_module *m, const struct sl_inst *record, uint32_t at)
+{
+    return sl_is_id(record, at) ? sl_constant_index(m, record->args[at]) : sl_arg(record, at);
+}
+
 static uint32_t add_record(struct sl_module *m, uint32_t type, const uint32_t *args, uint32_t count)
 {
     return sl_add_global(m, SpvOpExtInst, type, sl_new_id(m), args, count)->id;
@@ -42,7 +53,7 @@ static uint32_t basic_type(const struct sl_module *m, const struct sl_inst *type
         const struct sl_inst *record = m->globals.items[i];
         if (is_record(record, SL_DEBUG_OP_TYPE_BASIC) &&
             sl_constant_index(m, sl_arg(record, BASIC_SIZE)) == sl_width(type) &&
-            sl_constant_index(m, sl_arg(record, BASIC_ENCODING)) == encoding)
+            sl_debug_number(m, record, BASIC_ENCODING) == encoding)
             return record->id;
     }
     return 0;
@@ -59,7 +70,8 @@ static uint32_t debug_type(struct sl_module *m, const struct sl_inst *type, uint
         type->op == SpvOpTypeVector ? SL_DEBUG_OP_TYPE_VECTOR : SL_DEBUG_OP_TYPE_ARRAY;
     if (!part)
         return 0;
-    const uint32_t length = number(m, count);
+    const uint32_t length =
+        op == SL_DEBUG_OP_TYPE_VECTOR ? small_number(m, count) : number(m, count);
     return add_record(m, void_type, SL_ARGS(m->debug_set, op, part, length));
 }
 
@@ -117,7 +129,7 @@ static uint32_t site_record(struct sl_module *m, struct sl_call_site *site)
     const uint32_t *scope = call.parts[SL_DEBUG_SCOPE];
     uint32_t line = word_of(call.parts[SL_DEBUG_LINE], FIRST_LINE);
     if (!line)
-        line = number(m, word_of(call.parts[SL_CORE_LINE], CORE_LINE));
+        line = small_number(m, word_of(call.parts[SL_CORE_LINE], CORE_LINE));
     const uint32_t args[] = {m->debug_set, SL_DEBUG_OP_INLINED_AT, line, scope[SCOPE],
                              word_of(scope, SCOPE_INLINED_AT)};
     return site->inlined_at =

@@ -5,6 +5,8 @@
 #include "edit/edit.h"
 #include "ir/binary.h"
 
+/* An operand that is a literal in one set of records and a constant in the other. */
+uint32_t sl_debug_number(const struct sl_module *m, const struct sl_inst *record, uint32_t at);
 /* The DebugGlobalVariable of a variable, or NULL. */
 struct sl_inst *sl_record_of(const struct sl_module *m, uint32_t variable);
 /* Gives a new variable a record like that of `source`, under `name` unless that is NULL. */

@@ -120,9 +120,9 @@ static bool takes_image_operands(uint32_t op)
 /* Scopes are not told from other operands, so any that may be 3 counts. */
 static bool may_name_subgroup_scope(const struct sl_module *m, const struct sl_inst *inst)
 {
-    const bool has_memory_operands = inst->count > (inst->op == SpvOpStore ? 2 : 1);
-    const bool is_access = inst->op == SpvOpLoad || inst->op == SpvOpStore;
-    if (is_access ? !has_memory_operands
+    const struct sl_op_info *info = sl_op_info(inst->op);
+    const bool is_access = info->layout & SL_MEMORY_OPERANDS;
+    if (is_access ? inst->count <= sl_lowest_bit(info->literals)
                   : (inst->flags & (SL_PURE | SL_DEBUG | SL_FORWARD)) &&
                         inst->op != SpvOpImageRead && inst->op != SpvOpImageSparseRead)
         return false;
@@ -165,7 +165,10 @@ static uint64_t code_needs(const struct sl_module *m, uint64_t in_question)
 static uint64_t stage_needs(const struct sl_stage *stage)
 {
     const struct sl_module *m = stage->m;
-    uint64_t needs = enumerant_needs(&sl_execution_models, m->entry->args[0]);
+    /* The interfaces of several entry points are not mapped. */
+    uint64_t needs = m->entries.count > 1 ? bit_of(SpvCapabilityStorageInputOutput16) : 0;
+    for (uint32_t i = 0; i < m->entries.count; i++)
+        needs |= enumerant_needs(&sl_execution_models, m->entries.items[i].inst->args[0]);
     for (uint32_t i = 0; i < m->preamble.count; i++)
         if (m->preamble.items[i]->op == SpvOpExecutionMode ||
             m->preamble.items[i]->op == SpvOpExecutionModeId)

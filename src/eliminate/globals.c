@@ -1,8 +1,8 @@
 /* Remove the types, constants, variables, strings and debug records that nothing needs.
  *
  * What the application can see by reflection stays: inputs and outputs that are
- * still listed, specialization constants, and resources unless they are pruned.
- * A debug record keeps no variable, and goes when one that it names is gone.
+ * still listed, payloads, specialization constants, the workgroup size, and resources unless they
+ * are pruned. A debug record keeps no variable, and goes when one that it names is gone.
  */
 #include "eliminate/eliminate.h"
 
@@ -28,7 +28,7 @@ static inline void mark_operands(struct marker *k, const struct sl_inst *inst)
 {
     mark(k, inst->type);
     sl_for_each_id (at, inst)
-        if (!(inst->flags & SL_DEBUG) || sl_arg_def(k->m, inst, at)->op != SpvOpVariable)
+        if (!(inst->flags & SL_DEBUG) || !sl_is_variable(sl_arg_def(k->m, inst, at)))
             mark(k, inst->args[at]);
 }
 
@@ -112,19 +112,29 @@ static bool is_resource(const struct sl_inst *variable)
     }
 }
 
+/* What ray-tracing stages hand to each other, and find in the shader binding table. */
+static bool is_ray_data(uint32_t storage)
+{
+    return storage == SpvStorageClassCallableDataKHR ||
+           storage == SpvStorageClassIncomingCallableDataKHR ||
+           storage == SpvStorageClassRayPayloadKHR || storage == SpvStorageClassHitAttributeKHR ||
+           storage == SpvStorageClassIncomingRayPayloadKHR ||
+           storage == SpvStorageClassShaderRecordBufferKHR;
+}
+
 static bool is_root(const struct sl_module *m, const struct sl_inst *inst, bool prune_bindings)
 {
     switch (inst->op) {
     case SpvOpVariable:
-        return is_resource(inst) && !prune_bindings;
+    case SL_OP_UNTYPED_VARIABLE:
+        /* Before SPIR-V 1.4 no entry point lists ray data, and a trace names it by location. */
+        return is_resource(inst)
+                   ? !prune_bindings
+                   : m->version < SL_VERSION_1_4 && is_ray_data(inst->args[SL_STORAGE]);
     case SpvOpSpecConstant:
     case SpvOpSpecConstantTrue:
     case SpvOpSpecConstantFalse:
         return sl_has_decoration(m, inst->id, SpvDecorationSpecId);
-    case SpvOpConstantComposite:
-    case SpvOpSpecConstantComposite:
-        return sl_has_decoration(m, inst->id, SpvDecorationBuiltIn) &&
-               sl_kind_has(m, SL_HAS_WORKGROUP);
     case SpvOpExtInst:
     case SL_OP_EXT_INST_FORWARD: {
         const uint32_t op = inst->args[SL_EXT_OP];
@@ -132,7 +142,22 @@ static bool is_root(const struct sl_module *m, const struct sl_inst *inst, bool 
                (op > SL_DEBUG_OP_EXPRESSION && op != SL_DEBUG_OP_TYPE_MATRIX);
     }
     default:
-        return false;
+        return inst->leaves == 3 && inst->type && sl_kind_has(m, SL_HAS_WORKGROUP) &&
+               sl_has_decoration(m, inst->id, SpvDecorationBuiltIn);
+    }
+}
+
+/* What one of them names may have such a decoration itself. */
+static void mark_id_decorations(struct marker *k)
+{
+    for (bool is_growing = true; is_growing;) {
+        for (uint32_t i = 0; i < k->m->notes.count; i++) {
+            const struct sl_inst *note = &k->m->notes.items[i];
+            if (sl_is_id_note(note) && k->marked[note->args[0]])
+                mark_operands(k, note);
+        }
+        is_growing = k->top > 0;
+        propagate(k);
     }
 }
 
@@ -145,7 +170,7 @@ static void mark_roots(struct marker *k, bool prune_bindings)
         const struct sl_inst *variable = sl_def(m, m->interface.items[i]);
         const uint32_t storage = sl_arg(variable, SL_STORAGE);
         if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
-            storage == SpvStorageClassTaskPayloadWorkgroupEXT)
+            storage == SpvStorageClassTaskPayloadWorkgroupEXT || is_ray_data(storage))
             mark(k, variable->id);
     }
     /* The stack starts again, with every marked global once. */
@@ -159,13 +184,8 @@ static void mark_roots(struct marker *k, bool prune_bindings)
         k->top += k->marked[inst->id];
     }
     propagate(k);
-
-    for (uint32_t i = 0; m->has_id_decorations && i < m->notes.count; i++) {
-        const struct sl_inst *note = &m->notes.items[i];
-        if (note->op == SpvOpDecorateId && k->marked[note->args[0]])
-            mark_operands(k, note);
-        propagate(k);
-    }
+    if (m->has_id_decorations)
+        mark_id_decorations(k);
 }
 
 static void mark_variable_records(struct marker *k)
@@ -175,7 +195,7 @@ static void mark_variable_records(struct marker *k)
         if (!(record->flags & SL_DEBUG) || record->args[SL_EXT_OP] != SL_DEBUG_OP_GLOBAL_VARIABLE)
             continue;
         const struct sl_inst *described = sl_arg_def(k->m, record, SL_GLOBAL_VARIABLE);
-        if (described->id && (described->op != SpvOpVariable || k->marked[described->id]))
+        if (described->id && (!sl_is_variable(described) || k->marked[described->id]))
             mark(k, record->id);
     }
     propagate(k);

@@ -24,7 +24,7 @@ static bool describes_what_stays(const struct sl_module *m, const bool *stays,
                                  const struct sl_inst *record)
 {
     for (uint32_t at = SL_EXT_FIRST; at < record->count; at++)
-        if (goes(m, stays, sl_arg_def(m, record, at)))
+        if (sl_is_id(record, at) && goes(m, stays, sl_arg_def(m, record, at)))
             return false;
     return true;
 }

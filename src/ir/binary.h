@@ -9,7 +9,8 @@ enum { SL_BOUND_WORD = 3, SL_HEADER_WORDS = 5 };
 /* An id bound this far above the word count would waste memory, so ids are renumbered. */
 enum { SL_SPARSE_SLACK = 4096 };
 
-/* Instructions of NonSemantic.Shader.DebugInfo.100 that the IR has to know. */
+/* Instructions of NonSemantic.Shader.DebugInfo.100 that the IR has to know. Those below 100 are
+ * the same in OpenCL.DebugInfo.100, which has literals for most numbers. */
 enum sl_debug_op {
     SL_DEBUG_OP_NONE = 0,
     SL_DEBUG_OP_UNIT = 1,
@@ -17,6 +18,7 @@ enum sl_debug_op {
     SL_DEBUG_OP_TYPE_ARRAY = 5,
     SL_DEBUG_OP_TYPE_VECTOR = 6,
     SL_DEBUG_OP_GLOBAL_VARIABLE = 18,
+    SL_DEBUG_OP_FUNCTION = 20,
     SL_DEBUG_OP_SCOPE = 23,
     SL_DEBUG_OP_NO_SCOPE = 24,
     SL_DEBUG_OP_INLINED_AT = 25,
@@ -38,8 +40,17 @@ enum {
     SL_GLOBAL_SOURCE = SL_EXT_FIRST + 2,
     SL_GLOBAL_LINE = SL_EXT_FIRST + 3,
     SL_GLOBAL_LINKAGE_NAME = SL_EXT_FIRST + 6,
-    SL_GLOBAL_VARIABLE = SL_EXT_FIRST + 7
+    SL_GLOBAL_VARIABLE = SL_EXT_FIRST + 7,
+    SL_DESCRIBED_FUNCTION = SL_EXT_FIRST + 9 /* see sl_names_its_function */
 };
+
+/* Such a record outlives its function, as the scope of inlined code. The writer then puts a
+ * DebugInfoNone in the function's place. */
+static inline bool sl_names_its_function(const struct sl_module *m, const struct sl_inst *inst)
+{
+    return m->debug_has_literals && (inst->flags & SL_DEBUG) &&
+           inst->args[SL_EXT_OP] == SL_DEBUG_OP_FUNCTION && inst->count > SL_DESCRIBED_FUNCTION;
+}
 
 /* The words of an OpExtInst before its own operands. */
 enum { SL_EXT_INST_WORDS = 5 };
@@ -51,10 +62,10 @@ static inline uint32_t sl_swap_bytes(uint32_t word)
 
 /* read.c */
 
-/* Returns one of the module's OpEntryPoints and sets its `stage`, or refuses it. */
-typedef struct sl_inst *sl_entry_chooser(struct sl_module *m, const spvlink_stage *stage);
+/* Adds one of the module's entry points, or all of them, or refuses it. */
+typedef void sl_entry_chooser(struct sl_module *m, const spvlink_stage *stage);
 
-/* Reads the chosen entry point, or refuses the module. With
+/* Reads the chosen entry points, or refuses the module. With
  * `renumber`, ids are made dense whether or not they are sparse. */
 struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage, const char *name,
                           bool renumber, sl_entry_chooser *choose);
@@ -63,8 +74,9 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
 
 /* Checks the header, and returns a copy of the words in the host's byte order, and zeros after. */
 uint32_t *sl_read_header(struct sl_module *m);
-/* Drops every other entry point, with its execution modes. */
-void sl_keep_entry(struct sl_module *m, struct sl_inst *entry);
+void sl_add_entry(struct sl_module *m, struct sl_inst *inst, spvlink_stage_kind kind);
+/* Drops the entry points that were not added, with their execution modes. */
+void sl_settle_entries(struct sl_module *m);
 /* Notes what a capability, extension or import means for the rest of the module. */
 void sl_understand_preamble(struct sl_module *m, const struct sl_inst *inst);
 

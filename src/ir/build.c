@@ -35,8 +35,8 @@ static uint32_t note_op(const struct sl_inst *note, bool on_member)
         return on_member ? SpvOpMemberName : SpvOpName;
     if (note->op == SpvOpDecorateString || note->op == SpvOpMemberDecorateString)
         return on_member ? SpvOpMemberDecorateString : SpvOpDecorateString;
-    if (note->op == SpvOpDecorateId && !on_member)
-        return SpvOpDecorateId;
+    if (sl_is_id_note(note))
+        return on_member ? SL_OP_MEMBER_DECORATE_ID : SpvOpDecorateId;
     return on_member ? SpvOpMemberDecorate : SpvOpDecorate;
 }
 

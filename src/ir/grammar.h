@@ -78,6 +78,10 @@ struct sl_glsl_info {
 
 extern const struct sl_glsl_info sl_glsl_ops[GLSLstd450Count];
 
+/* As `literals` above, for the records of OpenCL.DebugInfo.100. */
+enum { SL_OPENCL_DEBUG_OPS = 37 };
+extern const uint32_t sl_opencl_debug_literals[SL_OPENCL_DEBUG_OPS];
+
 /* A value of an operand enumeration. Tables are sorted by value. */
 struct sl_enumerant {
     const char *name;

@@ -52,21 +52,50 @@ static void understand_mode(struct sl_module *m, uint32_t mode)
         mode == SL_MODE_FAST_MATH_DEFAULT;
 }
 
-void sl_keep_entry(struct sl_module *m, struct sl_inst *entry)
+void sl_add_entry(struct sl_module *m, struct sl_inst *inst, spvlink_stage_kind kind)
 {
-    const uint32_t head = SL_ENTRY_NAME + sl_string_words(entry, SL_ENTRY_NAME);
-    m->entry = entry;
-    m->entry_name = sl_string(&m->context->lasting, entry, SL_ENTRY_NAME);
-    m->entry_function = entry->args[SL_ENTRY_FUNCTION];
-    m->interface = (sl_words){entry->args + head, entry->count - head, entry->count - head};
-    sl_shorten(entry, head);
+    const uint32_t head = SL_ENTRY_NAME + sl_string_words(inst, SL_ENTRY_NAME);
+    const struct sl_entry entry = {
+        .inst = inst,
+        .function = inst->args[SL_ENTRY_FUNCTION],
+        .kind = kind,
+        .listed = {inst->args + head, inst->count - head, inst->count - head}};
+    if (!m->entries.count) {
+        m->stage = kind;
+        m->entry_name = sl_string(&m->context->lasting, inst, SL_ENTRY_NAME);
+        m->entry_function = entry.function;
+        m->interface = entry.listed;
+    }
+    m->kinds |= 1U << kind;
+    sl_push(&m->context->lasting, m->entries, entry);
+    sl_shorten(inst, head);
+}
 
+static void join_interfaces(struct sl_module *m)
+{
+    bool *is_listed = sl_zeroed(&m->context->scratch, bool, m->ids.count);
+    m->interface = (sl_words){0};
+    for (uint32_t e = 0; e < m->entries.count; e++) {
+        const sl_words listed = m->entries.items[e].listed;
+        for (uint32_t i = 0; i < listed.count; i++) {
+            if (!is_listed[listed.items[i]])
+                sl_push(&m->context->lasting, m->interface, listed.items[i]);
+            is_listed[listed.items[i]] = true;
+        }
+    }
+}
+
+void sl_settle_entries(struct sl_module *m)
+{
+    const struct sl_entry *only = m->entries.count == 1 ? m->entries.items : NULL;
+    if (m->entries.count > 1)
+        join_interfaces(m);
     for (uint32_t i = 0; i < m->preamble.count; i++) {
         struct sl_inst *inst = m->preamble.items[i];
         const bool is_mode = inst->op == SpvOpExecutionMode || inst->op == SpvOpExecutionModeId;
-        if (is_mode && inst->args[0] == m->entry_function)
+        if (is_mode && (!only || inst->args[0] == only->function))
             understand_mode(m, inst->args[1]);
-        else if (is_mode || (inst->op == SpvOpEntryPoint && inst != entry))
+        else if (is_mode || (inst->op == SpvOpEntryPoint && only && inst != only->inst))
             sl_kill(m, inst);
     }
 }
@@ -74,12 +103,16 @@ void sl_keep_entry(struct sl_module *m, struct sl_inst *entry)
 static void understand_import(struct sl_module *m, const struct sl_inst *inst)
 {
     const char *name = sl_string(&m->context->lasting, inst, 0);
-    if (!m->glsl_set && !strcmp(name, "GLSL.std.450"))
+    const bool is_opencl_debug = !strcmp(name, "OpenCL.DebugInfo.100");
+    if (!m->glsl_set && !strcmp(name, "GLSL.std.450")) {
         m->glsl_set = inst->id;
-    else if (!m->debug_set && sl_string_starts(inst, "NonSemantic.Shader.DebugInfo."))
+    } else if (!m->debug_set &&
+               (is_opencl_debug || sl_string_starts(inst, "NonSemantic.Shader.DebugInfo."))) {
         m->debug_set = inst->id;
-    else if (!sl_string_starts(inst, "NonSemantic.") && !sl_find_extension(name))
+        m->debug_has_literals = is_opencl_debug;
+    } else if (!sl_string_starts(inst, "NonSemantic.") && !sl_find_extension(name)) {
         sl_leave_alone(m, "instruction set %s is not understood", name);
+    }
 }
 
 static void understand_capability(struct sl_module *m, uint32_t capability)
@@ -92,6 +125,8 @@ static void understand_capability(struct sl_module *m, uint32_t capability)
         m->plain_widths[1] |= 2;
     else if (capability == SpvCapabilityLinkage)
         sl_leave_alone(m, "the Linkage capability is not understood");
+    else if (capability == SpvCapabilityKernel)
+        sl_leave_alone(m, "OpenCL kernels are not understood");
 }
 
 void sl_understand_preamble(struct sl_module *m, const struct sl_inst *inst)

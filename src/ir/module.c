@@ -1,6 +1,7 @@
 /* Questions about a module and its instructions. */
 #include "ir/module.h"
 
+#include "ir/binary.h"
 #include "ir/notes.h"
 #include "ir/types.h"
 
@@ -51,14 +52,17 @@ void sl_classify(const struct sl_module *m, struct sl_inst *inst)
     inst->leaves = type->leaves;
 
     if (info->layout & SL_MEMORY_OPERANDS) {
-        literals = memory_operand_literals(inst, info->least_args);
+        literals = memory_operand_literals(inst, sl_lowest_bit(literals));
     } else if (inst->op == SpvOpSpecConstantOp) {
         literals = sl_op_info(inst->args[0])->literals << 1 | 1;
     } else if (inst->op == SpvOpExtInst || inst->op == SL_OP_EXT_INST_FORWARD) {
-        if (inst->args[SL_EXT_SET] == m->debug_set)
+        if (inst->args[SL_EXT_SET] == m->debug_set) {
             flags |= SL_DEBUG;
-        else if (sl_glsl_op(m, inst) < GLSLstd450Count)
+            if (m->debug_has_literals && inst->args[SL_EXT_OP] < SL_OPENCL_DEBUG_OPS)
+                literals = sl_opencl_debug_literals[inst->args[SL_EXT_OP]];
+        } else if (sl_glsl_op(m, inst) < GLSLstd450Count) {
             flags |= sl_glsl_ops[sl_glsl_op(m, inst)].flags;
+        }
     }
     inst->id_args = sl_id_args(literals, inst->count);
     inst->flags = (uint16_t)flags;
@@ -119,7 +123,8 @@ bool sl_has_mode(const struct sl_module *m, uint32_t mode)
 bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst)
 {
     for (uint32_t at = SL_EXT_FIRST; (inst->flags & SL_DEBUG) && at < inst->count; at++)
-        if (!sl_arg_def(m, inst, at)->id)
+        if (sl_is_id(inst, at) && !sl_arg_def(m, inst, at)->id &&
+            !(at == SL_DESCRIBED_FUNCTION && sl_names_its_function(m, inst)))
             return true;
     return false;
 }
@@ -181,11 +186,24 @@ bool sl_is_volatile_pointer(const struct sl_module *m, const struct sl_inst *poi
             (sl_is_chain(pointer) && crosses_volatile_member(m, pointer)))
             return true;
         if (!derives_pointer(pointer)) {
+            /* Only a typed variable or an address shows all that the pointer came through. */
             const uint32_t storage = sl_arg(sl_type_of(m, pointer), SL_STORAGE);
-            return pointer->op == SpvOpFunctionParameter && storage != SpvStorageClassFunction &&
+            if (storage == SpvStorageClassPhysicalStorageBuffer)
+                return pointer->op == SpvOpFunctionParameter;
+            return pointer->op != SpvOpVariable && storage != SpvStorageClassFunction &&
                    storage != SpvStorageClassUniformConstant;
         }
         pointer = sl_arg_def(m, pointer, 0);
     }
     return true;
+}
+
+bool sl_is_volatile_read(const struct sl_module *m, const struct sl_inst *inst)
+{
+    const struct sl_op_info *info = sl_op_info(inst->op);
+    if (inst->op == SpvOpImageRead || inst->op == SpvOpImageSparseRead)
+        return sl_arg(inst, sl_lowest_bit(info->literals)) & SpvImageOperandsVolatileTexelMask;
+    return (info->layout & SL_MEMORY_OPERANDS) &&
+           ((sl_arg(inst, sl_lowest_bit(info->literals)) & SpvMemoryAccessVolatileMask) ||
+            (m->has_volatile && sl_is_volatile_pointer(m, sl_arg_def(m, inst, 0))));
 }

@@ -1,4 +1,4 @@
-/* One SPIR-V module, reduced to one entry point.
+/* One SPIR-V module, with one of its entry points or with all of them.
  *
  * Functions are one array of instruction records. Decoration groups are resolved, and line
  * information is a property of instructions, so that no pass meets either.
@@ -52,7 +52,14 @@ enum {
 };
 
 /* Newer than the oldest supported SPIRV-Headers. */
-enum { SL_OP_EXT_INST_FORWARD = 4433, SL_MODE_FAST_MATH_DEFAULT = 6028 };
+enum {
+    SL_OP_TYPE_UNTYPED_POINTER = 4417,
+    SL_OP_UNTYPED_VARIABLE = 4418,
+    SL_OP_EXT_INST_FORWARD = 4433,
+    SL_OP_TYPE_COOPERATIVE_MATRIX = 4456,
+    SL_OP_MEMBER_DECORATE_ID = 5127,
+    SL_MODE_FAST_MATH_DEFAULT = 6028
+};
 
 enum { SL_VERSION_1_4 = 0x10400, SL_VERSION_1_6 = 0x10600 };
 
@@ -77,6 +84,13 @@ struct sl_insertion {
 
 typedef SL_VECTOR(struct sl_inst *) sl_inst_list;
 
+struct sl_entry {
+    struct sl_inst *inst; /* its OpEntryPoint, without the interface */
+    uint32_t function;
+    spvlink_stage_kind kind;
+    sl_words listed; /* the interface that it came with, if it is one of several */
+};
+
 struct sl_module {
     struct sl_context *context;
     const char *name;
@@ -84,11 +98,14 @@ struct sl_module {
     size_t input_count;
     uint32_t version, generator;
 
+    SL_VECTOR(struct sl_entry) entries;
+    uint32_t kinds;     /* bit n: some entry point is of kind n */
+    unsigned traits;    /* that any of those kinds has; see stage/kinds.h */
+    sl_words interface; /* what any of them lists */
+    /* Of the first. */
     spvlink_stage_kind stage;
-    struct sl_inst *entry; /* its OpEntryPoint, without the interface */
     const char *entry_name;
     uint32_t entry_function;
-    sl_words interface;
 
     sl_inst_list preamble;           /* capabilities to source text */
     SL_VECTOR(struct sl_inst) notes; /* names and decorations */
@@ -98,6 +115,7 @@ struct sl_module {
     SL_VECTOR(struct sl_line) lines; /* the first is "unknown" */
     SL_VECTOR(struct sl_id) ids;
     uint32_t glsl_set, debug_set;
+    bool debug_has_literals; /* the set is OpenCL.DebugInfo.100 */
 
     const char *left_alone; /* what is not understood, or NULL */
     size_t revision;        /* 0 as it was read; every edit raises it */
@@ -182,6 +200,17 @@ static inline uint32_t sl_index(const struct sl_module *m, const struct sl_inst 
 static inline bool sl_is_chain(const struct sl_inst *inst)
 {
     return inst->op == SpvOpAccessChain || inst->op == SpvOpInBoundsAccessChain;
+}
+
+/* With or without a type. */
+static inline bool sl_is_variable(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpVariable || inst->op == SL_OP_UNTYPED_VARIABLE;
+}
+
+static inline bool sl_has_kind(const struct sl_module *m, spvlink_stage_kind kind)
+{
+    return m->kinds >> kind & 1;
 }
 
 static inline bool sl_is_merge(const struct sl_inst *inst)
@@ -273,6 +302,9 @@ static inline bool sl_is_volatile(const struct sl_module *m, const struct sl_ins
     return (sl_arg(access, access->op == SpvOpLoad ? 1 : 2) & SpvMemoryAccessVolatileMask) ||
            (m->has_volatile && sl_is_volatile_pointer(m, sl_arg_def(m, access, 0)));
 }
+
+/* The same for a pure read of an image or a cooperative matrix; false for anything else. */
+bool sl_is_volatile_read(const struct sl_module *m, const struct sl_inst *inst);
 
 /* The instruction that a run of access chains and copies starts from. */
 struct sl_inst *sl_base_of(const struct sl_module *m, uint32_t pointer);

@@ -33,7 +33,13 @@ static inline bool sl_is_name(const struct sl_inst *note)
 static inline bool sl_is_member_note(const struct sl_inst *note)
 {
     return note->op == SpvOpMemberName || note->op == SpvOpMemberDecorate ||
-           note->op == SpvOpMemberDecorateString;
+           note->op == SpvOpMemberDecorateString || note->op == SL_OP_MEMBER_DECORATE_ID;
+}
+
+/* Whether the decoration's operands are ids. */
+static inline bool sl_is_id_note(const struct sl_inst *note)
+{
+    return note->op == SpvOpDecorateId || note->op == SL_OP_MEMBER_DECORATE_ID;
 }
 
 static inline uint32_t sl_note_member(const struct sl_inst *note)

@@ -137,9 +137,13 @@ static void take_extended(struct sl_reader *r, struct sl_inst *inst)
             sl_leave_alone(m, "GLSL.std.450 instruction %u is not understood", op);
         else if (inst->count != SL_EXT_FIRST + sl_glsl_ops[op].operands)
             damaged(r, "has the wrong number of operands");
+    } else if (m->debug_has_literals && (inst->flags & SL_DEBUG) && op >= SL_OPENCL_DEBUG_OPS) {
+        sl_leave_alone(m, "OpenCL.DebugInfo.100 instruction %u is not understood", op);
     }
     /* Some compilers let debug records refer ahead without saying so. */
     for (uint32_t at = SL_EXT_FIRST; at < inst->count && !m->left_alone; at++) {
+        if (!sl_is_id(inst, at))
+            continue;
         const uint32_t id = take_id(r, &inst->args[at]);
         if (!(inst->flags & (SL_FORWARD | SL_DEBUG)))
             check_defined(r, id);
@@ -182,8 +186,7 @@ static void take_irregular(struct sl_reader *r, struct sl_inst *inst)
 static void define(const struct sl_reader *r, struct sl_inst *inst)
 {
     struct sl_inst **def = &r->m->ids.items[inst->id].def;
-    if (*def != r->m->none &&
-        ((*def)->op != SpvOpTypeForwardPointer || inst->op != SpvOpTypePointer))
+    if (*def != r->m->none && ((*def)->op != SpvOpTypeForwardPointer || !sl_is_pointer(inst)))
         damaged(r, "defines an id again");
     *def = inst;
 }
@@ -225,9 +228,9 @@ static void read_note(struct sl_reader *r, uint32_t op, uint32_t *args, uint32_t
                              .op = (uint16_t)op,
                              .count = (uint16_t)count};
 
-    if (op == SpvOpDecorateId || op == SpvOpGroupDecorate || op == SpvOpGroupMemberDecorate) {
-        r->has_groups |= op != SpvOpDecorateId;
-        m->has_id_decorations |= op == SpvOpDecorateId;
+    if (sl_is_id_note(note) || op == SpvOpGroupDecorate || op == SpvOpGroupMemberDecorate) {
+        r->has_groups |= !sl_is_id_note(note);
+        m->has_id_decorations |= sl_is_id_note(note);
         for (uint32_t at = 1; at < count; at++)
             if (op == SpvOpGroupMemberDecorate ? at % 2 : sl_is_id(note, at))
                 (void)take_id(r, &args[at]);
@@ -247,7 +250,7 @@ static void check_parts(const struct sl_reader *r, const struct sl_inst *inst)
         return;
     sl_for_each_id (at, inst) {
         const struct sl_inst *part = sl_arg_def(m, inst, at);
-        const bool is_length = inst->op == SpvOpTypeArray && at == SL_LENGTH;
+        const bool is_length = at && (inst->op == SpvOpTypeArray || sl_is_cooperative(inst));
         if (!is_length && !(part->flags & SL_TYPE) && part->op != SpvOpTypeForwardPointer)
             damaged(r, "is made of something that is not a type");
     }
@@ -342,6 +345,13 @@ static void place_code(struct sl_reader *r, struct sl_inst *inst)
     r->m->code.count++;
 }
 
+/* Vulkan gives these no untyped pointers, and passes take every variable there to have a type. */
+static bool is_own_storage(uint32_t storage)
+{
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
+           storage == SpvStorageClassInput || storage == SpvStorageClassOutput;
+}
+
 static void read_instruction(struct sl_reader *r)
 {
     struct sl_module *m = r->m;
@@ -392,6 +402,9 @@ static void read_instruction(struct sl_reader *r)
     if (op == SpvOpVariable && !m->left_alone &&
         !sl_is_sound_variable(sl_type_of(m, inst), inst->args[SL_STORAGE], inst->flags))
         damaged(r, "has the wrong type or storage class");
+    if (op == SL_OP_UNTYPED_VARIABLE && is_own_storage(inst->args[SL_STORAGE]))
+        sl_leave_alone(m, "an untyped variable in storage class %u is not understood",
+                       inst->args[SL_STORAGE]);
     if (inst->id)
         define(r, inst);
     if (in_code)
@@ -421,12 +434,13 @@ static void read_all(struct sl_reader *r)
 
 static void check_forward_references(struct sl_module *m)
 {
-    const struct sl_inst *entry = sl_def(m, m->entry_function);
-    if (entry->op != SpvOpFunction)
-        sl_refuse(m, SPVLINK_ERROR_MODULE, "truncated or damaged: the entry point has no function");
+    for (uint32_t i = 0; i < m->entries.count; i++)
+        if (sl_def(m, m->entries.items[i].function)->op != SpvOpFunction)
+            sl_refuse(m, SPVLINK_ERROR_MODULE,
+                      "truncated or damaged: the entry point has no function");
     for (uint32_t i = 0; i < m->interface.count; i++) {
         const struct sl_inst *variable = sl_def(m, m->interface.items[i]);
-        if (variable->op != SpvOpVariable || (variable->flags & SL_LOCAL))
+        if (!sl_is_variable(variable) || (variable->flags & SL_LOCAL))
             sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: the entry point lists no variable");
     }
 }
@@ -438,6 +452,7 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
     struct sl_module *m = sl_array(&context->lasting, struct sl_module, 1);
     *m = (struct sl_module){.context = context,
                             .name = name,
+                            .entry_name = "",
                             .input = stage->words,
                             .input_count = stage->word_count,
                             .plain_widths = {4 | 8, 4 | 8}};
@@ -450,7 +465,8 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
         sl_refuse(m, SPVLINK_ERROR_MODULE, "truncated: the last function has no end");
     if (r.has_groups)
         sl_resolve_groups(m);
-    sl_keep_entry(m, choose(m, stage));
+    choose(m, stage);
+    sl_settle_entries(m);
     if (!m->left_alone)
         check_forward_references(m);
     m->revision += renumber;

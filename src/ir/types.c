@@ -51,7 +51,8 @@ void sl_measure_type(const struct sl_module *m, struct sl_inst *type)
         const struct sl_inst *element = sl_part_type(m, type, 0);
         leaves = (uint64_t)element->leaves * sl_part_count(m, type);
         depth = element->depth + 1;
-        flags = element->flags & (type->op == SpvOpTypeRuntimeArray ? 0 : SL_PLAIN | SL_OVERLAID);
+        if (type->op != SpvOpTypeRuntimeArray && !sl_is_cooperative(type))
+            flags = element->flags & (SL_PLAIN | SL_OVERLAID);
         if (!leaves || leaves > SL_MAX_LEAVES) {
             leaves = SL_MAX(element->leaves, 1);
             flags |= SL_OVERLAID;

@@ -20,6 +20,19 @@ static inline bool sl_is_scalar(const struct sl_inst *type)
     return type->op == SpvOpTypeBool || type->op == SpvOpTypeInt || type->op == SpvOpTypeFloat;
 }
 
+/* With or without a pointee. */
+static inline bool sl_is_pointer(const struct sl_inst *type)
+{
+    return type->op == SpvOpTypePointer || type->op == SL_OP_TYPE_UNTYPED_POINTER;
+}
+
+/* A matrix that several invocations hold together. Each sees an array of unknown length, which
+ * is never SL_PLAIN: they all have to run its operations, so those may not move. */
+static inline bool sl_is_cooperative(const struct sl_inst *type)
+{
+    return type->op == SL_OP_TYPE_COOPERATIVE_MATRIX || type->op == SpvOpTypeCooperativeMatrixNV;
+}
+
 /* The lane type of a vector; any other type itself. */
 static inline struct sl_inst *sl_lane_type(const struct sl_module *m, const struct sl_inst *type)
 {
@@ -46,7 +59,7 @@ static inline struct sl_inst *sl_part_type(const struct sl_module *m, const stru
     case SpvOpTypeRuntimeArray:
         return sl_def(m, type->args[0]);
     default:
-        return sl_def(m, 0);
+        return sl_def(m, sl_is_cooperative(type) ? type->args[0] : 0);
     }
 }
 

@@ -3,16 +3,21 @@
 #include "ir/limits.h"
 #include "ir/notes.h"
 
-enum { SLACK = SL_READABLE_ARGS };
+enum { SLACK = SL_READABLE_ARGS + SL_EXT_INST_WORDS };
 
 struct writer {
     const struct sl_module *m;
     uint32_t *next;
     uint32_t bound;
     struct sl_line line; /* in effect */
+    uint32_t next_entry;
+    /* With several entry points: which variables, by id, are still listed, and the new ones. */
+    bool *is_listed;
+    sl_words added;
+    uint32_t no_function; /* a DebugInfoNone, once one has been written */
 };
 
-/* May write up to SLACK words past the instruction. */
+/* May write up to SL_READABLE_ARGS words past the instruction. */
 static inline void put(struct writer *w, const struct sl_inst *inst)
 {
     const uint32_t *args = inst->args;
@@ -81,6 +86,36 @@ static void put_code(struct writer *w)
     }
 }
 
+static void sort_out_interface(struct writer *w)
+{
+    const struct sl_module *m = w->m;
+    bool *was_listed = sl_zeroed(&m->context->scratch, bool, m->ids.count);
+    w->is_listed = sl_zeroed(&m->context->scratch, bool, m->ids.count);
+    for (uint32_t e = 0; e < m->entries.count; e++)
+        for (uint32_t i = 0; i < m->entries.items[e].listed.count; i++)
+            was_listed[m->entries.items[e].listed.items[i]] = true;
+    for (uint32_t i = 0; i < m->interface.count; i++) {
+        w->is_listed[m->interface.items[i]] = true;
+        if (!was_listed[m->interface.items[i]])
+            sl_push(&m->context->scratch, w->added, m->interface.items[i]);
+    }
+}
+
+/* One of several entry points lists what is left of its own variables, and every new one. */
+static void put_interface(struct writer *w, uint32_t *entry_point)
+{
+    const struct sl_module *m = w->m;
+    const sl_words own = w->is_listed ? m->entries.items[w->next_entry++].listed : m->interface;
+    for (uint32_t i = 0; i < own.count; i++)
+        if (!w->is_listed || w->is_listed[own.items[i]])
+            *w->next++ = own.items[i];
+    for (uint32_t i = 0; i < w->added.count; i++)
+        *w->next++ = w->added.items[i];
+    if (w->next - entry_point > UINT16_MAX)
+        sl_refuse(m, SPVLINK_ERROR_LIMIT, "the entry point would list too many variables");
+    *entry_point = (uint32_t)(w->next - entry_point) << 16 | SpvOpEntryPoint;
+}
+
 static void put_preamble(struct writer *w, bool after_names)
 {
     const struct sl_module *m = w->m;
@@ -90,11 +125,8 @@ static void put_preamble(struct writer *w, bool after_names)
             continue;
         uint32_t *start = w->next;
         put(w, inst);
-        if (inst == m->entry) {
-            for (uint32_t at = 0; at < m->interface.count; at++)
-                *w->next++ = m->interface.items[at];
-            *start += m->interface.count << 16;
-        }
+        if (inst->op == SpvOpEntryPoint)
+            put_interface(w, start);
     }
 }
 
@@ -123,6 +155,18 @@ static void put_notes(struct writer *w, bool names)
     put_words(w, first, end);
 }
 
+static void put_without_function(struct writer *w, const struct sl_inst *record)
+{
+    if (!w->no_function) {
+        const uint32_t none[SL_EXT_INST_WORDS] = {SL_EXT_INST_WORDS << 16 | SpvOpExtInst,
+                                                  record->type, w->no_function = w->bound++,
+                                                  w->m->debug_set, SL_DEBUG_OP_NONE};
+        put_words(w, none, none + SL_EXT_INST_WORDS);
+    }
+    put(w, record);
+    (w->next - record->count)[SL_DESCRIBED_FUNCTION] = w->no_function;
+}
+
 /* Debug records go last: a variable that one of them names may have been declared anew. */
 static void put_globals(struct writer *w, bool debug_records)
 {
@@ -133,7 +177,11 @@ static void put_globals(struct writer *w, bool debug_records)
             continue;
         if (inst->op == SpvOpVariable && inst->line)
             put_line(w, inst);
-        put(w, inst);
+        if (debug_records && sl_names_its_function(w->m, inst) &&
+            !sl_arg_def(w->m, inst, SL_DESCRIBED_FUNCTION)->id)
+            put_without_function(w, inst);
+        else
+            put(w, inst);
     }
 }
 
@@ -157,6 +205,8 @@ static size_t words_of(const struct sl_inst *inst)
 static size_t most_words(const struct sl_module *m)
 {
     size_t words = SL_HEADER_WORDS + m->interface.count;
+    for (uint32_t i = 0; i < m->entries.count; i++)
+        words += m->entries.items[i].listed.count;
     for (uint32_t i = 0; i < m->preamble.count; i++)
         words += words_of(m->preamble.items[i]);
     for (uint32_t i = 0; i < m->notes.count; i++)
@@ -180,10 +230,12 @@ const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size
         *word_count = m->input_count;
         return m->input;
     }
-    if (m->entry->count + m->interface.count >= UINT16_MAX)
-        sl_refuse(m, SPVLINK_ERROR_LIMIT, "the entry point would list too many variables");
-    uint32_t *words = sl_array(arena, uint32_t, most_words(m) + SLACK);
-    struct writer w = {.m = m, .next = words + SL_HEADER_WORDS, .bound = m->ids.count};
+    struct writer w = {.m = m, .bound = m->ids.count};
+    if (m->entries.count > 1)
+        sort_out_interface(&w);
+    const size_t room = most_words(m) + (size_t)w.added.count * m->entries.count + SLACK;
+    uint32_t *words = sl_array(arena, uint32_t, room);
+    w.next = words + SL_HEADER_WORDS;
     while (w.bound > 1 && sl_def(m, w.bound - 1) == m->none)
         w.bound--;
 

@@ -133,6 +133,13 @@ spvlink_status spvlink_link(const spvlink_stage *stages, size_t stage_count,
     return run(&request, options, result);
 }
 
+spvlink_status spvlink_optimize(const spvlink_stage *module, const spvlink_options *options,
+                                spvlink_result **result)
+{
+    struct sl_request request = {.stages = module, .stage_count = 1, .is_alone = true};
+    return run(&request, options, result);
+}
+
 spvlink_status spvlink_link_set(const spvlink_stage *stages, size_t stage_count,
                                 const spvlink_pipeline *pipelines, size_t pipeline_count,
                                 const spvlink_options *options, spvlink_result **result)

@@ -8,7 +8,7 @@ struct sl_module *sl_read_back(const struct sl_module *m, const uint32_t *words,
                                const char *name)
 {
     const spvlink_stage written = {.words = words, .word_count = count};
-    return sl_read(m->context, &written, name, true, sl_choose_entry);
+    return sl_read(m->context, &written, name, true, sl_choose_all_entries);
 }
 
 void sl_check_rules(const struct sl_link *link, const struct sl_stage *stage, const char *name,

@@ -61,8 +61,8 @@ static void list_bindings(const struct sl_module *m, struct sl_stage_result *out
     struct sl_arena *arena = &m->context->result;
     for (uint32_t i = 0; i < m->globals.count; i++) {
         const struct sl_inst *inst = m->globals.items[i];
-        if (inst->op != SpvOpVariable || (inst->args[SL_STORAGE] != SpvStorageClassPushConstant &&
-                                          !sl_has_decoration(m, inst->id, SpvDecorationBinding)))
+        if (!sl_is_variable(inst) || (inst->args[SL_STORAGE] != SpvStorageClassPushConstant &&
+                                      !sl_has_decoration(m, inst->id, SpvDecorationBinding)))
             continue;
         const struct sl_variable named = {.id = inst->id, .type = sl_pointee(m, inst)->id};
         const uint32_t binding = sl_decoration(m, inst->id, SL_WHOLE, SpvDecorationBinding);

@@ -33,7 +33,9 @@ static void read_stages(struct sl_link *link)
         sl_copy_sized(&options, sizeof options, given->options);
         if (!options.name)
             options.name = i < SL_COUNT(numbered) ? numbered[i] : sl_format(arena, "stage %u", i);
-        link->stages[i].m = sl_read(link->context, given, options.name, false, sl_choose_entry);
+        link->stages[i].m =
+            sl_read(link->context, given, options.name, false,
+                    link->request->is_alone ? sl_choose_all_entries : sl_choose_entry);
         link->stages[i].index = i;
         link->stages[i].flags = AGREED_FLAGS;
     }

@@ -36,6 +36,23 @@ spvlink_options sl_checked_options(struct sl_context *context, const spvlink_opt
     return copy;
 }
 
+static void check_alone(struct sl_context *context, struct sl_request *request)
+{
+    require(context, !request->stages->entry && !request->stages->kind,
+            "a module is optimized with all its entry points, so none can be chosen");
+    if ((request->options.flags & (SPVLINK_NO_FRAGMENT | SPVLINK_KNOWN_TARGETS)) ||
+        request->options.keep_count)
+        sl_fail(context, SPVLINK_ERROR_OPTION,
+                "a module is optimized with both ends open, so no option may say what takes its "
+                "outputs");
+    for (size_t i = 0; i < request->options.spec_count; i++)
+        if (request->options.specs[i].stage)
+            sl_fail(
+                context, SPVLINK_ERROR_OPTION,
+                "a module's constants are fixed for all its entry points, so they name no stage");
+    request->options.flags |= SPVLINK_PARTIAL;
+}
+
 void sl_check_request(struct sl_context *context, struct sl_request *request)
 {
     require(context, !request->bad_argument, request->bad_argument);
@@ -49,4 +66,6 @@ void sl_check_request(struct sl_context *context, struct sl_request *request)
         require(context, stage->words || !stage->word_count, "a stage has no words");
         require(context, (uint32_t)stage->kind < SL_STAGE_KINDS, "a stage has an unknown kind");
     }
+    if (request->is_alone)
+        check_alone(context, request);
 }

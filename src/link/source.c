@@ -14,7 +14,7 @@ static spvlink_source source_at(const struct sl_module *m, uint32_t file, uint32
 
 static spvlink_source debug_source(const struct sl_module *m, uint32_t source, uint32_t line)
 {
-    return source_at(m, sl_arg(sl_def(m, source), SL_EXT_FIRST), sl_constant_index(m, line));
+    return source_at(m, sl_arg(sl_def(m, source), SL_EXT_FIRST), line);
 }
 
 spvlink_source sl_source_of(const struct sl_module *m, const struct sl_inst *inst)
@@ -23,7 +23,8 @@ spvlink_source sl_source_of(const struct sl_module *m, const struct sl_inst *ins
     const uint32_t *debug = line->parts[SL_DEBUG_LINE];
     const uint32_t *core = line->parts[SL_CORE_LINE];
     if (debug && debug[0] >> 16 >= SL_EXT_INST_WORDS + 2)
-        return debug_source(m, debug[SL_EXT_INST_WORDS], debug[SL_EXT_INST_WORDS + 1]);
+        return debug_source(m, debug[SL_EXT_INST_WORDS],
+                            sl_constant_index(m, debug[SL_EXT_INST_WORDS + 1]));
     return core ? source_at(m, core[1], core[2]) : (spvlink_source){0};
 }
 
@@ -32,7 +33,8 @@ spvlink_source sl_variable_source(const struct sl_module *m, uint32_t variable)
 {
     const struct sl_inst *record = sl_record_of(m, variable);
     if (record)
-        return debug_source(m, record->args[SL_GLOBAL_SOURCE], record->args[SL_GLOBAL_LINE]);
+        return debug_source(m, record->args[SL_GLOBAL_SOURCE],
+                            sl_debug_number(m, record, SL_GLOBAL_LINE));
     if (sl_def(m, variable)->line || m->lines.count == 1)
         return sl_source_of(m, sl_def(m, variable));
     sl_for_each_inst (inst, m)

@@ -69,7 +69,7 @@ static void declare_parts(struct sl_module *m, const struct sl_inst *variable,
         if (sl_has_decoration(m, variable->id, SpvDecorationRelaxedPrecision) ||
             sl_find_note(m, type->id, i, SpvDecorationRelaxedPrecision))
             sl_decorate(m, id, SpvDecorationRelaxedPrecision, SL_NONE);
-        if (sl_def(m, part)->op == SpvOpTypePointer)
+        if (sl_is_pointer(sl_def(m, part)))
             sl_decorate(m, id, SpvDecorationAliasedPointer, SL_NONE);
     }
 }

@@ -319,7 +319,7 @@ static bool fold_aggregate(struct sl_module *m, struct sl_inst *inst)
 {
     const struct sl_inst *first = sl_arg_def(m, inst, 0);
     bool is_constant = inst->count && (inst->flags & SL_PLAIN);
-    bool is_rebuilt = inst->count > 0;
+    bool is_rebuilt = inst->count > 0 && !sl_is_cooperative(sl_type_of(m, inst));
     for (uint32_t at = 0; at < inst->count && (is_constant || is_rebuilt); at++) {
         is_constant &= (sl_arg_def(m, inst, at)->flags & SL_CONSTANT) != 0;
         is_rebuilt = is_rebuilt && is_part_of(m, sl_arg_def(m, inst, at), first, at);

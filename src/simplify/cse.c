@@ -75,6 +75,7 @@ static bool loads_constant_memory(const struct sharer *s, const struct sl_inst *
                    SpvBuiltInHelperInvocation;
     case SpvStorageClassUniformConstant:
     case SpvStorageClassPushConstant:
+    case SpvStorageClassShaderRecordBufferKHR:
         return true;
     case SpvStorageClassUniform:
     case SpvStorageClassStorageBuffer:

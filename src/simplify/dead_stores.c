@@ -34,7 +34,8 @@ bool sl_remove_overwritten_stores(struct sl_view *view)
             continue;
         }
         uint32_t *last = &last_store[sl_arg_def(m, inst, 0)->id];
-        if (*last > observed && is_own_memory(m, inst))
+        /* Through an untyped pointer, the later store may be the smaller. */
+        if (*last > observed && is_own_memory(m, inst) && sl_pointee(m, sl_arg_def(m, inst, 0))->id)
             sl_kill(m, &m->code.items[*last]);
         *last = sl_index(m, inst);
     }

@@ -266,7 +266,7 @@ bool sl_inline(struct sl_view *view)
 {
     struct sl_module *m = view->m;
     const struct sl_cfg *cfg = sl_cfg_of(view);
-    if (cfg->callees_first.count == 1 || cfg->has_stray_blocks)
+    if (cfg->callees_first.count == cfg->entries.count || cfg->has_stray_blocks)
         return false;
     struct inliner n = {.m = m,
                         .cfg = cfg,

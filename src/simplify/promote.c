@@ -75,6 +75,11 @@ static void leave_wide_phis(const struct promoter *p)
         p->promoted[r] &= allowances[r] >= 0;
 }
 
+static bool fits_a_phi(const struct sl_inst *type)
+{
+    return (type->flags & SL_PLAIN) || sl_is_cooperative(type);
+}
+
 /* Returns whether there is any load or store to do away with. */
 static bool choose(const struct promoter *p)
 {
@@ -83,7 +88,7 @@ static bool choose(const struct promoter *p)
     for (uint32_t r = 0; r < flow->roots.count; r++) {
         const struct sl_root *root = &flow->roots.items[r];
         p->promoted[r] = root->instance != SL_NONE && root->ordered && root->last_store &&
-                         (sl_pointee(p->m, root->variable)->flags & SL_PLAIN);
+                         fits_a_phi(sl_pointee(p->m, root->variable));
     }
     if (flow->phi_operands.count > PHI_ENTRIES_PER_ACCESS)
         leave_wide_phis(p);

@@ -1,4 +1,4 @@
-/* Lists a module's entry points, and chooses the one that a stage means. */
+/* Lists a module's entry points, and chooses the one that a stage means, or all. */
 #include "stage/kinds.h"
 
 static spvlink_stage_kind stage_of_model(uint32_t model)
@@ -48,7 +48,32 @@ static int fitness(const struct sl_module *m, const struct sl_inst *inst,
     return sl_kinds[kind].pipelines ? 2 : 1;
 }
 
-struct sl_inst *sl_choose_entry(struct sl_module *m, const spvlink_stage *stage)
+static void add_entry(struct sl_module *m, struct sl_inst *inst)
+{
+    const uint32_t model = inst->args[SL_ENTRY_MODEL];
+    const spvlink_stage_kind kind = stage_of_model(model);
+    if (!kind)
+        sl_leave_alone(m, "execution model %u (%s) is not understood", model, model_name(model));
+    m->traits |= sl_kinds[kind].traits;
+    sl_add_entry(m, inst, kind);
+}
+
+static _Noreturn void refuse_without_entry(const struct sl_module *m)
+{
+    sl_refuse(m, SPVLINK_ERROR_MODULE, "truncated or damaged: it has no entry point");
+}
+
+void sl_choose_all_entries(struct sl_module *m, const spvlink_stage *stage)
+{
+    (void)stage;
+    for (uint32_t i = 0; i < m->preamble.count; i++)
+        if (m->preamble.items[i]->op == SpvOpEntryPoint)
+            add_entry(m, m->preamble.items[i]);
+    if (!m->entries.count && !sl_has_capability(m, SpvCapabilityLinkage))
+        refuse_without_entry(m);
+}
+
+void sl_choose_entry(struct sl_module *m, const spvlink_stage *stage)
 {
     struct sl_inst *chosen = NULL;
     int best = -1;
@@ -61,7 +86,7 @@ struct sl_inst *sl_choose_entry(struct sl_module *m, const spvlink_stage *stage)
         best = SL_MAX(best, fit);
     }
     if (!chosen)
-        sl_refuse(m, SPVLINK_ERROR_MODULE, "truncated or damaged: it has no entry point");
+        refuse_without_entry(m);
     if (!best)
         sl_refuse(m, SPVLINK_ERROR_PIPELINE, "no %s%sentry point%s%s; it has %s",
                   spvlink_stage_name(stage->kind), stage->kind ? " " : "",
@@ -69,8 +94,7 @@ struct sl_inst *sl_choose_entry(struct sl_module *m, const spvlink_stage *stage)
     if (is_ambiguous)
         sl_refuse(m, SPVLINK_ERROR_PIPELINE, "the entry point is ambiguous; choose among %s",
                   list_entries(m));
-    m->stage = stage_of_model(chosen->args[SL_ENTRY_MODEL]);
-    return chosen;
+    add_entry(m, chosen);
 }
 
 size_t spvlink_entry_points(const uint32_t *words, size_t word_count, spvlink_entry_point *entries,

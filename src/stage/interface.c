@@ -225,7 +225,8 @@ static void fill_table(struct sl_module *m, struct sl_interface *interface, bool
 
 static bool belongs(const struct sl_module *m, enum sl_side side, const struct sl_inst *inst)
 {
-    if (inst->op != SpvOpVariable)
+    /* The interfaces of several entry points are left as they are, and so need no map. */
+    if (inst->op != SpvOpVariable || m->entries.count > 1)
         return false;
     if (inst->args[SL_STORAGE] == SpvStorageClassTaskPayloadWorkgroupEXT)
         return sl_passage_of(m, side) == SL_TASK_PAYLOAD;

@@ -33,9 +33,10 @@ struct sl_kind {
 
 extern const struct sl_kind sl_kinds[SL_STAGE_KINDS];
 
+/* Of several entry points: whether any has it. */
 static inline bool sl_kind_has(const struct sl_module *m, unsigned trait)
 {
-    return sl_kinds[m->stage].traits & trait;
+    return m->traits & trait;
 }
 
 static inline enum sl_passage sl_passage_of(const struct sl_module *m, enum sl_side side)
@@ -44,6 +45,6 @@ static inline enum sl_passage sl_passage_of(const struct sl_module *m, enum sl_s
 }
 
 /* entry.c */
-sl_entry_chooser sl_choose_entry;
+sl_entry_chooser sl_choose_entry, sl_choose_all_entries;
 
 #endif

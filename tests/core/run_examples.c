@@ -176,6 +176,10 @@ START_TEST(meets_its_expectations)
 {
     const struct example *example = example_at(_i);
     struct outcome outcome = {.example = example};
+    if (example->needed_op && !assembler_knows(example->needed_op)) {
+        printf("skipped: this SPIRV-Tools does not know %s\n", example->needed_op);
+        return;
+    }
     for (size_t i = 0; i < example->stage_count; i++) {
         outcome.inputs[i] = build_stage(&example->stages[i], example->compile_flags);
         const char *error = example->input_is_invalid ? NULL : validation_error(outcome.inputs[i]);

@@ -9,9 +9,11 @@
 static glslang_input_t input_of(spvlink_stage_kind kind, const char *text, unsigned flags)
 {
     static const glslang_stage_t stages[] = {
-        GLSLANG_STAGE_COMPUTE,        GLSLANG_STAGE_VERTEX,   GLSLANG_STAGE_TESSCONTROL,
-        GLSLANG_STAGE_TESSEVALUATION, GLSLANG_STAGE_GEOMETRY, GLSLANG_STAGE_TASK,
-        GLSLANG_STAGE_MESH,           GLSLANG_STAGE_FRAGMENT};
+        GLSLANG_STAGE_COMPUTE,        GLSLANG_STAGE_VERTEX,    GLSLANG_STAGE_TESSCONTROL,
+        GLSLANG_STAGE_TESSEVALUATION, GLSLANG_STAGE_GEOMETRY,  GLSLANG_STAGE_TASK,
+        GLSLANG_STAGE_MESH,           GLSLANG_STAGE_FRAGMENT,  GLSLANG_STAGE_COMPUTE,
+        GLSLANG_STAGE_RAYGEN,         GLSLANG_STAGE_INTERSECT, GLSLANG_STAGE_ANYHIT,
+        GLSLANG_STAGE_CLOSESTHIT,     GLSLANG_STAGE_MISS,      GLSLANG_STAGE_CALLABLE};
     glslang_input_t input = {.language = GLSLANG_SOURCE_GLSL,
                              .stage = stages[kind],
                              .client = GLSLANG_CLIENT_VULKAN,

@@ -98,6 +98,8 @@ static void parse_option(struct example *example, const char *text)
         options->flags |= SPVLINK_KNOWN_TARGETS;
         example->targets[options->color_target_count++] =
             (spvlink_color_target){number(text, 16), strstr(text, "+blend") != NULL};
+    } else if (strcmp(name, "--needs") == 0) {
+        example->needed_op = text;
     } else if (strcmp(name, "--invalid-input") == 0) {
         example->input_is_invalid = true;
     } else if (strcmp(name, "--undrawable") == 0) {

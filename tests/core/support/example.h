@@ -17,6 +17,7 @@ struct example {
     struct example_stage stages[MAX_STAGES];
     size_t stage_count;
     const char *title, *expectations;
+    const char *needed_op; /* it is skipped if the assembler is older than that; NULL: never */
     unsigned compile_flags;
     bool input_is_invalid, is_undrawable;
     spvlink_options options;

@@ -104,6 +104,15 @@ spvlink_stage assemble(const char *text, unsigned flags)
     return module;
 }
 
+bool assembler_knows(const char *op)
+{
+    enum { OPCODES = 1 << 13 };
+    for (uint32_t opcode = 0; opcode < OPCODES; opcode++)
+        if (strcmp(spvOpcodeString(opcode), op + strlen("Op")) == 0)
+            return true;
+    return false;
+}
+
 const char *disassemble(spvlink_stage module)
 {
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);

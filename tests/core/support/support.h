@@ -45,6 +45,7 @@ spvlink_stage compile_with(spvlink_stage_kind kind, const char *source, unsigned
 spvlink_stage vertex_stage(const char *source);
 spvlink_stage fragment_stage(const char *source);
 spvlink_stage assemble(const char *text, unsigned flags);
+bool assembler_knows(const char *op);
 const char *disassemble(spvlink_stage module);
 const char *validation_error(spvlink_stage module); /* NULL if it is valid */
 /* Bits 0 to 2: whether SPIRV-Cross translates it to HLSL, MSL and ESSL. */
