@@ -101,7 +101,8 @@ static void name_outputs(struct manifest *manifest)
 /* Tries a pipeline on its own; its messages say how that went. */
 static void try_alone(struct pipeline *pipeline, uint32_t flags)
 {
-    struct linkage linkage = {.pipelines = &pipeline, .pipeline_count = 1, .flags = flags};
+    struct linkage linkage = {
+        .pipelines = &pipeline, .pipeline_count = 1, .flags = flags, .trusts_inputs = true};
     linkage_run(&linkage, &pipeline->messages);
     linkage_close(&linkage);
 }
@@ -173,7 +174,8 @@ static void link_group(void *user, size_t index)
         struct messages messages = {0};
         struct linkage linkage = {.pipelines = group->pipelines,
                                   .pipeline_count = group->count,
-                                  .flags = SPVLINK_DESCRIBE};
+                                  .flags = SPVLINK_DESCRIBE,
+                                  .trusts_inputs = true};
         bool linked = linkage_run(&linkage, &messages);
         if (linked)
             finish_group(grouping->build, &linkage);

@@ -10,8 +10,10 @@ static void split_pipeline(void *user, size_t index)
     struct pipeline *pipeline = &build->manifest.pipelines[index].pipeline;
     if (!build->manifest.pipelines[index].splits)
         return;
-    struct linkage linkage = {
-        .pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_DESCRIBE};
+    struct linkage linkage = {.pipelines = &pipeline,
+                              .pipeline_count = 1,
+                              .flags = SPVLINK_DESCRIBE,
+                              .trusts_inputs = true};
     char *names[STAGE_KIND_COUNT] = {NULL};
 
     bool ok = !pipeline->messages.failed && !outputs_have_failed(&build->outputs) &&

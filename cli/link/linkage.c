@@ -69,14 +69,14 @@ static bool check_output(const spvlink_stage *input, const uint32_t *words, size
                          const struct settings *settings, const char *when,
                          struct messages *messages)
 {
-    if (settings->flags & SETTING_NO_VALIDATE ||
-        validation_problem(input->words, input->word_count, settings->target_env))
-        return true;
-    const char *problem = validation_problem(words, word_count, settings->target_env);
-    return !problem || fail(messages,
-                            "%s: the module was valid, but is not after %s: %s\n"
-                            "This is a bug in spvlink, so nothing was written. Please report it.",
-                            input->options->name, when, problem);
+    const char *env = settings->target_env;
+    const char *problem =
+        settings->flags & SETTING_NO_VALIDATE ? NULL : validation_problem(words, word_count, env);
+    return !problem || validation_problem(input->words, input->word_count, env) ||
+           fail(messages,
+                "%s: the module was valid, but is not after %s: %s\n"
+                "This is a bug in spvlink, so nothing was written. Please report it.",
+                input->options->name, when, problem);
 }
 
 static void after_pass(void *user, size_t stage, const char *pass, const uint32_t *words,
@@ -159,9 +159,9 @@ static bool add_diagnostics(const struct linkage *linkage, struct messages *mess
 }
 
 static void check_input(const spvlink_stage *input, const struct settings *settings,
-                        struct messages *messages)
+                        struct messages *messages, struct map *seen)
 {
-    if (settings->flags & SETTING_NO_VALIDATE)
+    if (!map_add(seen, input->options->name))
         return;
     const char *problem = validation_problem(input->words, input->word_count, settings->target_env);
     if (problem && settings->flags & SETTING_STRICT) {
@@ -173,9 +173,20 @@ static void check_input(const spvlink_stage *input, const struct settings *setti
     }
 }
 
+/* Validation takes most of a build's time, so there an input is validated only to explain a bad
+ * result, or if the settings are strict. */
+static bool needs_validation(const struct linkage *linkage, const struct settings *settings,
+                             spvlink_stage output)
+{
+    return !linkage->trusts_inputs || settings->flags & SETTING_STRICT ||
+           (output.words &&
+            validation_problem(output.words, output.word_count, settings->target_env));
+}
+
 static void validate_stages(const struct linkage *linkage, struct messages *messages)
 {
     bool *is_done = allocate(linkage->stages.count, sizeof *is_done);
+    struct map seen = {0};
     for (size_t i = 0; i < linkage->pipeline_count; i++) {
         const struct settings *settings = &linkage->pipelines[i]->settings;
         for (size_t j = 0; j < linkage->views[i].stage_count; j++) {
@@ -184,14 +195,14 @@ static void validate_stages(const struct linkage *linkage, struct messages *mess
             if (is_done[index] || settings->flags & SETTING_NO_VALIDATE)
                 continue;
             is_done[index] = true;
-            if (!j ||
-                linkage->entries[index]->module != linkage->pipelines[i]->entries[j - 1]->module)
-                check_input(input, settings, messages);
             spvlink_stage output = linkage_output(linkage, index);
+            if (needs_validation(linkage, settings, output))
+                check_input(input, settings, messages, &seen);
             if (output.words)
                 check_output(input, output.words, output.word_count, settings, "linking", messages);
         }
     }
+    map_clear(&seen);
     free(is_done);
 }
 

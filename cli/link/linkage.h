@@ -14,6 +14,7 @@ struct linkage {
     uint32_t flags;                   /* added to those of the settings */
     const spvlink_consumer *consumer; /* eliminate against it */
     bool is_check;                    /* the caller reads the diagnostics, and validates */
+    bool trusts_inputs;               /* only the results are validated, unless one is bad */
 
     struct entry **entries;
     struct stages stages;
