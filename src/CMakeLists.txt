@@ -2,7 +2,7 @@
 find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
 
 file(GLOB core_sources CONFIGURE_DEPENDS
-     base/*.c ir/*.c stage/*.c analyze/*.c edit/*.c
+     base/*.c ir/*.c words/*.c stage/*.c analyze/*.c edit/*.c
      eliminate/*.c simplify/*.c varyings/*.c link/*.c)
 
 spvlink_tune_code()

@@ -93,7 +93,23 @@ enum spvlink_flags {
     /* Only read the stages and match their interfaces; the result has no words. */
     SPVLINK_MATCH_ONLY = 1 << 12,
     /* Write and read back each module after every pass that changes it. Slow. */
-    SPVLINK_CHECK_PASSES = 1 << 13
+    SPVLINK_CHECK_PASSES = 1 << 13,
+    /* Drop every NonSemantic instruction, DebugPrintf too. Implies SPVLINK_STRIP_REFLECT. */
+    SPVLINK_STRIP_NONSEMANTIC = 1 << 19,
+    /* Drop HLSL's semantics, user types and counter buffer decorations. */
+    SPVLINK_STRIP_REFLECT = 1 << 20,
+    /* Ids run from 1 without a gap. */
+    SPVLINK_COMPACT_IDS = 1 << 21,
+    /* Ids and the order of declarations follow from the content: equal code gives equal bytes. */
+    SPVLINK_CANONICAL_IDS = 1 << 22,
+    /* Also drop unused specialization constants. */
+    SPVLINK_PRUNE_SPEC_CONSTANTS = 1 << 23,
+    /* `specs` only change their constants' defaults, unless SPVLINK_FIX_SPEC_DEFAULTS is set. */
+    SPVLINK_SET_SPEC_DEFAULTS = 1 << 24,
+    /* spvlink_optimize alone: an entry point lists only the variables that its code names. */
+    SPVLINK_UNLIST_UNUSED = 1 << 25,
+    /* spvlink_optimize alone: every input, output and resource that is listed stays. */
+    SPVLINK_PRESERVE_INTERFACE = 1 << 26
 };
 
 /* `allocate` returns memory aligned as malloc's is, or NULL. The struct is

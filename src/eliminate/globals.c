@@ -1,7 +1,7 @@
 /* Remove the types, constants, variables, strings and debug records that nothing needs.
  *
  * What the application can see by reflection stays: inputs and outputs that are
- * still listed, payloads, specialization constants, the workgroup size, and resources unless they
+ * still listed, payloads, the workgroup size, and specialization constants and resources unless they
  * are pruned. A debug record keeps no variable, and goes when one that it names is gone.
  */
 #include "eliminate/eliminate.h"
@@ -122,19 +122,20 @@ static bool is_ray_data(uint32_t storage)
            storage == SpvStorageClassShaderRecordBufferKHR;
 }
 
-static bool is_root(const struct sl_module *m, const struct sl_inst *inst, bool prune_bindings)
+static bool is_root(const struct sl_module *m, const struct sl_inst *inst, uint32_t flags)
 {
     switch (inst->op) {
     case SpvOpVariable:
     case SL_OP_UNTYPED_VARIABLE:
         /* Before SPIR-V 1.4 no entry point lists ray data, and a trace names it by location. */
         return is_resource(inst)
-                   ? !prune_bindings
+                   ? !(flags & SPVLINK_PRUNE_BINDINGS)
                    : m->version < SL_VERSION_1_4 && is_ray_data(inst->args[SL_STORAGE]);
     case SpvOpSpecConstant:
     case SpvOpSpecConstantTrue:
     case SpvOpSpecConstantFalse:
-        return sl_has_decoration(m, inst->id, SpvDecorationSpecId);
+        return !(flags & SPVLINK_PRUNE_SPEC_CONSTANTS) &&
+               sl_has_decoration(m, inst->id, SpvDecorationSpecId);
     case SpvOpExtInst:
     case SL_OP_EXT_INST_FORWARD: {
         const uint32_t op = inst->args[SL_EXT_OP];
@@ -161,7 +162,7 @@ static void mark_id_decorations(struct marker *k)
     }
 }
 
-static void mark_roots(struct marker *k, bool prune_bindings)
+static void mark_roots(struct marker *k, uint32_t flags)
 {
     const struct sl_module *m = k->m;
     for (uint32_t i = 0; i < m->preamble.count; i++)
@@ -170,7 +171,8 @@ static void mark_roots(struct marker *k, bool prune_bindings)
         const struct sl_inst *variable = sl_def(m, m->interface.items[i]);
         const uint32_t storage = sl_arg(variable, SL_STORAGE);
         if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
-            storage == SpvStorageClassTaskPayloadWorkgroupEXT || is_ray_data(storage))
+            storage == SpvStorageClassTaskPayloadWorkgroupEXT || is_ray_data(storage) ||
+            ((flags & SPVLINK_PRESERVE_INTERFACE) && is_resource(variable)))
             mark(k, variable->id);
     }
     /* The stack starts again, with every marked global once. */
@@ -179,7 +181,7 @@ static void mark_roots(struct marker *k, bool prune_bindings)
         const struct sl_inst *inst = m->globals.items[i];
         if (!inst->id || inst->op == SpvOpNop)
             continue;
-        k->marked[inst->id] = k->marked[inst->id] || is_root(m, inst, prune_bindings);
+        k->marked[inst->id] = k->marked[inst->id] || is_root(m, inst, flags);
         k->stack[k->top] = inst->id;
         k->top += k->marked[inst->id];
     }
@@ -223,7 +225,7 @@ static bool kill_unmarked(const struct marker *k, const sl_inst_list *list)
     return changed;
 }
 
-static bool collect(struct sl_module *m, bool prune_bindings)
+static bool collect(struct sl_module *m, uint32_t flags)
 {
     const uint32_t size = sl_table_size(m->ids.count);
     struct marker k = {.m = m,
@@ -234,7 +236,7 @@ static bool collect(struct sl_module *m, bool prune_bindings)
     mark_code(&k);
     if (m->lines.count > 1)
         mark_lines(&k);
-    mark_roots(&k, prune_bindings);
+    mark_roots(&k, flags);
     if (m->debug_set)
         mark_variable_records(&k);
 
@@ -250,8 +252,8 @@ static bool collect(struct sl_module *m, bool prune_bindings)
 bool sl_remove_unused_globals(struct sl_view *view)
 {
     struct sl_module *m = view->m;
-    const bool prune_bindings = view->stage->flags & SPVLINK_PRUNE_BINDINGS;
-    const bool changed = collect(m, prune_bindings);
+    const uint32_t flags = view->stage->flags;
+    const bool changed = collect(m, flags);
     bool dangled = false;
     if (!m->debug_set)
         return changed;
@@ -260,5 +262,5 @@ bool sl_remove_unused_globals(struct sl_view *view)
     sl_for_each_inst (inst, m)
         dangled |= kill_if_dangling(m, inst);
     (void)sl_commit(m);
-    return (dangled && collect(m, prune_bindings)) || dangled || changed;
+    return (dangled && collect(m, flags)) || dangled || changed;
 }

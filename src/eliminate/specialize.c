@@ -18,6 +18,16 @@ static void become_scalar(struct sl_module *m, struct sl_inst *inst, uint64_t bi
         sl_rewrite(m, inst, SpvOpConstant, words, sl_encode_scalar(type, bits, words));
 }
 
+void sl_set_default(struct sl_module *m, struct sl_inst *constant, uint64_t bits)
+{
+    const struct sl_inst *type = sl_type_of(m, constant);
+    uint32_t words[2];
+    if (type->op == SpvOpTypeBool)
+        sl_rewrite(m, constant, bits ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse, NULL, 0);
+    else
+        sl_rewrite(m, constant, SpvOpSpecConstant, words, sl_encode_scalar(type, bits, words));
+}
+
 /* One lane of a wrapped extract, insert or shuffle; operands start at 1. */
 static bool composite_lane(const struct sl_module *m, const struct sl_inst *inst, uint32_t lane,
                            uint64_t *bits)

@@ -112,6 +112,8 @@ bool sl_drop_variables(struct sl_view *view)
     struct sl_module *m = view->m;
     struct sl_stage *stage = view->stage;
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
+    if (stage->flags & SPVLINK_PRESERVE_INTERFACE)
+        return false;
     bool changed = drop_inputs(stage);
     sl_use_list uses = {0};
     unsigned preserved = SL_NEEDS | SL_USES;

@@ -42,20 +42,26 @@ static uint32_t memory_operand_literals(const struct sl_inst *inst, uint32_t at)
     return literals;
 }
 
+uint32_t sl_literal_operands(const struct sl_inst *inst)
+{
+    const struct sl_op_info *info = sl_op_info(inst->op);
+    if (info->layout & SL_MEMORY_OPERANDS)
+        return memory_operand_literals(inst, sl_lowest_bit(info->literals));
+    if (inst->op == SpvOpSpecConstantOp)
+        return sl_op_info(inst->args[0])->literals << 1 | 1;
+    return info->literals;
+}
+
 void sl_classify(const struct sl_module *m, struct sl_inst *inst)
 {
     const struct sl_op_info *info = sl_op_info(inst->op);
     const struct sl_inst *type = sl_type_of(m, inst);
     uint32_t flags =
         info->flags | (inst->flags & SL_LOCAL) | (type->flags & (SL_PLAIN | SL_OVERLAID));
-    uint32_t literals = info->literals;
+    uint32_t literals = sl_literal_operands(inst);
     inst->leaves = type->leaves;
 
-    if (info->layout & SL_MEMORY_OPERANDS) {
-        literals = memory_operand_literals(inst, sl_lowest_bit(literals));
-    } else if (inst->op == SpvOpSpecConstantOp) {
-        literals = sl_op_info(inst->args[0])->literals << 1 | 1;
-    } else if (inst->op == SpvOpExtInst || inst->op == SL_OP_EXT_INST_FORWARD) {
+    if (inst->op == SpvOpExtInst || inst->op == SL_OP_EXT_INST_FORWARD) {
         if (inst->args[SL_EXT_SET] == m->debug_set) {
             flags |= SL_DEBUG;
             if (m->debug_has_literals && inst->args[SL_EXT_OP] < SL_OPENCL_DEBUG_OPS)

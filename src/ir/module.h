@@ -259,6 +259,8 @@ _Noreturn void sl_refuse(const struct sl_module *m, spvlink_status status, const
 /* Records the first reason to return the module unchanged. */
 void sl_leave_alone(struct sl_module *m, const char *format, ...) SL_PRINTF(2, 3);
 
+/* Bit n: operand n is not an id; bit 31 covers the rest. Not for an entry point or a switch. */
+uint32_t sl_literal_operands(const struct sl_inst *inst);
 /* Sets the flags, id operands and leaves that follow from the rest. */
 void sl_classify(const struct sl_module *m, struct sl_inst *inst);
 /* The literal string that starts at that operand, in `arena`. */

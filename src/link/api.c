@@ -73,6 +73,7 @@ static void serve(struct sl_context *context, struct sl_request *request, spvlin
     sl_check_request(context, request);
     sl_reserve_working_memory(context);
     context->result.chunk_size /= 8;
+    sl_strip_inputs(context, request);
 
     enum sl_fallback *fallbacks =
         sl_zeroed(&context->lasting, enum sl_fallback, request->stage_count);

@@ -89,6 +89,11 @@ void sl_check_rules(const struct sl_link *link, const struct sl_stage *stage, co
 /* Fails if an analysis that is said to hold would now find something else. */
 void sl_check_analyses(const struct sl_link *link, struct sl_stage *stage, const char *name);
 
+/* rewrite.c: the options that work on a module's words. */
+
+void sl_strip_inputs(struct sl_context *context, struct sl_request *request);
+void sl_rewrite_output(const struct sl_link *link, const struct sl_stage *stage);
+
 /* output.c */
 
 /* Shows a changed module to the pass hook, and checks it if that is asked for. */

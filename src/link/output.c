@@ -52,6 +52,7 @@ void sl_write_stages(struct sl_link *link)
     for (uint32_t i = 0; i < link->stage_count; i++) {
         const struct sl_stage *stage = &link->stages[i];
         write_stage(link, stage->m, &link->result->stages[i]);
+        sl_rewrite_output(link, stage);
         sl_check_rules(link, stage, stage->m->name, ran_all ? SL_ALL_FAULTS : SL_BROKEN_RULES);
     }
 }

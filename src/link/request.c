@@ -2,7 +2,10 @@
 
 #include "stage/kinds.h"
 
-enum { KNOWN_FLAGS = SPVLINK_CHECK_PASSES * 2 - 1 };
+enum {
+    KNOWN_FLAGS = (SPVLINK_CHECK_PASSES * 2 - 1) |
+                  (SPVLINK_PRESERVE_INTERFACE * 2 - SPVLINK_STRIP_NONSEMANTIC)
+};
 
 void sl_copy_sized(void *to, size_t size, const void *from)
 {

@@ -8,6 +8,7 @@ enum { SL_MOST_STAGES = 1 << 24 };
 
 struct sl_request {
     const spvlink_stage *stages;
+    const spvlink_stage *unstripped; /* as they were given */
     size_t stage_count;
     const spvlink_pipeline *pipelines; /* NULL: all the stages are one pipeline */
     size_t pipeline_count;

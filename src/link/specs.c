@@ -11,7 +11,8 @@ enum agreement { UNASKED, AGREED, OPEN };
 
 struct constant {
     struct sl_inst *inst;
-    uint32_t id;
+    uint32_t id;        /* SL_NONE without a SpecId */
+    bool stays_special; /* only its default changes */
     enum agreement agreement;
     uint64_t bits;
 };
@@ -30,8 +31,7 @@ static void find_constants(const struct sl_link *link, uint32_t index, struct st
     for (uint32_t i = 0; i < m->globals.count; i++) {
         struct sl_inst *inst = m->globals.items[i];
         if (inst->op < SpvOpSpecConstantTrue || inst->op > SpvOpSpecConstant ||
-            !sl_is_scalar(sl_type_of(m, inst)) ||
-            !sl_has_decoration(m, inst->id, SpvDecorationSpecId))
+            !sl_is_scalar(sl_type_of(m, inst)))
             continue;
         sl_push(&link->context->scratch, specs->constants,
                 (struct constant){.inst = inst,
@@ -103,6 +103,8 @@ static void vote(const struct sl_link *link, const struct sl_module *m,
         find_spec(specs->options.specs, specs->options.spec_count, m->stage, constant->id);
     if (!spec)
         spec = find_spec(options->specs, options->spec_count, m->stage, constant->id);
+    if (!sl_has_decoration(m, constant->inst->id, SpvDecorationSpecId))
+        spec = NULL;
     uint64_t bits = default_bits(m, constant->inst);
 
     if (spec && !convert(type, spec, &bits))
@@ -118,6 +120,8 @@ static void vote(const struct sl_link *link, const struct sl_module *m,
         constant->agreement == UNASKED || (constant->agreement == AGREED && constant->bits == bits);
     constant->agreement = is_given && agrees ? AGREED : OPEN;
     constant->bits = bits;
+    constant->stays_special |= (options->flags & SPVLINK_SET_SPEC_DEFAULTS) &&
+                               !(options->flags & SPVLINK_FIX_SPEC_DEFAULTS);
 }
 
 static bool has_id(const struct stage_specs *specs, uint32_t id)
@@ -155,7 +159,9 @@ static void fix_agreed(const struct sl_link *link, struct sl_stage *stage,
     SL_VECTOR(struct sl_fixed_constant) fixed = {0};
     for (uint32_t i = 0; i < specs->constants.count; i++) {
         const struct constant *constant = &specs->constants.items[i];
-        if (constant->agreement == AGREED)
+        if (constant->agreement == AGREED && constant->stays_special && !stage->m->left_alone)
+            sl_set_default(stage->m, constant->inst, constant->bits);
+        else if (constant->agreement == AGREED)
             sl_push(&link->context->scratch, fixed,
                     (struct sl_fixed_constant){constant->inst, constant->bits});
     }

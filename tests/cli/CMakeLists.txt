@@ -17,7 +17,7 @@ foreach(source ${sources})
 endforeach()
 add_custom_target(spvlink_cli_shaders ALL DEPENDS ${modules})
 
-foreach(suite link bad_input nothing_lost report check diagnose build sharing manifest usage)
+foreach(suite link ids bad_input nothing_lost report check diagnose build sharing manifest usage)
   spvlink_add_project_test(cli_${suite} test_${suite}.py)
 endforeach()
 spvlink_add_project_test(cli_build_verify test_build_verify.py slow)
