@@ -23,6 +23,7 @@ struct builder {
     /* While scanning. */
     uint32_t *first_edge, *targets;
     uint32_t instance, segment, next_callee, edge;
+    bool in_opaque;
 };
 
 static const struct sl_inst *call_at(const struct builder *b, uint32_t call)
@@ -125,24 +126,28 @@ static void add_instances(struct builder *b)
     }
 }
 
-static uint32_t add_root(struct builder *b, const struct sl_inst *variable, uint32_t instance,
-                         bool ordered)
+static SL_INLINE uint32_t add_root(struct builder *b, const struct sl_inst *variable,
+                                   uint32_t instance, bool ordered)
 {
     struct sl_flow *flow = b->flow;
-    const uint32_t place = flow->places.count;
-    sl_push(b->arena, flow->places,
-            (struct sl_place){.starts = sl_leaf(0),
-                              .root = flow->roots.count,
-                              .leaves = sl_pointee(b->m, variable)->leaves,
-                              .exact = true});
-    sl_push(b->arena, flow->roots,
-            (struct sl_root){.variable = variable,
-                             .instance = instance,
-                             .place = place,
-                             .written_in = SL_NONE,
-                             .home = SL_NONE,
-                             .ordered = ordered});
-    return place;
+    const uint32_t index = flow->places.count;
+    sl_reserve(b->arena, flow->places, (size_t)index + 1);
+    sl_reserve(b->arena, flow->roots, (size_t)flow->roots.count + 1);
+    struct sl_place *place = &flow->places.items[flow->places.count++];
+    place->starts = sl_leaf(0);
+    place->root = flow->roots.count;
+    place->leaves = sl_pointee(b->m, variable)->leaves;
+    place->exact = true;
+    place->start = 0;
+    struct sl_root *root = &flow->roots.items[flow->roots.count++];
+    root->variable = variable;
+    root->instance = instance;
+    root->place = index;
+    root->last_store = 0;
+    root->written_in = root->home = SL_NONE;
+    root->ordered = ordered;
+    root->escapes = root->crosses = false;
+    return index;
 }
 
 static uint32_t add_global_root(struct builder *b, const struct sl_inst *variable)
@@ -162,36 +167,34 @@ static uint32_t add_global_root(struct builder *b, const struct sl_inst *variabl
     }
 }
 
-static uint32_t global_place(struct builder *b, uint32_t instance, const struct sl_inst *variable)
+static SL_APART uint32_t global_place(struct builder *b, const struct sl_inst *variable)
 {
     struct sl_flow *flow = b->flow;
-    if (!flow->global_place[variable->id])
-        flow->global_place[variable->id] = add_global_root(b, variable);
-    const uint32_t place = flow->global_place[variable->id];
-    if (place && flow->instances.items[instance].in_opaque)
+    if (!flow->pointer_place[variable->id])
+        flow->pointer_place[variable->id] = add_global_root(b, variable);
+    const uint32_t place = flow->pointer_place[variable->id];
+    if (place && b->in_opaque)
         flow->roots.items[flow->places.items[place].root].ordered = false;
     return place;
 }
 
-static inline uint32_t place_in(struct builder *b, uint32_t instance, uint32_t pointer)
+static SL_INLINE uint32_t operand_place(struct builder *b, const struct sl_inst *inst, uint32_t at)
 {
-    const struct sl_inst *def = sl_def(b->m, pointer);
-    if (def->flags & SL_PLAIN)
-        return 0;
-    if (!(def->flags & SL_LOCAL))
-        return def->op == SpvOpVariable ? global_place(b, instance, def) : 0;
-    const uint32_t node = sl_node_of(b->flow, instance, def);
-    const bool has_place = sl_is_chain(def) || def->op == SpvOpVariable ||
-                           def->op == SpvOpCopyObject || def->op == SpvOpFunctionParameter;
-    return has_place && node != SL_NONE ? b->flow->nodes[node].link : 0;
+    const uint32_t id = inst->args[at] < b->m->ids.count ? inst->args[at] : 0;
+    const uint32_t place = b->flow->pointer_place[id];
+    if (place && !b->in_opaque)
+        return place;
+    const struct sl_inst *def = b->m->ids.items[id].def;
+    return def->op == SpvOpVariable && !(def->flags & SL_LOCAL) ? global_place(b, def) : place;
 }
 
-static inline uint32_t operand_place(struct builder *b, const struct sl_inst *inst, uint32_t at)
+static SL_INLINE uint32_t define_pointer(struct builder *b, const struct sl_inst *inst,
+                                         uint32_t place)
 {
-    return place_in(b, b->instance, inst->args[at]);
+    return b->flow->pointer_place[inst->id] = place;
 }
 
-static uint32_t chain_place(struct builder *b, const struct sl_inst *chain)
+static SL_APART uint32_t chain_place(struct builder *b, const struct sl_inst *chain)
 {
     const struct sl_module *m = b->m;
     const uint32_t base = operand_place(b, chain, 0);
@@ -217,41 +220,50 @@ static uint32_t chain_place(struct builder *b, const struct sl_inst *chain)
     return b->flow->places.count - 1;
 }
 
-static uint32_t add_access(struct builder *b, enum sl_access_kind kind, uint32_t node,
-                           uint32_t place)
+static SL_INLINE uint32_t add_access(struct builder *b, enum sl_access_kind kind, uint32_t node,
+                                     uint32_t place)
 {
     struct sl_flow *flow = b->flow;
     if (!place)
         return 0;
     const uint32_t index = flow->accesses.count;
-    struct sl_access access = {.kind = kind, .node = node, .place = place, .segment = b->segment};
-    struct sl_root *root = sl_root_of(flow, &access);
+    const uint32_t segment = b->segment;
+    struct sl_root *root = &flow->roots.items[flow->places.items[place].root];
+    const bool is_whole = kind == SL_ACCESS_STORE && place == root->place;
+    sl_reserve(b->arena, flow->accesses, (size_t)index + 1);
+    flow->accesses.count = index + 1;
+    /* Field by field, since a compound literal would be zeroed and then copied. */
+    struct sl_access *access = &flow->accesses.items[index];
+    access->kind = (uint8_t)kind;
+    access->is_whole = is_whole;
+    access->node = node;
+    access->place = place;
+    access->segment = segment;
+    access->prior = 0;
+    access->next = kind >= SL_ACCESS_STORE ? root->last_store : 0;
 
-    if (kind == SL_ACCESS_STORE && place == root->place) {
-        root->written_in = b->segment;
+    if (is_whole) {
+        root->written_in = segment;
         if (!root->last_store && !root->crosses)
-            root->home = b->segment;
-    } else if (root->written_in != b->segment) {
+            root->home = segment;
+    } else if (root->written_in != segment) {
         root->crosses = true;
     }
-    if (kind >= SL_ACCESS_STORE) {
-        access.next = root->last_store;
+    if (kind >= SL_ACCESS_STORE)
         root->last_store = index;
-    }
-    sl_push(b->arena, flow->accesses, access);
     return index;
 }
 
 static void read_outputs(struct builder *b, uint32_t node)
 {
-    const bool follows = b->output_reads_left >= b->outputs.count &&
-                         !b->flow->instances.items[b->instance].in_opaque;
+    const bool follows = b->output_reads_left >= b->outputs.count && !b->in_opaque;
     for (uint32_t i = 0; i < b->outputs.count; i++) {
         struct sl_root *root =
             &b->flow->roots.items[b->flow->places.items[b->outputs.items[i]].root];
         root->ordered &= follows;
         if (root->ordered)
-            (void)add_access(b, SL_ACCESS_OUTPUT, node, b->outputs.items[i]);
+            sl_push(b->arena, b->flow->output_reads,
+                    add_access(b, SL_ACCESS_OUTPUT, node, b->outputs.items[i]));
     }
     if (follows)
         b->output_reads_left -= b->outputs.count;
@@ -284,14 +296,18 @@ static void begin_segment(struct builder *b, uint32_t segment, uint32_t block)
         .instance = b->instance, .block = block, .first_access = b->flow->accesses.count};
 }
 
-static uint32_t scan_call(struct builder *b, const struct sl_inst *call, uint32_t node)
+static SL_APART uint32_t scan_call(struct builder *b, const struct sl_inst *call, uint32_t node)
 {
     if (b->opaque[sl_callee(b->cfg, call)]) {
         let_escape(b, call, 1);
         add_effect(b, node);
         return 0;
     }
-    b->targets[b->edge++] = b->flow->instances.items[b->next_callee].first_segment;
+    const struct sl_instance *callee = &b->flow->instances.items[b->next_callee];
+    for (uint32_t at = 1; callee->code[at].op == SpvOpFunctionParameter; at++)
+        b->flow->nodes[callee->first_node + at].link =
+            at < call->count ? operand_place(b, call, at) : 0;
+    b->targets[b->edge++] = callee->first_segment;
     begin_segment(b, b->segment + 1, sl_block_at(b->cfg, call));
     return b->next_callee++;
 }
@@ -321,7 +337,7 @@ static uint32_t scan_update(struct builder *b, const struct sl_inst *inst, uint3
     return read;
 }
 
-static uint32_t scan_other(struct builder *b, const struct sl_inst *inst, uint32_t node)
+static SL_APART uint32_t scan_other(struct builder *b, const struct sl_inst *inst, uint32_t node)
 {
     const uint32_t glsl_op = sl_glsl_op(b->m, inst);
     if (sl_is_interpolation(b->m, inst) && operand_place(b, inst, SL_EXT_FIRST))
@@ -338,36 +354,50 @@ static uint32_t scan_other(struct builder *b, const struct sl_inst *inst, uint32
     return 0;
 }
 
-static uint32_t scan_memory(struct builder *b, const struct sl_inst *inst, uint32_t node)
+static SL_INLINE bool is_volatile(const struct builder *b, const struct sl_inst *access,
+                                  uint32_t plain_count)
 {
-    const bool stores = inst->op == SpvOpStore;
-    const uint32_t access =
-        add_access(b, stores ? SL_ACCESS_STORE : SL_ACCESS_LOAD, node, operand_place(b, inst, 0));
-    if (stores && (inst->count > 2 || !(sl_arg_def(b->m, inst, SL_STORE_VALUE)->flags & SL_PLAIN)))
-        let_escape(b, inst, SL_STORE_VALUE);
-    if ((stores && !access) || sl_is_volatile(b->m, inst))
+    return (access->count > plain_count || b->m->has_volatile) && sl_is_volatile(b->m, access);
+}
+
+static SL_INLINE uint32_t scan_load(struct builder *b, const struct sl_inst *load, uint32_t node)
+{
+    if (is_volatile(b, load, 1))
+        add_effect(b, node);
+    return add_access(b, SL_ACCESS_LOAD, node, operand_place(b, load, 0));
+}
+
+static SL_INLINE uint32_t scan_store(struct builder *b, const struct sl_inst *store, uint32_t node)
+{
+    const uint32_t access = add_access(b, SL_ACCESS_STORE, node, operand_place(b, store, 0));
+    if (store->count > 2 || !(sl_def(b->m, store->args[SL_STORE_VALUE])->flags & SL_PLAIN))
+        let_escape(b, store, SL_STORE_VALUE);
+    if (!access || is_volatile(b, store, 2))
         add_effect(b, node);
     return access;
 }
 
 /* Returns the node's link. */
-static uint32_t scan(struct builder *b, const struct sl_inst *inst, uint32_t node)
+static SL_INLINE uint32_t scan(struct builder *b, const struct sl_inst *inst, uint32_t node)
 {
+    if (inst->op == SpvOpLoad)
+        return scan_load(b, inst, node);
+    if (sl_is_arithmetic(inst))
+        return 0;
+    if (inst->op == SpvOpStore)
+        return scan_store(b, inst, node);
     switch (inst->op) {
     case SpvOpVariable: {
         const uint32_t place = add_root(b, inst, b->instance, true);
         if (inst->count > SL_INITIALIZER)
             (void)add_access(b, SL_ACCESS_STORE, node, place);
-        return place;
+        return define_pointer(b, inst, place);
     }
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
-        return chain_place(b, inst);
+        return define_pointer(b, inst, chain_place(b, inst));
     case SpvOpCopyObject:
-        return operand_place(b, inst, 0);
-    case SpvOpLoad:
-    case SpvOpStore:
-        return scan_memory(b, inst, node);
+        return define_pointer(b, inst, operand_place(b, inst, 0));
     case SpvOpFunctionCall:
         return scan_call(b, inst, node);
     case SpvOpEmitVertex:
@@ -380,6 +410,15 @@ static uint32_t scan(struct builder *b, const struct sl_inst *inst, uint32_t nod
     }
 }
 
+static SL_APART void scan_run(struct builder *b, const struct sl_inst *inst, uint32_t node,
+                              uint32_t end)
+{
+    for (; node < end; node++, inst++) {
+        const uint32_t link = scan(b, inst, node);
+        b->flow->nodes[node] = (struct sl_node){b->instance, link};
+    }
+}
+
 static void scan_block(struct builder *b, const struct sl_instance *instance, uint32_t index)
 {
     const struct sl_cfg *cfg = b->cfg;
@@ -387,13 +426,12 @@ static void scan_block(struct builder *b, const struct sl_instance *instance, ui
     const uint32_t first_edge = cfg->first_edge[index];
     const uint32_t end_edge = cfg->first_edge[index + 1];
     begin_segment(b, sl_first_segment(b->flow, b->instance, index), index);
-    const struct sl_inst *end = sl_terminator(cfg, index) - (block->merge != SL_NONE);
-    for (const struct sl_inst *inst = sl_label(cfg, index) + 1; inst < end; inst++) {
-        if (sl_is_arithmetic(inst))
-            continue;
-        const uint32_t node = sl_node_in(instance, inst);
-        b->flow->nodes[node].link = scan(b, inst, node);
-    }
+    const struct sl_node blank = {b->instance, 0};
+    const uint32_t shift = instance->first_node - instance->first;
+    const uint32_t end = block->last - (block->merge != SL_NONE) + shift;
+    struct sl_node *nodes = b->flow->nodes;
+    nodes[block->first + shift] = nodes[end] = nodes[block->last + shift] = blank;
+    scan_run(b, sl_label(cfg, index) + 1, block->first + 1 + shift, end);
 
     /* No branch leads to a function's first block. */
     for (uint32_t edge = first_edge; edge < end_edge; edge++)
@@ -409,11 +447,12 @@ static void scan_instance(struct builder *b)
     const struct sl_function *function = &b->cfg->functions[instance->function];
     struct sl_node *nodes = flow->nodes + instance->first_node;
 
-    for (uint32_t i = 0; i < instance->size; i++)
-        nodes[i] = (struct sl_node){b->instance, 0};
-    for (uint32_t i = 1; instance->code[i].op == SpvOpFunctionParameter; i++)
-        nodes[i].link =
-            place_in(b, instance->caller, sl_argument(flow, b->instance, &instance->code[i]));
+    b->in_opaque = instance->in_opaque;
+    nodes[0] = nodes[instance->size - 1] = (struct sl_node){b->instance, 0};
+    for (uint32_t i = 1; instance->code[i].op == SpvOpFunctionParameter; i++) {
+        const uint32_t place = instance->call == SL_NONE ? 0 : nodes[i].link; /* see scan_call */
+        nodes[i] = (struct sl_node){b->instance, define_pointer(b, &instance->code[i], place)};
+    }
     for (uint32_t block = function->first_block; block < function->end_block; block++)
         scan_block(b, instance, block);
 
@@ -443,7 +482,7 @@ static void add_outputs(struct builder *b)
     for (uint32_t i = 0; i < b->m->globals.count; i++) {
         const struct sl_inst *inst = b->m->globals.items[i];
         if (inst->op == SpvOpVariable && inst->args[SL_STORAGE] == SpvStorageClassOutput) {
-            const uint32_t place = place_in(b, 0, inst->id);
+            const uint32_t place = global_place(b, inst);
             sl_push(b->arena, b->outputs, place);
         }
     }
@@ -469,12 +508,12 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
 
     flow->nodes = sl_array(arena, struct sl_node, flow->node_count);
     flow->segments = sl_array(arena, struct sl_segment, b.segment_count + 1);
-    flow->global_place = sl_zeroed(arena, uint32_t, m->ids.count);
+    flow->pointer_place = sl_zeroed(arena, uint32_t, m->ids.count);
     b.first_edge = sl_array(arena, uint32_t, b.segment_count + 1);
     b.targets = sl_array(arena, uint32_t, b.edge_count);
-    sl_reserve(arena, flow->roots, 32);
-    sl_reserve(arena, flow->places, 48 + flow->node_count / 16);
-    sl_reserve(arena, flow->accesses, 48 + flow->node_count / 8);
+    sl_reserve(arena, flow->roots, 32 + flow->instances.count * 3);
+    sl_reserve(arena, flow->places, 48 + flow->node_count / 5);
+    sl_reserve(arena, flow->accesses, 48 + flow->node_count / 5 * 2);
     sl_push(arena, flow->places, (struct sl_place){.root = SL_NONE});
     sl_push(arena, flow->accesses, (struct sl_access){.kind = SL_ACCESS_INITIAL});
     add_outputs(&b);

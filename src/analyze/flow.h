@@ -52,7 +52,8 @@ enum sl_access_kind {
 };
 
 struct sl_access {
-    enum sl_access_kind kind;
+    uint8_t kind;  /* enum sl_access_kind */
+    bool is_whole; /* a store to all of its root */
     uint32_t node; /* for a phi: its first entry in `phi_operands` */
     uint32_t place, segment;
     uint32_t prior; /* the store or phi that reaches it, if the root is ordered */
@@ -84,9 +85,10 @@ struct sl_flow {
     SL_VECTOR(struct sl_place) places;    /* the first stands for unknown memory */
     SL_VECTOR(struct sl_access) accesses; /* by segment; phis follow */
     sl_words phi_operands;                /* accesses, in the order of the segment's sources */
+    sl_words output_reads;                /* the accesses that are SL_ACCESS_OUTPUT */
     sl_words effects;                     /* nodes that are live whatever else is */
     uint32_t *instance_counts;            /* by function */
-    uint32_t *global_place;               /* by id */
+    uint32_t *pointer_place; /* by id; a local pointer's is that of the instance scanned last */
 };
 
 /* Lives in scratch memory. Without `expand` every function is opaque. */
@@ -157,7 +159,7 @@ static inline struct sl_root *sl_root_of(const struct sl_flow *flow, const struc
 /* SL_NONE if the code does not use that global variable. */
 static inline uint32_t sl_global_root(const struct sl_flow *flow, uint32_t id)
 {
-    return flow->places.items[flow->global_place[id]].root;
+    return flow->places.items[flow->pointer_place[id]].root;
 }
 
 /* The operand of the call that a parameter of an expanded instance stands for; 0 for none. */

@@ -8,24 +8,10 @@ static struct sl_arena *arena_of(const struct sl_liveness *live)
     return &live->m->context->scratch;
 }
 
-static void add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh)
+void sl_add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh)
 {
     sl_push(arena_of(live), live->reasons,
             (struct sl_reason){fresh, item, live->cause, live->guard});
-}
-
-static SL_INLINE void need(struct sl_liveness *live, uint32_t item, sl_mask lanes)
-{
-    const sl_mask fresh = sl_without(lanes, live->lanes[item]);
-    if (!sl_any(fresh))
-        return;
-    live->lanes[item] = sl_or(live->lanes[item], fresh);
-    if (live->is_settled[item]) {
-        live->is_settled[item] = false;
-        sl_push(arena_of(live), live->pending, item);
-    } else if (live->explains) {
-        add_reason(live, item, fresh);
-    }
 }
 
 static inline const struct sl_instance *instance_at(const struct sl_liveness *live, uint32_t index)
@@ -37,7 +23,7 @@ static SL_INLINE void need_value(struct sl_liveness *live, const struct sl_insta
                                  const struct sl_inst *value, sl_mask lanes)
 {
     if (sl_is_in(in, value))
-        need(live, sl_node_in(in, value), lanes);
+        sl_need(live, sl_node_in(in, value), lanes);
 }
 
 static inline void want(struct sl_liveness *live, uint32_t at)
@@ -48,14 +34,22 @@ static inline void want(struct sl_liveness *live, uint32_t at)
 
 static void activate(struct sl_liveness *live, uint32_t instance);
 
-static void guard(struct sl_liveness *live, const struct sl_instance *in, uint32_t at)
+/* Nothing but pointers and handles: any number can be stood in for. */
+static inline void guard_call(struct sl_liveness *live, const struct sl_instance *in,
+                              const struct sl_inst *call)
+{
+    for (uint32_t i = 1; i < call->count; i++) {
+        const struct sl_inst *operand = sl_def(live->m, call->args[i]);
+        if (!(operand->flags & SL_PLAIN) && sl_is_in(in, operand) &&
+            !(sl_guards_itself(operand) && live->kept[sl_index(live->m, operand)]))
+            sl_need(live, sl_node_in(in, operand), sl_first(operand->leaves));
+    }
+}
+
+static void guard_operands(struct sl_liveness *live, const struct sl_instance *in,
+                           const struct sl_inst *inst)
 {
     const struct sl_module *m = live->m;
-    const struct sl_inst *inst = &in->code[at - in->first];
-    const uint32_t node = sl_node_in(in, inst);
-    if (live->is_skipped && live->is_skipped[node])
-        return;
-    live->guard = at;
     /* No mask of its lanes would suit every instance. */
     const bool needs_all = sl_is_partial(inst) && live->flow->instance_counts[in->function] > 1;
     sl_for_each_id (i, inst) {
@@ -66,6 +60,19 @@ static void guard(struct sl_liveness *live, const struct sl_instance *in, uint32
         if (inst->op == SpvOpBranchConditional)
             break; /* the rest are labels */
     }
+}
+
+static inline void guard(struct sl_liveness *live, const struct sl_instance *in, uint32_t at)
+{
+    const struct sl_inst *inst = &in->code[at - in->first];
+    const uint32_t node = in->first_node + at - in->first;
+    if (live->is_skipped && live->is_skipped[node])
+        return;
+    live->guard = at;
+    if (inst->op == SpvOpFunctionCall)
+        guard_call(live, in, inst);
+    else
+        guard_operands(live, in, inst);
     live->guard = SL_NONE;
     if (inst->op == SpvOpFunctionCall && live->flow->nodes[node].link)
         activate(live, live->flow->nodes[node].link);
@@ -77,19 +84,29 @@ static void activate(struct sl_liveness *live, uint32_t instance)
     if (live->is_active[instance])
         return;
     const struct sl_instance *in = &live->flow->instances.items[instance];
-    const bool is_first = !live->active[in->function];
     live->is_active[instance] = true;
     live->earlier[instance] = live->active[in->function];
     live->active[in->function] = instance + 1;
 
     want(live, in->first);
-    for (uint32_t at = in->first; !is_first && at < in->first + in->size; at++)
-        if (live->kept[at] && !sl_is_arithmetic(&live->m->code.items[at]))
-            guard(live, in, at);
+    for (uint32_t i = live->last_guarded[in->function]; i; i = live->guarded.items[i - 1].earlier)
+        guard(live, in, live->guarded.items[i - 1].at);
     if (in->call != SL_NONE) {
         want(live, in->call);
-        activate(live, in->caller);
+        if (!live->is_active[in->caller])
+            activate(live, in->caller);
     }
+}
+
+static void guard_everywhere(struct sl_liveness *live, uint32_t function, uint32_t at)
+{
+    if (live->flow->instance_counts[function] > 1 || !live->active[function]) {
+        sl_push(arena_of(live), live->guarded,
+                (struct sl_guarded){at, live->last_guarded[function]});
+        live->last_guarded[function] = live->guarded.count;
+    }
+    for (uint32_t i = live->active[function]; i; i = live->earlier[i - 1])
+        guard(live, instance_at(live, i - 1), at);
 }
 
 static void keep(struct sl_liveness *live, uint32_t at)
@@ -101,19 +118,21 @@ static void keep(struct sl_liveness *live, uint32_t at)
     if (!live->control.block_is_live[block])
         sl_need_block(&live->control, block);
 
+    if (inst->op == SpvOpFunction) {
+        sl_need_construct(&live->control, inst);
+        return;
+    }
     if (inst->op == SpvOpPhi) {
         for (uint32_t i = 1; i < inst->count; i += 2)
             want(live, cfg->blocks[sl_block_named(cfg, inst->args[i])].last);
-    } else if (inst->op == SpvOpFunction ||
-               ((inst->flags & SL_TERMINATOR) && cfg->blocks[block].merge != SL_NONE)) {
+    } else if ((inst->flags & SL_TERMINATOR) && cfg->blocks[block].merge != SL_NONE) {
         sl_need_construct(&live->control, inst);
     } else if (inst->leaves > 1 && sl_is_partial(inst) &&
                live->flow->instance_counts[cfg->blocks[block].function] == 1) {
         sl_push(arena_of(live), live->partial, at);
     }
     if (!sl_is_arithmetic(inst) && inst->id_args && inst->op != SpvOpBranch)
-        for (uint32_t i = live->active[cfg->blocks[block].function]; i; i = live->earlier[i - 1])
-            guard(live, instance_at(live, i - 1), at);
+        guard_everywhere(live, cfg->blocks[block].function, at);
 }
 
 static inline void keep_wanted(struct sl_liveness *live)
@@ -125,19 +144,29 @@ static inline void keep_wanted(struct sl_liveness *live)
     }
 }
 
-static void need_memory(struct sl_liveness *live, const struct sl_access *reader, sl_mask leaves)
+void sl_enter_block(struct sl_liveness *live, uint32_t instance, uint32_t block)
+{
+    if (!live->is_active[instance])
+        activate(live, instance);
+    if (!live->control.block_is_live[block])
+        sl_need_block(&live->control, block);
+    keep_wanted(live);
+}
+
+static inline void need_memory(struct sl_liveness *live, const struct sl_access *reader,
+                               sl_mask leaves)
 {
     const uint32_t root = sl_place_of(live->flow, reader)->root;
     if (reader->kind == SL_ACCESS_LOAD)
         live->read[root] = sl_or(live->read[root], leaves);
     if (!live->flow->roots.items[root].ordered)
-        need(live, live->first_root + root, leaves);
+        sl_need(live, live->first_root + root, leaves);
     else if (reader->prior)
-        need(live, live->first_access + reader->prior, leaves);
+        sl_need(live, live->first_access + reader->prior, leaves);
 }
 
-static void follow_load(struct sl_liveness *live, uint32_t node, const struct sl_inst *inst,
-                        sl_mask lanes)
+void sl_follow_load(struct sl_liveness *live, uint32_t node, const struct sl_inst *inst,
+                    sl_mask lanes)
 {
     const struct sl_access *load = &live->flow->accesses.items[live->flow->nodes[node].link];
     const struct sl_place *place = sl_place_of(live->flow, load);
@@ -220,7 +249,7 @@ void sl_follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         follow_phi(live, instance, inst, lanes);
         break;
     case SpvOpLoad:
-        follow_load(live, node, inst, lanes);
+        sl_follow_load(live, node, inst, lanes);
         break;
     case SpvOpStore:
     case SpvOpReturnValue:
@@ -238,15 +267,16 @@ void sl_follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         if ((inst->flags & (SL_HARMLESS | SL_LANEWISE)) || inst->op == SpvOpVectorInsertDynamic)
             follow_operands(live, in, inst, lanes, unselected_operand(live, instance, inst));
         else if ((inst->flags & SL_READS_QUERY) || sl_is_interpolation(m, inst))
-            follow_load(live, node, inst, lanes);
+            sl_follow_load(live, node, inst, lanes);
     }
     keep_wanted(live);
 }
 
-static void follow_store(struct sl_liveness *live, const struct sl_access *store, sl_mask leaves)
+static inline void follow_store(struct sl_liveness *live, const struct sl_access *store,
+                                sl_mask leaves)
 {
     if (!live->values->skipped[store->segment])
-        need(live, store->node, sl_lanes_in_place(sl_place_of(live->flow, store), leaves));
+        sl_need(live, store->node, sl_lanes_in_place(sl_place_of(live->flow, store), leaves));
 }
 
 static void follow_access(struct sl_liveness *live, const struct sl_access *access, sl_mask leaves)
@@ -255,9 +285,11 @@ static void follow_access(struct sl_liveness *live, const struct sl_access *acce
     if (access->kind != SL_ACCESS_PHI) {
         const struct sl_place *place = sl_place_of(flow, access);
         follow_store(live, access, leaves);
-        if (place->exact && !(sl_inst_of(flow, access->node)->flags & SL_WRITES_QUERY))
-            leaves = sl_without(leaves, sl_place_leaves(place));
-        need_memory(live, access, leaves);
+        if (place->exact && (access->kind == SL_ACCESS_STORE ||
+                             !(sl_inst_of(flow, access->node)->flags & SL_WRITES_QUERY)))
+            leaves = sl_without(leaves, sl_range(place->start, place->leaves));
+        if (access->prior)
+            sl_need(live, live->first_access + access->prior, leaves);
         return;
     }
     const struct sl_vertex *vertex = &flow->graph.vertices[access->segment];
@@ -265,7 +297,7 @@ static void follow_access(struct sl_liveness *live, const struct sl_access *acce
         const uint32_t operand = flow->phi_operands.items[access->node + i];
         const uint32_t source = flow->graph.sources[vertex->first_source + i];
         if (operand && sl_edge_runs(live->values, source, access->segment))
-            need(live, live->first_access + operand, leaves);
+            sl_need(live, live->first_access + operand, leaves);
     }
 }
 
@@ -293,7 +325,7 @@ void sl_demand_node(struct sl_liveness *live, uint32_t node)
     const bool passes_on = inst->op == SpvOpStore || inst->op == SpvOpReturnValue;
     const struct sl_inst *value =
         passes_on ? sl_arg_def(live->m, inst, inst->op == SpvOpStore) : inst;
-    need(live, node, sl_first(SL_MAX(value->leaves, 1)));
+    sl_need(live, node, sl_first(SL_MAX(value->leaves, 1)));
 }
 
 void sl_keep_stores(struct sl_liveness *live, uint32_t root)
@@ -318,11 +350,11 @@ void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands)
         if (root->escapes)
             live->read[r] = sl_place_leaves(&flow->places.items[root->place]);
         if (!root->ordered)
-            need(live, live->first_root + r, sl_or(demands[r], live->read[r]));
+            sl_need(live, live->first_root + r, sl_or(demands[r], live->read[r]));
     }
-    for (uint32_t i = 0; i < flow->accesses.count; i++) {
-        const struct sl_access *access = &flow->accesses.items[i];
-        if (access->kind == SL_ACCESS_OUTPUT && !live->values->skipped[access->segment])
+    for (uint32_t i = 0; i < flow->output_reads.count; i++) {
+        const struct sl_access *access = &flow->accesses.items[flow->output_reads.items[i]];
+        if (!live->values->skipped[access->segment])
             need_memory(live, access, demands[sl_place_of(flow, access)->root]);
     }
 }
@@ -369,7 +401,8 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
     live->read = live->lanes + items;
     live->is_settled = sl_zeroed(arena, bool, items);
     memset(live->is_settled + flow->node_count, !explains, items - flow->node_count);
-    live->active = sl_zeroed(arena, uint32_t, flow->cfg->function_count);
+    live->active = sl_zeroed(arena, uint32_t, (size_t)flow->cfg->function_count * 2);
+    live->last_guarded = live->active + flow->cfg->function_count;
     live->earlier = sl_array(arena, uint32_t, flow->instances.count);
     live->is_active = sl_zeroed(arena, bool, flow->instances.count);
     sl_reserve(arena, live->pending, 64);

@@ -18,6 +18,12 @@ struct sl_reason {
     uint32_t guard; /* the instruction that needs the item in order to run, or SL_NONE */
 };
 
+/* A kept instruction whose guard every instance of its function needs. */
+struct sl_guarded {
+    uint32_t at;
+    uint32_t earlier; /* the function's one before it, plus 1 */
+};
+
 struct sl_liveness {
     const struct sl_module *m;
     const struct sl_flow *flow;
@@ -42,6 +48,8 @@ struct sl_liveness {
     uint32_t *active;  /* by function: its newest live instance, plus 1 */
     uint32_t *earlier; /* by instance: the one that was live before it, plus 1 */
     bool *is_active;
+    SL_VECTOR(struct sl_guarded) guarded;
+    uint32_t *last_guarded; /* by function, plus 1 */
     uint32_t cause, guard, next_reason;
 };
 
@@ -55,6 +63,25 @@ void sl_keep_stores(struct sl_liveness *live, uint32_t root);
 /* Passes on those lanes of an item, or of an item that is a node, to what it needs. */
 void sl_follow(struct sl_liveness *live, uint32_t item, sl_mask lanes);
 void sl_follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes);
+void sl_follow_load(struct sl_liveness *live, uint32_t node, const struct sl_inst *inst,
+                    sl_mask lanes);
+/* Something in that block of that instance is live. */
+void sl_enter_block(struct sl_liveness *live, uint32_t instance, uint32_t block);
+void sl_add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh);
+
+static SL_INLINE void sl_need(struct sl_liveness *live, uint32_t item, sl_mask lanes)
+{
+    const sl_mask fresh = sl_without(lanes, live->lanes[item]);
+    if (!sl_any(fresh))
+        return;
+    live->lanes[item] = sl_or(live->lanes[item], fresh);
+    if (live->is_settled[item]) {
+        live->is_settled[item] = false;
+        sl_push(&live->m->context->scratch, live->pending, item);
+    } else if (live->explains) {
+        sl_add_reason(live, item, fresh);
+    }
+}
 
 /* solve.c: follows every demand to its end. */
 void sl_solve_liveness(struct sl_liveness *live);

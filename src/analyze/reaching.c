@@ -133,23 +133,24 @@ static void place_phis(struct sl_flow *flow)
 
 /* The root's newest store among those that dominate the segment. Stores of
  * subtrees that the walk has left are skipped, each only once. */
-static uint32_t reaching(const struct sl_flow *flow, uint32_t *newest, uint32_t segment)
+static SL_INLINE uint32_t reaching(const struct sl_access *accesses, const struct sl_graph *graph,
+                                   uint32_t store, uint32_t segment)
 {
-    const struct sl_access *accesses = flow->accesses.items;
-    while (*newest && !sl_dominates(&flow->graph, accesses[*newest].segment, segment))
-        *newest = accesses[*newest].prior;
-    return *newest;
+    while (store && accesses[store].segment != segment &&
+           !sl_dominates(graph, accesses[store].segment, segment))
+        store = accesses[store].prior;
+    return store;
 }
 
-static void visit(struct sl_flow *flow, uint32_t *newest, uint32_t index)
+/* `newest` is by root, and SL_NONE for one without order. */
+static SL_INLINE void visit(const struct sl_flow *flow, uint32_t *newest, uint32_t index)
 {
     struct sl_access *access = &flow->accesses.items[index];
-    const uint32_t root = sl_place_of(flow, access)->root;
-    if (!flow->roots.items[root].ordered)
+    uint32_t *store = &newest[sl_place_of(flow, access)->root];
+    if (*store == SL_NONE)
         return;
-    access->prior = reaching(flow, &newest[root], access->segment);
-    if (access->kind >= SL_ACCESS_STORE)
-        newest[root] = index;
+    access->prior = reaching(flow->accesses.items, &flow->graph, *store, access->segment);
+    *store = access->kind >= SL_ACCESS_STORE ? index : access->prior;
 }
 
 void sl_find_reaching_stores(struct sl_flow *flow)
@@ -157,7 +158,9 @@ void sl_find_reaching_stores(struct sl_flow *flow)
     const struct sl_graph *graph = &flow->graph;
     if (flow->cfg->has_choices || flow->cfg->block_count > flow->cfg->function_count)
         place_phis(flow);
-    uint32_t *newest = sl_zeroed(&flow->m->context->scratch, uint32_t, flow->roots.count);
+    uint32_t *newest = sl_array(&flow->m->context->scratch, uint32_t, flow->roots.count);
+    for (uint32_t r = 0; r < flow->roots.count; r++)
+        newest[r] = flow->roots.items[r].ordered ? 0 : SL_NONE;
     const struct sl_access *accesses = flow->accesses.items;
 
     for (uint32_t i = 0; i < graph->reached; i++) {
@@ -165,14 +168,17 @@ void sl_find_reaching_stores(struct sl_flow *flow)
         const struct sl_segment *segment = &flow->segments[s];
         for (uint32_t phi = segment->last_phi; phi; phi = accesses[phi].next)
             visit(flow, newest, phi);
-        for (uint32_t index = segment->first_access; index < segment[1].first_access; index++)
+        for (uint32_t index = segment->first_access, end = segment[1].first_access; index < end;
+             index++)
             visit(flow, newest, index);
 
         for (uint32_t edge = graph->first_edge[s]; edge < graph->first_edge[s + 1]; edge++) {
             uint32_t phi = flow->segments[graph->targets[edge]].last_phi;
-            for (; phi; phi = accesses[phi].next)
-                flow->phi_operands.items[accesses[phi].node + graph->source_index[edge]] =
-                    reaching(flow, &newest[sl_place_of(flow, &accesses[phi])->root], s);
+            for (; phi; phi = accesses[phi].next) {
+                uint32_t *store = &newest[sl_place_of(flow, &accesses[phi])->root];
+                *store = reaching(accesses, graph, *store, s);
+                flow->phi_operands.items[accesses[phi].node + graph->source_index[edge]] = *store;
+            }
         }
     }
 }

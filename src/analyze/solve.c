@@ -4,21 +4,33 @@
  * uses, so their lanes are complete and they are followed once. Whatever gains lanes after the
  * walk has passed it, and every access, is pending and is followed at once. An explanation needs
  * the shortest chains, so it goes breadth first instead.
+ *
+ * The walk follows the common instructions itself, to the same end as sl_follow_node. It has yet
+ * to reach their operands, which therefore need only their lanes.
  */
 #include "analyze/lanes.h"
 #include "analyze/liveness.h"
 
+/* The walk follows values of fewer leaves, and with fewer operands, than this. */
+enum { SHORT = 32 };
+
 /* One instance's part of the tables, by offset in its function. */
 struct walk {
     struct sl_liveness *live;
-    struct sl_instance in;
-    uint32_t instance;
+    const struct sl_id *ids;
+    const struct sl_inst *code;
     sl_mask *lanes;
     bool *kept, *is_settled;
     const struct sl_node *nodes;
+    size_t size;
+    uint32_t id_count, instance, first_node;
+    bool is_only_instance;
 };
 
-static void follow_pending(struct sl_liveness *live)
+/* How arithmetic reads its operands: quick ways to what sl_operand_lanes gives. */
+enum rule { SAME_LANES, PICKED_LANES, JOINED_LANES, SHUFFLED_LANES, WHOLE_OPERANDS };
+
+static SL_APART void follow_pending(struct sl_liveness *live)
 {
     while (live->pending.count) {
         const uint32_t item = live->pending.items[--live->pending.count];
@@ -27,74 +39,174 @@ static void follow_pending(struct sl_liveness *live)
     }
 }
 
-/* The walk has yet to reach the operands, so they need only their lanes. Returns false if one
- * lies after its user, as in an invalid module. */
-static SL_INLINE bool apply_rule(const struct walk *w, const struct sl_module *m, size_t own,
-                                 enum sl_lane_rule rule)
+static SL_INLINE const struct sl_inst *def_of(const struct walk *w, uint32_t id)
 {
-    const struct sl_inst *inst = &w->in.code[own];
+    return w->ids[id < w->id_count ? id : 0].def;
+}
+
+static SL_INLINE size_t offset_of(const struct walk *w, const struct sl_inst *inst)
+{
+    return ((uintptr_t)inst - (uintptr_t)w->code) / sizeof *inst;
+}
+
+static SL_INLINE uint64_t all_lanes(const struct sl_inst *value)
+{
+    return (UINT64_C(1) << value->leaves % 64) - 1;
+}
+
+static SL_INLINE uint64_t ruled_lanes(enum rule rule, const struct sl_inst *inst,
+                                      const struct sl_inst *operand, uint64_t lanes,
+                                      uint32_t leaves_before)
+{
+    switch (rule) {
+    case SAME_LANES:
+        return operand->leaves == inst->leaves ? lanes : all_lanes(operand);
+    case PICKED_LANES:
+        return lanes << inst->args[1] * inst->leaves % 64;
+    case JOINED_LANES:
+        return lanes >> leaves_before % 64 & all_lanes(operand);
+    case SHUFFLED_LANES:
+        return sl_shuffled_lanes(inst, lanes, leaves_before) & all_lanes(operand);
+    default:
+        return all_lanes(operand);
+    }
+}
+
+/* A rule is a constant in each call, which leaves only its code. Returns false if an operand
+ * lies after its user, as in an invalid module. */
+static SL_INLINE bool apply_rule(const struct walk *w, size_t own, enum rule rule)
+{
+    const struct sl_inst *inst = &w->code[own];
     const uint64_t lanes = w->lanes[own].low;
     uint32_t leaves_before = 0;
     for (uint32_t id_args = inst->id_args; id_args; id_args &= id_args - 1) {
-        const struct sl_inst *operand = sl_def(m, inst->args[sl_lowest_bit(id_args)]);
-        const size_t offset = sl_offset_in(&w->in, operand);
+        const struct sl_inst *operand = def_of(w, inst->args[sl_lowest_bit(id_args)]);
+        const size_t offset = offset_of(w, operand);
         if (offset < own)
-            w->lanes[offset].low |= sl_ruled_lanes(rule, inst, operand, lanes, leaves_before);
-        else if (offset < w->in.size)
+            w->lanes[offset].low |= ruled_lanes(rule, inst, operand, lanes, leaves_before);
+        else if (offset < w->size)
             return false;
         leaves_before += operand->leaves;
     }
     return true;
 }
 
-/* A rule is a constant in each call, which leaves only its code. */
-static SL_INLINE bool follow_by_rule(const struct walk *w, const struct sl_module *m, size_t own,
-                                     bool is_only_instance)
+static SL_INLINE bool follow_arithmetic(const struct walk *w, size_t own)
 {
-    const struct sl_inst *inst = &w->in.code[own];
-    switch (sl_lane_rule_of(m, inst)) {
-    case SL_SAME_LANES:
-        return apply_rule(w, m, own, SL_SAME_LANES);
-    case SL_PICKED_LANES:
-        return apply_rule(w, m, own, SL_PICKED_LANES);
-    case SL_JOINED_LANES:
-        return apply_rule(w, m, own, SL_JOINED_LANES);
-    case SL_SHUFFLED_LANES:
-        return apply_rule(w, m, own, SL_SHUFFLED_LANES);
-    case SL_WHOLE_OPERANDS:
-        /* A load or a chain has to be guarded in every live instance. */
-        return (is_only_instance || sl_is_arithmetic(inst)) &&
-               apply_rule(w, m, own, SL_WHOLE_OPERANDS);
+    const struct sl_inst *inst = &w->code[own];
+    if ((inst->count | inst->leaves) >= SHORT || (inst->flags & SL_OVERLAID))
+        return false;
+    if (inst->flags & SL_LANEWISE)
+        return inst->op != SpvOpSelect && apply_rule(w, own, SAME_LANES);
+    switch (inst->op) {
+    case SpvOpCompositeExtract: {
+        const uint32_t whole = def_of(w, def_of(w, inst->args[0])->type)->op;
+        return inst->count == 2 && (whole == SpvOpTypeVector || whole == SpvOpTypeMatrix) &&
+               apply_rule(w, own, PICKED_LANES);
+    }
+    case SpvOpCompositeConstruct:
+        return apply_rule(w, own, JOINED_LANES);
+    case SpvOpVectorShuffle:
+        return apply_rule(w, own, SHUFFLED_LANES);
+    case SpvOpDot:
+    case SpvOpBitcast:
+    case SpvOpExtInst:
+        return inst->leaves == 1 && apply_rule(w, own, WHOLE_OPERANDS);
     default:
         return false;
     }
 }
 
-/* Walks a live block down from `end` for as long as rules suffice, which is most of any shader.
- * Returns the offset after the first instruction that needs more, or `first`. */
-static size_t walk_by_rules(const struct walk *walk, size_t first, size_t end)
+/* The pointer that a load, store or chain starts from. False if the other instances have to
+ * be told. */
+static SL_INLINE bool guard_pointer(const struct walk *w, size_t own)
 {
-    const struct walk w = *walk;
-    const struct sl_module *m = w.live->m;
-    const bool is_only_instance = !w.live->earlier[w.live->active[w.in.function] - 1];
-    for (; end > first; w.is_settled[--end] = true) {
-        const size_t own = end - 1;
-        const struct sl_inst *inst = &w.in.code[own];
-        if (!sl_any(w.lanes[own])) {
-            if (inst->op == SpvOpFunctionCall)
-                break;
-            continue;
-        }
-        if (!follow_by_rule(&w, m, own, is_only_instance))
-            break;
-        w.kept[own] = true;
-        if (inst->op == SpvOpLoad && w.nodes[own].link)
-            break;
-    }
-    return end;
+    const struct sl_inst *pointer = def_of(w, w->code[own].args[0]);
+    const size_t offset = offset_of(w, pointer);
+    if (offset >= own)
+        return offset >= w->size;
+    w->lanes[offset].low |= 1;
+    return (w->is_only_instance || sl_guards_itself(pointer)) && pointer->leaves == 1;
 }
 
-static inline void follow_if_needed(struct sl_liveness *live, uint32_t node)
+static SL_INLINE bool guard_chain(const struct walk *w, size_t own)
+{
+    const struct sl_inst *chain = &w->code[own];
+    for (uint32_t at = 1; at < chain->count; at++) {
+        const struct sl_inst *index = def_of(w, chain->args[at]);
+        const size_t offset = offset_of(w, index);
+        if (offset >= w->size)
+            continue;
+        if (offset >= own || !w->is_only_instance)
+            return false;
+        w->lanes[offset].low |= all_lanes(index);
+    }
+    return guard_pointer(w, own);
+}
+
+/* For a store or a return, which passes its lanes on to a value. */
+static SL_INLINE bool pass_on(const struct walk *w, size_t own, uint32_t id)
+{
+    const struct sl_inst *value = def_of(w, id);
+    const size_t offset = offset_of(w, value);
+    if (offset < own)
+        w->lanes[offset] = sl_or(w->lanes[offset], w->lanes[own]);
+    return (offset < own || offset >= w->size) && (value->flags & SL_PLAIN);
+}
+
+/* Most loads read what one store wrote, and need no access in between. */
+static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t link)
+{
+    struct sl_liveness *live = w->live;
+    const struct sl_flow *flow = live->flow;
+    const struct sl_access *load = &flow->accesses.items[link];
+    const struct sl_access *store = &flow->accesses.items[load->prior];
+    const struct sl_place *place = sl_place_of(flow, load);
+    if (store->is_whole && place->exact && !live->values->skipped[store->segment]) {
+        const sl_mask leaves = place->start ? sl_up(w->lanes[own], place->start) : w->lanes[own];
+        live->read[place->root] = sl_or(live->read[place->root], leaves);
+        sl_need(live, store->node, leaves);
+    } else {
+        sl_follow_load(live, w->first_node + (uint32_t)own, &w->code[own], w->lanes[own]);
+    }
+    if (live->pending.count)
+        follow_pending(live);
+}
+
+/* In a live block of a live instance, where what is kept has been guarded. Returns false if
+ * sl_follow_node has to do it. */
+static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
+{
+    const struct sl_inst *inst = &w->code[own];
+    if (inst->op == SpvOpLoad) {
+        if (!w->kept[own] && (inst->count > 1 || !guard_pointer(w, own)))
+            return false;
+        w->kept[own] = true;
+        if (w->nodes[own].link)
+            follow_load(w, own, w->nodes[own].link);
+        return true;
+    }
+    if (sl_is_arithmetic(inst))
+        return follow_arithmetic(w, own);
+    switch (inst->op) {
+    case SpvOpStore:
+        return inst->count == 2 && pass_on(w, own, inst->args[SL_STORE_VALUE]) &&
+               (w->kept[own] || guard_pointer(w, own));
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        return w->kept[own] || guard_chain(w, own);
+    case SpvOpReturnValue:
+        return pass_on(w, own, inst->args[0]);
+    case SpvOpVariable:
+        return inst->count == 1;
+    case SpvOpFunctionParameter:
+        return !(inst->flags & SL_PLAIN); /* the call's guard needs all of it */
+    default:
+        return false;
+    }
+}
+
+static void follow_if_needed(struct sl_liveness *live, uint32_t node)
 {
     if (!sl_any(live->lanes[node]) || (live->is_skipped && live->is_skipped[node]))
         return;
@@ -102,51 +214,104 @@ static inline void follow_if_needed(struct sl_liveness *live, uint32_t node)
     follow_pending(live);
 }
 
-static void walk_instance(struct sl_liveness *live, uint32_t instance);
+static SL_INLINE bool is_expanded_call(const struct walk *w, size_t own)
+{
+    return w->code[own].op == SpvOpFunctionCall && w->nodes[own].link;
+}
 
-static void walk_block(const struct walk *w, uint32_t b, size_t first, size_t end)
+/* Goes down a live block from `end`. Returns the offset after the first call on the way, or
+ * `first`. */
+static SL_APART size_t walk_live_block(const struct walk *w, size_t first, size_t end)
+{
+    for (size_t own = end; own-- > first;) {
+        w->is_settled[own] = true;
+        if (sl_any(w->lanes[own])) {
+            if (follow_quickly(w, own)) {
+                w->kept[own] = true;
+                continue;
+            }
+            follow_if_needed(w->live, w->first_node + (uint32_t)own);
+        }
+        if (is_expanded_call(w, own))
+            return own + 1;
+    }
+    return first;
+}
+
+/* The same for any block, which turns live with the first instruction that is needed. */
+static size_t walk_block(const struct walk *w, uint32_t b, size_t first, size_t end)
 {
     struct sl_liveness *live = w->live;
     const bool runs =
         !live->is_skipped || !live->values->skipped[sl_first_segment(live->flow, w->instance, b)];
-    while (end > first) {
-        if (runs && live->control.block_is_live[b] && live->is_active[w->instance])
-            end = walk_by_rules(w, first, end);
-        if (end == first)
-            return;
-        w->is_settled[--end] = true;
-        follow_if_needed(live, w->in.first_node + (uint32_t)end);
-        if (w->in.code[end].op == SpvOpFunctionCall && w->nodes[end].link)
-            walk_instance(live, w->nodes[end].link);
+    if (runs && live->is_active[w->instance] && live->control.block_is_live[b])
+        return walk_live_block(w, first, end);
+    for (; end > first; end--) {
+        if (runs && sl_any(w->lanes[end - 1])) {
+            sl_enter_block(live, w->instance, b);
+            follow_pending(live);
+            return walk_live_block(w, first, end);
+        }
+        w->is_settled[end - 1] = true;
+        if (!runs)
+            follow_if_needed(live, w->first_node + (uint32_t)end - 1);
+        if (is_expanded_call(w, end - 1))
+            break;
     }
+    return end;
 }
 
 /* What comes after a loop needs the header's phis, and they need the body. */
-static void follow_phis_early(const struct walk *w, const struct sl_block *header)
+static void follow_phis_early(struct sl_liveness *live, const struct sl_instance *in,
+                              const struct sl_block *header)
 {
     for (uint32_t at = header->first + 1; at <= header->last_phi; at++)
-        follow_if_needed(w->live, w->in.first_node + at - w->in.first);
+        follow_if_needed(live, in->first_node + at - in->first);
 }
 
-static void walk_instance(struct sl_liveness *live, uint32_t instance)
+/* Goes down an instance from before the instruction `from`. Returns the callee of the first call
+ * on the way; 0 for none. */
+static uint32_t walk_instance(struct walk *w, uint32_t instance, uint32_t from)
 {
+    struct sl_liveness *live = w->live;
     const struct sl_cfg *cfg = live->flow->cfg;
     const struct sl_instance *in = &live->flow->instances.items[instance];
-    const struct sl_function *function = &cfg->functions[in->function];
-    const struct walk w = {.live = live,
-                           .in = *in,
-                           .instance = instance,
-                           .lanes = live->lanes + in->first_node,
-                           .kept = live->kept + in->first,
-                           .is_settled = live->is_settled + in->first_node,
-                           .nodes = live->flow->nodes + in->first_node};
-    for (uint32_t b = function->end_block; b-- > function->first_block;) {
+    const uint32_t first_block = cfg->functions[in->function].first_block;
+    w->code = in->code;
+    w->lanes = live->lanes + in->first_node;
+    w->kept = live->kept + in->first;
+    w->is_settled = live->is_settled + in->first_node;
+    w->nodes = live->flow->nodes + in->first_node;
+    w->size = in->size;
+    w->instance = instance;
+    w->first_node = in->first_node;
+    w->is_only_instance = live->flow->instance_counts[in->function] == 1;
+
+    size_t end = from - in->first;
+    for (uint32_t b = cfg->block_of[from];; b--) {
         const struct sl_block *block = &cfg->blocks[b];
-        walk_block(&w, b, b == function->first_block ? 0 : block->first - in->first,
-                   block->last - in->first + 1);
+        const size_t first = b == first_block ? 0 : block->first - in->first;
+        end = walk_block(w, b, first, end);
+        if (end > first)
+            return w->nodes[end - 1].link;
+        if (b == first_block)
+            return 0;
         if (block->heads != SL_NONE && cfg->blocks[block->heads].merge == b &&
             sl_is_loop(&cfg->blocks[block->heads]))
-            follow_phis_early(&w, &cfg->blocks[block->heads]);
+            follow_phis_early(live, in, &cfg->blocks[block->heads]);
+    }
+}
+
+static void walk_program(struct sl_liveness *live, uint32_t root)
+{
+    const struct sl_instance *instances = live->flow->instances.items;
+    struct walk w = {.live = live, .ids = live->m->ids.items, .id_count = live->m->ids.count};
+    uint32_t from = instances[root].first + instances[root].size - 1;
+    for (uint32_t instance = root; instance != SL_NONE;) {
+        const uint32_t callee = walk_instance(&w, instance, from);
+        from = callee ? instances[callee].first + instances[callee].size - 1
+                      : instances[instance].call;
+        instance = callee ? callee : instances[instance].caller;
     }
 }
 
@@ -169,6 +334,6 @@ void sl_solve_liveness(struct sl_liveness *live)
     follow_pending(live);
     for (uint32_t i = 0; !live->is_walked && i < live->flow->instances.count; i++)
         if (live->flow->instances.items[i].call == SL_NONE)
-            walk_instance(live, i);
+            walk_program(live, i);
     live->is_walked = true;
 }

@@ -90,10 +90,10 @@ static bool is_use(const struct sl_module *m, const struct sl_inst *inst, uint32
 }
 
 /* By id: which variable a pointer leads into, as its index * 2 + its side + 1. */
-static uint16_t *start_scan(struct sl_stage *stage)
+static uint16_t *start_scan(struct sl_stage *stage, uint32_t size)
 {
     const struct sl_module *m = stage->m;
-    uint16_t *owners = sl_zeroed(&m->context->scratch, uint16_t, m->ids.count);
+    uint16_t *owners = sl_zeroed(&m->context->scratch, uint16_t, size);
     for (uint32_t side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
         for (uint32_t v = 0; v < stage->sides[side]->variables.count; v++) {
             struct sl_variable *variable = &stage->sides[side]->variables.items[v];
@@ -109,15 +109,24 @@ static uint16_t *start_scan(struct sl_stage *stage)
     return owners;
 }
 
+/* A quick look, without a branch for each operand; it may take any word for an id. */
+static inline bool may_name_any(const struct sl_inst *inst, const uint16_t *owners, uint32_t mask)
+{
+    const uint32_t *args = inst->args;
+    return inst->count > 2 ? !sl_is_arithmetic(inst)
+                           : owners[args[0] & mask] | owners[args[1] & mask];
+}
+
 sl_use_list sl_scan_uses(struct sl_stage *stage)
 {
     const struct sl_module *m = stage->m;
-    uint16_t *owners = start_scan(stage);
+    const uint32_t mask = sl_table_size(m->ids.count) - 1;
+    uint16_t *owners = start_scan(stage, mask + 1);
     sl_use_list uses = {0};
     sl_reserve(&m->context->scratch, uses, 32);
 
     sl_for_each_inst (inst, m) {
-        if ((inst->flags & SL_DEBUG) || sl_is_arithmetic(inst))
+        if (!may_name_any(inst, owners, mask) || (inst->flags & SL_DEBUG) || sl_is_arithmetic(inst))
             continue;
         sl_for_each_id (at, inst) {
             const uint32_t owner = inst->args[at] < m->ids.count ? owners[inst->args[at]] : 0;

@@ -20,11 +20,14 @@
 #define SL_PRINTF(format_at, first_at)
 #endif
 
-/* For a function in a hot loop that is too large for the compiler to inline by itself. */
+/* For a function in a hot loop that is too large for the compiler to inline by itself; and
+ * for one that stays a call, so that a hot loop has the registers to itself. */
 #ifdef __GNUC__
 #define SL_INLINE inline __attribute__((always_inline))
+#define SL_APART __attribute__((noinline))
 #else
 #define SL_INLINE inline
+#define SL_APART
 #endif
 
 #define SL_NONE UINT32_MAX
