@@ -98,7 +98,8 @@ static struct settings pass_settings(const struct linkage *linkage)
     for (size_t i = 0; i < linkage->pipeline_count; i++) {
         const struct settings *own = &linkage->pipelines[i]->settings;
         struct settings wanted = {
-            .flags = own->flags & (SPVLINK_CHECK_PASSES | SETTING_NO_VALIDATE),
+            .flags =
+                own->flags & (SPVLINK_CHECK_PASSES | SETTING_NO_VALIDATE | SPVLINK_LEGALIZE_HLSL),
             .target_env = own->target_env,
             .disabled_passes = own->disabled_passes,
             .dump_folder = merged.dump_folder ? NULL : own->dump_folder,

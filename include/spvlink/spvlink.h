@@ -94,6 +94,9 @@ enum spvlink_flags {
     SPVLINK_MATCH_ONLY = 1 << 12,
     /* Write and read back each module after every pass that changes it. Slow. */
     SPVLINK_CHECK_PASSES = 1 << 13,
+    /* First make the unoptimized output of an HLSL compiler valid for Vulkan, or fail with
+     * SPVLINK_ERROR_MODULE and name the variable that prevents it. */
+    SPVLINK_LEGALIZE_HLSL = 1 << 18,
     /* Drop every NonSemantic instruction, DebugPrintf too. Implies SPVLINK_STRIP_REFLECT. */
     SPVLINK_STRIP_NONSEMANTIC = 1 << 19,
     /* Drop HLSL's semantics, user types and counter buffer decorations. */

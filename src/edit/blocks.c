@@ -109,3 +109,17 @@ bool sl_repair_control_flow(struct sl_module *m, const struct sl_cfg *cfg)
         sl_order_blocks(m);
     return changed || !is_ordered;
 }
+
+uint32_t sl_add_local(struct sl_module *m, const struct sl_cfg *cfg, uint32_t block, uint32_t type,
+                      bool is_zeroed)
+{
+    const struct sl_function *function = &cfg->functions[cfg->blocks[block].function];
+    const bool is_set = is_zeroed && (sl_def(m, type)->flags & SL_PLAIN);
+    const uint32_t args[] = {SpvStorageClassFunction, is_set ? sl_zero(m, type) : 0};
+    const uint32_t variable =
+        sl_emit(m, sl_label(cfg, function->first_block) + 1, SpvOpVariable,
+                sl_pointer_type(m, SpvStorageClassFunction, type), args, 1U + is_set);
+    if (sl_def(m, type)->op == SpvOpTypePointer)
+        sl_decorate(m, variable, SpvDecorationAliasedPointer, SL_NONE);
+    return variable;
+}

@@ -47,6 +47,7 @@ static bool attempt(struct sl_link *link)
     link->passes = sl_choose_passes(link->context, request->options.disabled_passes);
     sl_read_pipelines(link);
     sl_fix_constants(link);
+    sl_legalize_stages(link);
     sl_connect_stages(link);
 
     if (request->why_stage) {

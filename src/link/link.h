@@ -108,12 +108,18 @@ void sl_report_unwritten(struct sl_link *link, struct sl_stage *consumer);
 
 /* pipelines.c: reads the stages and sorts them into pipelines. */
 void sl_read_pipelines(struct sl_link *link);
+/* Notes the size and the faults that the result is held to. */
+void sl_take_measure(const struct sl_link *link, struct sl_stage *stage);
 /* specs.c: fixes specialization constants. */
 void sl_fix_constants(struct sl_link *link);
 /* connect.c: maps interfaces, and tells each stage what it faces. */
 void sl_connect_stages(struct sl_link *link);
 /* schedule.c */
+/* For a phase of passes on stages. */
+void sl_run_phase(const struct sl_link *link, struct sl_stage *stage, enum sl_phase phase);
 void sl_run_schedule(struct sl_link *link);
+/* legalize.c: replaces each module that needs it by a legal one. */
+void sl_legalize_stages(struct sl_link *link);
 /* growth.c: lowers the fallbacks of pipelines that grew too far; false if there are none. */
 bool sl_fall_back(const struct sl_link *link);
 /* describe.c */

@@ -9,7 +9,7 @@ enum {
     AGREED_FLAGS = SPVLINK_OPTIMIZE | SPVLINK_PRUNE_ATTRIBUTES | SPVLINK_PRUNE_BINDINGS |
                    SPVLINK_STRIP_DEBUG | SPVLINK_PRUNE_SPEC_CONSTANTS | SPVLINK_UNLIST_UNUSED |
                    SPVLINK_COMPACT_IDS | SPVLINK_CANONICAL_IDS,
-    VETO_FLAGS = SPVLINK_OPTIMIZE_SIZE | SPVLINK_NO_PACK | SPVLINK_PRESERVE_INTERFACE
+    VETO_FLAGS = SPVLINK_OPTIMIZE_SIZE | SPVLINK_NO_PACK | SPVLINK_PRESERVE_INTERFACE | SPVLINK_LEGALIZE_HLSL
 };
 
 /* No result has more than twice its input's instructions, plus this many. */
@@ -99,6 +99,13 @@ static void read_pipeline(const struct sl_link *link, struct sl_pipeline *pipeli
     check_shape(link, pipeline);
 }
 
+void sl_take_measure(const struct sl_link *link, struct sl_stage *stage)
+{
+    if ((link->request->options.flags & SPVLINK_CHECK_PASSES) && !stage->m->left_alone)
+        link->progress[stage->index].first_faults = sl_find_faults(stage->m);
+    stage->limits.most_instructions = sl_count_instructions(stage->m) * 2 + GROWTH_SLACK;
+}
+
 void sl_read_pipelines(struct sl_link *link)
 {
     const spvlink_pipeline *given = link->request->pipelines;
@@ -119,8 +126,6 @@ void sl_read_pipelines(struct sl_link *link)
             stage->flags &= ~(uint32_t)SPVLINK_OPTIMIZE;
         stage->limits.may_grow =
             progress->fallback < SL_NO_COPYING && !(stage->flags & SPVLINK_OPTIMIZE_SIZE);
-        if ((link->request->options.flags & SPVLINK_CHECK_PASSES) && !stage->m->left_alone)
-            progress->first_faults = sl_find_faults(stage->m);
-        stage->limits.most_instructions = sl_count_instructions(stage->m) * 2 + GROWTH_SLACK;
+        sl_take_measure(link, stage);
     }
 }

@@ -4,7 +4,7 @@
 
 enum {
     KNOWN_FLAGS = (SPVLINK_CHECK_PASSES * 2 - 1) |
-                  (SPVLINK_PRESERVE_INTERFACE * 2 - SPVLINK_STRIP_NONSEMANTIC)
+                  (SPVLINK_PRESERVE_INTERFACE * 2 - SPVLINK_LEGALIZE_HLSL)
 };
 
 void sl_copy_sized(void *to, size_t size, const void *from)

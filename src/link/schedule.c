@@ -60,6 +60,17 @@ static void clean(const struct sl_link *link, struct sl_view *view)
         (void)sl_find_needs(stage, sl_values_of(view), false);
 }
 
+void sl_run_phase(const struct sl_link *link, struct sl_stage *stage, enum sl_phase phase)
+{
+    sl_rule *rules[SL_MOST_PASSES];
+    struct sl_view view = open_view(link, stage, rules);
+    if (phase == SL_CLEAN)
+        clean(link, &view);
+    else
+        run_passes(link, &view, passes_of(link, phase, stage->flags));
+    sl_close_view(&view);
+}
+
 /* Returns whether there is more to do. */
 static bool work_on_stage(const struct sl_link *link, struct sl_stage *stage)
 {
@@ -182,10 +193,6 @@ void sl_run_schedule(struct sl_link *link)
         work_on_stages(link);
     }
     (void)cross_all(link, SL_LAST_CROSS);
-    for (uint32_t i = 0; i < link->in_order.count; i++) {
-        sl_rule *rules[SL_MOST_PASSES];
-        struct sl_view view = open_view(link, link->in_order.items[i], rules);
-        run_passes(link, &view, passes_of(link, SL_FINISH, view.stage->flags));
-        sl_close_view(&view);
-    }
+    for (uint32_t i = 0; i < link->in_order.count; i++)
+        sl_run_phase(link, link->in_order.items[i], SL_FINISH);
 }

@@ -5,6 +5,9 @@
  * and is called from a continue construct, where that is not allowed, or would bring
  * an OpUnreachable into a loop. It also stays if its copies would add more than a few
  * instructions, or any under -Os: drivers inline what is left.
+ *
+ * While a stage is legalized, a function marked Inline stays only where the result would be
+ * invalid.
  */
 #include "simplify/simplify.h"
 
@@ -15,6 +18,8 @@
 
 /* The instructions that the copies of one function may add. */
 enum { ALLOWANCE = 48 };
+/* The most that one may have if it is required. */
+enum { LARGEST_REQUIRED = 1 << 18 };
 
 /* With the callees that are inlined into it. */
 struct facts {
@@ -33,6 +38,7 @@ struct label_change {
 struct inliner {
     struct sl_module *m;
     const struct sl_cfg *cfg;
+    bool obeys_hints;
     struct facts *facts;
     struct sl_cloner cloner;
     SL_VECTOR(struct sl_inst) variables;   /* for the function being built */
@@ -98,6 +104,23 @@ static bool is_worth_inlining(const struct inliner *n, uint32_t f, uint32_t allo
     return (function->callers - 1) * n->facts[f].size <= function->callers * call_cost + allowance;
 }
 
+static bool is_required(const struct inliner *n, uint32_t f)
+{
+    return n->obeys_hints &&
+           (n->m->code.items[n->cfg->functions[f].first].args[0] & SpvFunctionControlInlineMask);
+}
+
+static bool is_wanted(const struct inliner *n, uint32_t f, uint32_t allowance)
+{
+    const struct facts *facts = &n->facts[f];
+    if (is_required(n, f))
+        return facts->size <= LARGEST_REQUIRED;
+    return !(facts->has_unreachable && facts->in_loop) &&
+           !(n->m->code.items[n->cfg->functions[f].first].args[0] &
+             SpvFunctionControlDontInlineMask) &&
+           is_worth_inlining(n, f, allowance);
+}
+
 static void choose(const struct inliner *n, uint32_t allowance)
 {
     const struct sl_cfg *cfg = n->cfg;
@@ -118,12 +141,9 @@ static void choose(const struct inliner *n, uint32_t allowance)
         }
         /* Early returns become nested ifs. */
         facts->depth += SL_MIN(facts->returns, SL_MOST_MERGED_CONSTRUCTS) - !!facts->returns;
-        facts->is_inlined =
-            function->callers && facts->returns && !facts->in_header &&
-            !(facts->stops && facts->in_continue) && !(facts->has_unreachable && facts->in_loop) &&
-            facts->depth < SL_MAX_CONSTRUCT_DEPTH / 4 &&
-            !(n->m->code.items[function->first].args[0] & SpvFunctionControlDontInlineMask) &&
-            is_worth_inlining(n, f, allowance);
+        facts->is_inlined = function->callers && facts->returns && !facts->in_header &&
+                            !(facts->stops && facts->in_continue) &&
+                            facts->depth < SL_MAX_CONSTRUCT_DEPTH / 4 && is_wanted(n, f, allowance);
     }
 }
 
@@ -133,7 +153,7 @@ static void merge_returns(struct inliner *n)
         struct facts *facts = &n->facts[f];
         if (facts->is_inlined &&
             (facts->returns > 1 || n->cfg->blocks[facts->return_block].parent != SL_NONE))
-            facts->is_inlined = sl_merge_returns(n->m, n->cfg, f);
+            facts->is_inlined = sl_merge_returns(n->m, n->cfg, f, is_required(n, f));
     }
     if (!sl_commit(n->m))
         return;
@@ -270,6 +290,7 @@ bool sl_inline(struct sl_view *view)
         return false;
     struct inliner n = {.m = m,
                         .cfg = cfg,
+                        .obeys_hints = view->stage->legalizing.is_under_way,
                         .facts =
                             sl_zeroed(&m->context->scratch, struct facts, cfg->function_count)};
     for (uint32_t i = 0; i < cfg->callees_first.count; i++)

@@ -14,6 +14,8 @@
  */
 #include "simplify/simplify.h"
 
+#include "edit/blocks.h"
+
 struct spill {
     struct sl_inst *user;
     uint32_t at;
@@ -180,10 +182,7 @@ static bool find_spills(struct merger *g)
 /* With a flag, analyses cannot tell that it is always written before it is read. */
 static uint32_t add_variable(const struct merger *g, uint32_t type)
 {
-    const struct sl_inst *first = sl_label(g->cfg, g->function->first_block) + 1;
-    const uint32_t args[] = {SpvStorageClassFunction, g->needs_flag ? sl_zero(g->m, type) : 0};
-    return sl_emit(g->m, first, SpvOpVariable, sl_pointer_type(g->m, SpvStorageClassFunction, type),
-                   args, 1U + g->needs_flag);
+    return sl_add_local(g->m, g->cfg, g->function->first_block, type, g->needs_flag);
 }
 
 static struct sl_inst *after_phis(struct sl_inst *inst)
@@ -355,7 +354,8 @@ static void add_return(const struct merger *g, uint32_t exit, uint32_t type)
     }
 }
 
-bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t f)
+bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t f,
+                      bool stores_anything)
 {
     const struct sl_function *function = &cfg->functions[f];
     const struct sl_inst *type = sl_type_of(m, &m->code.items[function->first]);
@@ -365,8 +365,8 @@ bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t f)
                        .body = sl_after_variables(m, cfg->blocks[function->first_block].first),
                        .plans = sl_zeroed(&m->context->scratch, struct block_plan,
                                           function->end_block - function->first_block)};
-    if ((type->op != SpvOpTypeVoid && !(type->flags & SL_PLAIN)) || !find_left_constructs(&g) ||
-        !find_spills(&g))
+    if ((type->op != SpvOpTypeVoid && !(type->flags & SL_PLAIN) && !stores_anything) ||
+        !find_left_constructs(&g) || !find_spills(&g))
         return false;
 
     const uint32_t exit = sl_new_id(m);

@@ -37,8 +37,10 @@ bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value);
 enum { SL_MOST_MERGED_CONSTRUCTS = 64 };
 
 /* returns.c: gives a function one return, outside every construct. False, with
- * nothing changed, if it cannot. The caller commits, and repairs the phis. */
-bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t function);
+ * nothing changed, if it cannot. The caller commits, and repairs the phis.
+ * With `stores_anything` the value may be one that is yet to be legalized. */
+bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t function,
+                      bool stores_anything);
 
 /* The first instruction after a function's label and variables. */
 static inline struct sl_inst *sl_after_variables(const struct sl_module *m, uint32_t label)

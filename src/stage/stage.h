@@ -47,6 +47,12 @@ struct sl_limits {
     uint32_t locations; /* past the highest output that it came with */
 };
 
+/* Set only while a stage is being legalized. */
+struct sl_legalizing {
+    bool is_under_way;               /* the `Inline` hint then binds the inliner */
+    uint32_t first_booth, end_booth; /* ids; see legalize/resources.h */
+};
+
 /* The analyses whose findings stay in a stage's variables from one pass to the next. */
 enum sl_analysis {
     SL_NEEDS = 1, /* `live` of inputs and `read_back` of outputs; and no code is dead */
@@ -62,6 +68,7 @@ struct sl_stage {
     struct sl_history history[2];
     struct sl_demands demands;
     struct sl_limits limits;
+    struct sl_legalizing legalizing;
     sl_words frozen;   /* variables whose declarations stay as they are */
     unsigned analyses; /* that hold now; the analyses set them, and the runner clears them */
 };
