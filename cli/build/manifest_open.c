@@ -80,6 +80,30 @@ static bool resolve_pipelines(struct manifest *manifest, struct messages *messag
     return !messages->failed;
 }
 
+static bool leaves_positions_alone(const struct pipeline *pipeline)
+{
+    const uint64_t wanted = SPVLINK_OPTIMIZE | SPVLINK_FAST_MATH;
+    const uint64_t against = SPVLINK_OPTIMIZE_SIZE | SPVLINK_EXACT_POSITION;
+    return (pipeline_stage(pipeline, SPVLINK_STAGE_VERTEX) ||
+            pipeline_stage(pipeline, SPVLINK_STAGE_TESS_EVALUATION) ||
+            pipeline_stage(pipeline, SPVLINK_STAGE_MESH)) &&
+           (pipeline->settings.flags & (wanted | against)) != wanted;
+}
+
+/* Any two pipelines may be a depth pass and its colour pass, whatever files they name and however
+ * they are shared. So all of them regroup their positions, or none does. */
+static void agree_on_positions(struct manifest *manifest)
+{
+    bool is_exact = false;
+    for (size_t i = 0; i < manifest->pipeline_count; i++)
+        is_exact |= leaves_positions_alone(&manifest->pipelines[i].pipeline);
+    for (size_t i = 0; is_exact && i < manifest->pipeline_count; i++) {
+        struct settings *settings = &manifest->pipelines[i].pipeline.settings;
+        if (settings->flags & SPVLINK_FAST_MATH)
+            settings->flags |= SPVLINK_EXACT_POSITION;
+    }
+}
+
 static bool read_source(struct manifest *manifest, const struct arguments *arguments,
                         struct messages *messages)
 {
@@ -155,6 +179,7 @@ int manifest_open(struct manifest *manifest, const struct arguments *arguments,
         }
         settings_merge(&manifest->shared, &arguments->settings);
         resolve_pipelines(manifest, messages);
+        agree_on_positions(manifest);
     }
     return messages_flush(messages);
 }

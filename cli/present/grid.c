@@ -10,9 +10,13 @@ static const struct mark {
     char letter;
     const char *meaning, *color;
 } marks[] = {
-    {'#', "kept", "\033[32m"},      {'m', "moved", "\033[36m"},
-    {'x', "removed", "\033[31m"},   {'c', "constant", "\033[33m"},
-    {'d', "duplicate", "\033[35m"}, {'u', "unread but kept", "\033[34m"},
+    {'#', "kept", "\033[32m"},
+    {'m', "moved", "\033[36m"},
+    {'x', "removed", "\033[31m"},
+    {'c', "constant", "\033[33m"},
+    {'d', "duplicate", "\033[35m"},
+    {'r', "recomputed", "\033[95m"},
+    {'u', "unread but kept", "\033[34m"},
     {'.', "empty", "\033[2m"},
 };
 

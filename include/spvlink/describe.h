@@ -44,6 +44,7 @@ typedef struct spvlink_sizes {
     uint32_t instructions; /* in functions, less labels, variables, parameters and debug records */
     uint32_t input_locations, input_components;
     uint32_t output_locations, output_components;
+    uint32_t input_span, output_span; /* the highest location plus 1; 0 if there is none */
 } spvlink_sizes;
 
 typedef struct spvlink_stage_info {
@@ -62,7 +63,8 @@ typedef enum spvlink_fate {
     SPVLINK_FATE_REMOVED,
     SPVLINK_FATE_CONSTANT,  /* the consumer holds the value itself */
     SPVLINK_FATE_DUPLICATE, /* the consumer reads the same value at the new place */
-    SPVLINK_FATE_MOVED
+    SPVLINK_FATE_MOVED,
+    SPVLINK_FATE_RECOMPUTED /* the consumer computes it from uniforms or another input */
 } spvlink_fate;
 
 /* One 32-bit slot of a variable, in its original place. This struct never grows. */
@@ -70,7 +72,7 @@ typedef struct spvlink_component {
     uint32_t location, component;
     bool live; /* an input that is needed; an output that something consumes */
     spvlink_fate fate;
-    uint32_t new_location, new_component; /* SPVLINK_NONE if removed or constant */
+    uint32_t new_location, new_component; /* SPVLINK_NONE if it has no place */
     uint32_t constant;                    /* the bits, if constant */
 } spvlink_component;
 
@@ -92,11 +94,12 @@ typedef struct spvlink_variable {
 SPVLINK_API const spvlink_variable *spvlink_result_variable(const spvlink_result *result,
                                                             size_t stage, size_t index);
 
-/* A descriptor or push-constant block of the original module. */
+/* A descriptor or push-constant block of the original module, or one that the stage gained. */
 typedef struct spvlink_binding {
     const char *name;
     uint32_t set, binding; /* SPVLINK_NONE for push constants */
     bool used;             /* by the linked stage */
+    bool gained;           /* the original did not use it, so the layout has to show it too */
 } spvlink_binding;
 
 SPVLINK_API const spvlink_binding *spvlink_result_binding(const spvlink_result *result,

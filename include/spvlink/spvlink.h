@@ -94,6 +94,14 @@ enum spvlink_flags {
     SPVLINK_MATCH_ONLY = 1 << 12,
     /* Write and read back each module after every pass that changes it. Slow. */
     SPVLINK_CHECK_PASSES = 1 << 13,
+    /* A promise: every binding and push constant that a stage of the pipeline declares is
+     * visible to all of its stages. With SPVLINK_OPTIMIZE a stage may then gain one. */
+    SPVLINK_SHARED_BINDINGS = 1 << 15,
+    /* With SPVLINK_OPTIMIZE: floating-point arithmetic may be regrouped, and moved between
+     * stages. Never what feeds an Invariant output or is marked NoContraction. */
+    SPVLINK_FAST_MATH = 1 << 16,
+    /* SPVLINK_FAST_MATH leaves positions as they are, to agree with pipelines that lack it. */
+    SPVLINK_EXACT_POSITION = 1 << 28,
     /* First make the unoptimized output of an HLSL compiler valid for Vulkan, or fail with
      * SPVLINK_ERROR_MODULE and name the variable that prevents it. */
     SPVLINK_LEGALIZE_HLSL = 1 << 18,
@@ -157,11 +165,21 @@ typedef struct spvlink_color_target {
     uint32_t blends;     /* nonzero: blending may read alpha and the second source */
 } spvlink_color_target;
 
+/* What the pipeline layout shows to a stage: a uniform buffer or, with SPVLINK_NONE for both
+ * numbers, its range of push constants. With SPVLINK_OPTIMIZE the stage may gain it. */
+typedef struct spvlink_visible_binding {
+    uint32_t set, binding;
+    uint32_t offset, size; /* in bytes; only for push constants */
+} spvlink_visible_binding;
+
 typedef struct spvlink_stage_options {
     size_t struct_size;
     const char *name; /* what messages call the module, such as its path */
     const spvlink_spec *specs;
     size_t spec_count;
+    /* These need `struct_size` to be set. In a set, they hold in all the stage's pipelines. */
+    const spvlink_visible_binding *visible_bindings;
+    size_t visible_binding_count;
 } spvlink_stage_options;
 
 typedef struct spvlink_stage {

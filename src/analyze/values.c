@@ -394,6 +394,21 @@ struct sl_origin sl_reaching_origin(const struct sl_inquiry *inquiry,
     return settled(trace_memory(&t, sl_root_of(t.flow, access), access->prior, leaf));
 }
 
+struct sl_origin sl_value_origin(const struct sl_inquiry *inquiry, uint32_t instance, uint32_t id,
+                                 uint32_t leaf)
+{
+    struct tracer t;
+    start_tracer(&t, inquiry->values, inquiry);
+    return settled(trace(&t, instance, id, leaf));
+}
+
+uint32_t sl_origin_node(struct sl_origin origin, uint32_t *leaf)
+{
+    *leaf = (uint16_t)(origin.bits >> 32);
+    return origin.kind == SL_ORIGIN_VALUE && origin.bits >> 48 == OF_NODE ? (uint32_t)origin.bits
+                                                                          : SL_NONE;
+}
+
 /* The index of the target that a branch always takes, or SL_NONE. */
 static uint32_t decide(const struct sl_values *values, uint32_t instance,
                        const struct sl_inst *branch)

@@ -60,6 +60,10 @@ struct sl_origin sl_stored_origin(const struct sl_inquiry *inquiry, const struct
                                   uint32_t lane);
 struct sl_origin sl_reaching_origin(const struct sl_inquiry *inquiry,
                                     const struct sl_access *access, uint32_t leaf);
+struct sl_origin sl_value_origin(const struct sl_inquiry *inquiry, uint32_t instance, uint32_t id,
+                                 uint32_t leaf);
+/* The node of which an origin is `*leaf`; SL_NONE if it is no instruction's result. */
+uint32_t sl_origin_node(struct sl_origin origin, uint32_t *leaf);
 /* The origin of a scalar that is one or the other. */
 struct sl_origin sl_either_origin(struct sl_origin a, struct sl_origin b);
 

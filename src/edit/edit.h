@@ -71,6 +71,9 @@ enum { SL_NAME_WORDS = 64 };
 
 /* `value` is SL_NONE for a decoration without an operand. */
 void sl_decorate(struct sl_module *m, uint32_t id, uint32_t kind, uint32_t value);
+/* Gives a decoration that the id, or its member, already has another operand. */
+void sl_change_decoration(struct sl_module *m, uint32_t id, uint32_t member, uint32_t kind,
+                          uint32_t value);
 void sl_set_name(struct sl_module *m, uint32_t id, const char *name);
 void sl_copy_decorations(struct sl_module *m, uint32_t from, uint32_t to);
 /* Writes a literal string into zeroed words; returns how many it takes. */

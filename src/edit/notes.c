@@ -9,6 +9,12 @@ void sl_decorate(struct sl_module *m, uint32_t id, uint32_t kind, uint32_t value
         args[2] = value;
 }
 
+void sl_change_decoration(struct sl_module *m, uint32_t id, uint32_t member, uint32_t kind,
+                          uint32_t value)
+{
+    sl_set_operand(m, sl_find_note(m, id, member, kind), member == SL_WHOLE ? 2 : 3, value);
+}
+
 uint32_t sl_encode_string(uint32_t *words, const char *text)
 {
     const size_t length = SL_MIN(strlen(text), SL_NAME_WORDS * 4 - 1);

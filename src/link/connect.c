@@ -121,8 +121,13 @@ static void connect_outputs(const struct sl_link *link, const struct sl_pipeline
 static void connect_pipeline(const struct sl_link *link, const struct sl_pipeline *pipeline)
 {
     struct sl_stage *next = NULL;
+    bool feeds_invariant = false; /* of a later stage before the rasterizer */
     for (uint32_t kind = SL_STAGE_KINDS; --kind;) {
         if (pipeline->stages[kind]) {
+            feeds_invariant |= next && sl_passage_of(next->m, SL_OUTPUTS) == SL_VARYINGS &&
+                               sl_has_invariant(next->sides[SL_OUTPUTS]);
+            if (feeds_invariant)
+                pipeline->stages[kind]->flags |= SPVLINK_EXACT_POSITION;
             connect_outputs(link, pipeline, pipeline->stages[kind], next);
             next = pipeline->stages[kind];
         }

@@ -4,10 +4,21 @@
 #include "ir/notes.h"
 #include "ir/types.h"
 
+static uint32_t span_of(const struct sl_interface *interface)
+{
+    uint32_t span = 0;
+    for (uint32_t i = 0; i < interface->slots.count; i++)
+        if (!sl_variable_of(interface, &interface->slots.items[i])->gone)
+            span = SL_MAX(span, interface->slots.items[i].index / 4U + 1);
+    return span;
+}
+
 static spvlink_sizes measure(const struct sl_stage *stage, size_t words)
 {
     spvlink_sizes sizes = {.bytes = words * sizeof(uint32_t),
-                           .instructions = sl_count_instructions(stage->m)};
+                           .instructions = sl_count_instructions(stage->m),
+                           .input_span = span_of(stage->sides[SL_INPUTS]),
+                           .output_span = span_of(stage->sides[SL_OUTPUTS])};
     sizes.input_locations = sl_count_locations(stage->sides[SL_INPUTS], &sizes.input_components);
     sizes.output_locations = sl_count_locations(stage->sides[SL_OUTPUTS], &sizes.output_components);
     return sizes;
@@ -56,13 +67,15 @@ static void list_side(struct sl_stage *stage, enum sl_side side, struct sl_stage
     }
 }
 
-static void list_bindings(const struct sl_module *m, struct sl_stage_result *out)
+/* Those whose ids are at least `first_id`. */
+static void list_bindings(const struct sl_module *m, struct sl_stage_result *out, uint32_t first_id)
 {
     struct sl_arena *arena = &m->context->result;
     for (uint32_t i = 0; i < m->globals.count; i++) {
         const struct sl_inst *inst = m->globals.items[i];
-        if (!sl_is_variable(inst) || (inst->args[SL_STORAGE] != SpvStorageClassPushConstant &&
-                                      !sl_has_decoration(m, inst->id, SpvDecorationBinding)))
+        if (!sl_is_variable(inst) || inst->id < first_id ||
+            (inst->args[SL_STORAGE] != SpvStorageClassPushConstant &&
+             !sl_has_decoration(m, inst->id, SpvDecorationBinding)))
             continue;
         const struct sl_variable named = {.id = inst->id, .type = sl_pointee(m, inst)->id};
         const uint32_t binding = sl_decoration(m, inst->id, SL_WHOLE, SpvDecorationBinding);
@@ -73,6 +86,24 @@ static void list_bindings(const struct sl_module *m, struct sl_stage_result *out
                                   .binding = binding});
         sl_push(arena, out->binding_ids, inst->id);
     }
+}
+
+static void find_used_bindings(const struct sl_module *m, const struct sl_stage_result *out,
+                               bool is_linked)
+{
+    const struct sl_mark mark = sl_mark(&m->context->scratch);
+    bool *used = sl_zeroed(&m->context->scratch, bool, m->ids.count);
+    sl_for_each_inst (inst, m)
+        sl_for_each_id (at, inst)
+            if (!(inst->flags & SL_DEBUG) && inst->args[at] < m->ids.count)
+                used[inst->args[at]] = true;
+    for (uint32_t i = 0; i < out->bindings.count; i++) {
+        spvlink_binding *binding = &out->bindings.items[i];
+        const bool is_used = m->left_alone || used[out->binding_ids.items[i]];
+        binding->gained = is_linked && is_used && !binding->used;
+        binding->used = is_used;
+    }
+    sl_rewind(&m->context->scratch, mark);
 }
 
 void sl_describe_before(struct sl_link *link, struct sl_stage *stage)
@@ -88,7 +119,9 @@ void sl_describe_before(struct sl_link *link, struct sl_stage *stage)
     out->before = measure(stage, m->input_count);
     list_side(stage, SL_INPUTS, out);
     list_side(stage, SL_OUTPUTS, out);
-    list_bindings(m, out);
+    list_bindings(m, out, 0);
+    find_used_bindings(m, out, false);
+    out->first_new_id = m->ids.count;
 }
 
 /* An output that went because its consumer has a substitute shares that fate. */
@@ -101,7 +134,8 @@ static struct sl_outcome output_outcome(const struct sl_stage *stage, const stru
         const struct sl_outcome *outcome =
             entry ? &consumer->history[SL_INPUTS].outcomes[entry - 1] : NULL;
         if (outcome &&
-            (outcome->fate == SPVLINK_FATE_CONSTANT || outcome->fate == SPVLINK_FATE_DUPLICATE))
+            (outcome->fate == SPVLINK_FATE_CONSTANT || outcome->fate == SPVLINK_FATE_DUPLICATE ||
+             outcome->fate == SPVLINK_FATE_RECOMPUTED))
             return *outcome;
     }
     return (struct sl_outcome){SPVLINK_FATE_REMOVED, SL_NONE, 0};
@@ -123,7 +157,8 @@ static spvlink_component describe_slot(const struct sl_stage *stage, enum sl_sid
     return (spvlink_component){
         .location = slot->index / 4U,
         .component = slot->index % 4U,
-        .live = now && sl_slot_is_live(stage->sides[side], now),
+        .live = now ? sl_slot_is_live(stage->sides[side], now)
+                    : outcome.fate == SPVLINK_FATE_RECOMPUTED,
         .fate = outcome.fate,
         .new_location = outcome.index == SL_NONE ? SPVLINK_NONE : outcome.index / 4,
         .new_component = outcome.index == SL_NONE ? SPVLINK_NONE : outcome.index % 4,
@@ -132,7 +167,7 @@ static spvlink_component describe_slot(const struct sl_stage *stage, enum sl_sid
 
 static spvlink_fate overall_fate(const spvlink_component *components, uint32_t count)
 {
-    uint32_t counts[SPVLINK_FATE_MOVED + 1] = {0};
+    uint32_t counts[SPVLINK_FATE_RECOMPUTED + 1] = {0};
     bool changes_location = false;
     for (uint32_t i = 0; i < count; i++) {
         counts[components[i].fate]++;
@@ -141,9 +176,10 @@ static spvlink_fate overall_fate(const spvlink_component *components, uint32_t c
     }
     const uint32_t present = counts[SPVLINK_FATE_KEPT] + counts[SPVLINK_FATE_MOVED];
     if (!present)
-        return counts[SPVLINK_FATE_DUPLICATE]  ? SPVLINK_FATE_DUPLICATE
-               : counts[SPVLINK_FATE_CONSTANT] ? SPVLINK_FATE_CONSTANT
-                                               : SPVLINK_FATE_REMOVED;
+        return counts[SPVLINK_FATE_RECOMPUTED]  ? SPVLINK_FATE_RECOMPUTED
+               : counts[SPVLINK_FATE_DUPLICATE] ? SPVLINK_FATE_DUPLICATE
+               : counts[SPVLINK_FATE_CONSTANT]  ? SPVLINK_FATE_CONSTANT
+                                                : SPVLINK_FATE_REMOVED;
     if (changes_location || (present == count && counts[SPVLINK_FATE_MOVED]))
         return SPVLINK_FATE_MOVED;
     return present == count ? SPVLINK_FATE_KEPT : SPVLINK_FATE_NARROWED;
@@ -205,19 +241,6 @@ static spvlink_variable *finish_side(struct sl_stage *stage, enum sl_side side,
     return listed;
 }
 
-static void find_used_bindings(const struct sl_module *m, const struct sl_stage_result *out)
-{
-    const struct sl_mark mark = sl_mark(&m->context->scratch);
-    bool *used = sl_zeroed(&m->context->scratch, bool, m->ids.count);
-    sl_for_each_inst (inst, m)
-        sl_for_each_id (at, inst)
-            if (!(inst->flags & SL_DEBUG) && inst->args[at] < m->ids.count)
-                used[inst->args[at]] = true;
-    for (uint32_t i = 0; i < out->bindings.count; i++)
-        out->bindings.items[i].used = m->left_alone || used[out->binding_ids.items[i]];
-    sl_rewind(&m->context->scratch, mark);
-}
-
 void sl_describe_after(struct sl_link *link, struct sl_stage *stage)
 {
     struct sl_stage_result *out = &link->result->stages[stage->index];
@@ -227,5 +250,6 @@ void sl_describe_after(struct sl_link *link, struct sl_stage *stage)
     for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++)
         sl_record_moves(stage->facing[SL_OUTPUTS].partners.items[i], SL_INPUTS, NULL);
     (void)finish_side(stage, SL_OUTPUTS, finish_side(stage, SL_INPUTS, out->variables.items));
-    find_used_bindings(stage->m, out);
+    list_bindings(stage->m, out, out->first_new_id);
+    find_used_bindings(stage->m, out, true);
 }

@@ -13,6 +13,7 @@ struct sl_stage_result {
     SL_VECTOR(spvlink_variable) variables;
     SL_VECTOR(spvlink_binding) bindings;
     sl_words binding_ids;
+    uint32_t first_new_id; /* of what the passes declare */
 };
 
 struct spvlink_result {

@@ -8,7 +8,7 @@
 enum {
     AGREED_FLAGS = SPVLINK_OPTIMIZE | SPVLINK_PRUNE_ATTRIBUTES | SPVLINK_PRUNE_BINDINGS |
                    SPVLINK_STRIP_DEBUG | SPVLINK_PRUNE_SPEC_CONSTANTS | SPVLINK_UNLIST_UNUSED |
-                   SPVLINK_COMPACT_IDS | SPVLINK_CANONICAL_IDS,
+                   SPVLINK_COMPACT_IDS | SPVLINK_CANONICAL_IDS | SPVLINK_SHARED_BINDINGS | SPVLINK_FAST_MATH,
     VETO_FLAGS = SPVLINK_OPTIMIZE_SIZE | SPVLINK_NO_PACK | SPVLINK_PRESERVE_INTERFACE | SPVLINK_LEGALIZE_HLSL
 };
 
@@ -30,8 +30,7 @@ static void read_stages(struct sl_link *link)
 
     for (uint32_t i = 0; i < link->stage_count; i++) {
         const spvlink_stage *given = &link->request->stages[i];
-        spvlink_stage_options options;
-        sl_copy_sized(&options, sizeof options, given->options);
+        spvlink_stage_options options = sl_checked_stage_options(link->context, given);
         if (!options.name)
             options.name = i < SL_COUNT(numbered) ? numbered[i] : sl_format(arena, "stage %u", i);
         link->stages[i].m =
@@ -39,6 +38,8 @@ static void read_stages(struct sl_link *link)
                     link->request->is_alone ? sl_choose_all_entries : sl_choose_entry);
         link->stages[i].index = i;
         link->stages[i].flags = AGREED_FLAGS;
+        link->stages[i].visible_bindings = options.visible_bindings;
+        link->stages[i].visible_binding_count = options.visible_binding_count;
     }
 }
 
@@ -106,6 +107,19 @@ void sl_take_measure(const struct sl_link *link, struct sl_stage *stage)
     stage->limits.most_instructions = sl_count_instructions(stage->m) * 2 + GROWTH_SLACK;
 }
 
+/* Any two pipelines may be a depth pass and its colour pass, so all regroup positions or none. */
+static bool keeps_positions_exact(const struct sl_link *link)
+{
+    for (uint32_t i = 0; i < link->pipeline_count; i++) {
+        const struct sl_pipeline *pipeline = &link->pipelines[i];
+        for (uint32_t kind = 1; kind < SL_STAGE_KINDS; kind++)
+            if (pipeline->stages[kind] && sl_kinds[kind].sides[SL_OUTPUTS] == SL_VARYINGS &&
+                (pipeline->options.flags & SPVLINK_EXACT_POSITION))
+                return true;
+    }
+    return false;
+}
+
 void sl_read_pipelines(struct sl_link *link)
 {
     const spvlink_pipeline *given = link->request->pipelines;
@@ -114,11 +128,13 @@ void sl_read_pipelines(struct sl_link *link)
     link->pipelines = sl_zeroed(&link->context->lasting, struct sl_pipeline, link->pipeline_count);
     for (uint32_t i = 0; i < link->pipeline_count; i++)
         read_pipeline(link, &link->pipelines[i], given ? &given[i] : NULL);
+    const uint32_t position_flag = keeps_positions_exact(link) ? SPVLINK_EXACT_POSITION : 0;
     for (uint32_t i = 0; i < link->stage_count; i++) {
         struct sl_stage *stage = &link->stages[i];
         struct sl_standing *progress = &link->progress[i];
         if (!progress->is_used)
             sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "%s: no pipeline names it", stage->m->name);
+        stage->flags |= position_flag;
         progress->fallback = link->fallbacks[i];
         if (progress->fallback >= SL_NO_PACKING)
             stage->flags |= SPVLINK_NO_PACK;

@@ -2,10 +2,7 @@
 
 #include "stage/kinds.h"
 
-enum {
-    KNOWN_FLAGS = (SPVLINK_CHECK_PASSES * 2 - 1) |
-                  (SPVLINK_PRESERVE_INTERFACE * 2 - SPVLINK_LEGALIZE_HLSL)
-};
+enum { KNOWN_FLAGS = SPVLINK_EXACT_POSITION * 2 - 1 };
 
 void sl_copy_sized(void *to, size_t size, const void *from)
 {
@@ -13,7 +10,7 @@ void sl_copy_sized(void *to, size_t size, const void *from)
     memset(to, 0, size);
     if (!from)
         return;
-    /* A size of 0 means the first version of the struct, which is this one. */
+    /* A size of 0 means the first version of the struct, which has to be all of `size`. */
     memcpy(&given, from, sizeof given);
     memcpy(to, from, given ? SL_MIN(given, size) : size);
 }
@@ -36,6 +33,24 @@ spvlink_options sl_checked_options(struct sl_context *context, const spvlink_opt
             "the options have a count without its array");
     if (copy.flags & SPVLINK_OPTIMIZE_SIZE)
         copy.flags |= SPVLINK_OPTIMIZE;
+    if (!(copy.flags & SPVLINK_OPTIMIZE))
+        copy.flags &= ~(uint32_t)SPVLINK_FAST_MATH;
+    /* Positions must not depend on whether a module grew, and was linked again without passes. */
+    if ((copy.flags & SPVLINK_OPTIMIZE_SIZE) || !(copy.flags & SPVLINK_FAST_MATH))
+        copy.flags |= SPVLINK_EXACT_POSITION;
+    return copy;
+}
+
+spvlink_stage_options sl_checked_stage_options(struct sl_context *context,
+                                               const spvlink_stage *stage)
+{
+    spvlink_stage_options copy = {0};
+    const bool is_first_version = stage->options && !stage->options->struct_size;
+    sl_copy_sized(
+        &copy, is_first_version ? offsetof(spvlink_stage_options, visible_bindings) : sizeof copy,
+        stage->options);
+    require(context, copy.visible_bindings || !copy.visible_binding_count,
+            "a stage's options have a count without its array");
     return copy;
 }
 

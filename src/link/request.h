@@ -23,6 +23,8 @@ struct sl_request {
 /* Copies as much as the caller's version of a struct has; the rest is zero. */
 void sl_copy_sized(void *to, size_t size, const void *from);
 spvlink_options sl_checked_options(struct sl_context *context, const spvlink_options *options);
+spvlink_stage_options sl_checked_stage_options(struct sl_context *context,
+                                               const spvlink_stage *stage);
 void sl_check_request(struct sl_context *context, struct sl_request *request);
 
 #endif

@@ -25,7 +25,7 @@ struct stage_specs {
 static void find_constants(const struct sl_link *link, uint32_t index, struct stage_specs *specs)
 {
     const struct sl_module *m = link->stages[index].m;
-    sl_copy_sized(&specs->options, sizeof specs->options, link->request->stages[index].options);
+    specs->options = sl_checked_stage_options(link->context, &link->request->stages[index]);
     if (specs->options.spec_count && !specs->options.specs)
         sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "%s: a count without its array", m->name);
     for (uint32_t i = 0; i < m->globals.count; i++) {

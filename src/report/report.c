@@ -43,8 +43,8 @@ json_t *report_string(const char *text)
 
 static json_t *fate_name(spvlink_fate fate)
 {
-    static const char *const names[] = {"kept",     "narrowed",  "removed",
-                                        "constant", "duplicate", "moved"};
+    static const char *const names[] = {"kept",      "narrowed", "removed",   "constant",
+                                        "duplicate", "moved",    "recomputed"};
     return json_string(names[fate]);
 }
 
@@ -194,12 +194,13 @@ static void put_variables(json_t *object, const spvlink_result *result, size_t s
     put(object, "unused_attributes", unused);
 }
 
-static json_t *unused_bindings(const spvlink_result *result, size_t stage)
+/* Those that the stage gained, or else those that it does not use. */
+static json_t *list_bindings(const spvlink_result *result, size_t stage, bool gained)
 {
-    json_t *unused = json_array();
+    json_t *list = json_array();
     const spvlink_binding *binding;
     for (size_t i = 0; (binding = spvlink_result_binding(result, stage, i)); i++) {
-        if (binding->used)
+        if (gained ? !binding->gained : binding->used)
             continue;
         json_t *object = json_pack("{so}", "name", report_string(binding->name));
         if (binding->binding == SPVLINK_NONE) {
@@ -208,9 +209,9 @@ static json_t *unused_bindings(const spvlink_result *result, size_t stage)
             put(object, "set", json_integer(binding->set));
             put(object, "binding", json_integer(binding->binding));
         }
-        json_array_append_new(unused, object);
+        json_array_append_new(list, object);
     }
-    return unused;
+    return list;
 }
 
 static json_t *describe_sizes(const spvlink_sizes *sizes)
@@ -260,14 +261,16 @@ static json_t *describe_stage(const spvlink_result *result, const spvlink_stage 
         return NULL;
     }
     put_variables(object, result, stage);
-    put(object, "unused_bindings", unused_bindings(result, stage));
+    put(object, "unused_bindings", list_bindings(result, stage, false));
+    put(object, "gained_bindings", list_bindings(result, stage, true));
     return object;
 }
 
 static json_t *boundary_size(const spvlink_sizes *producer)
 {
-    return json_pack("{sI sI}", "locations", (json_int_t)producer->output_locations, "components",
-                     (json_int_t)producer->output_components);
+    return json_pack("{sI sI so*}", "locations", (json_int_t)producer->output_locations,
+                     "components", (json_int_t)producer->output_components, "highest_location",
+                     producer->output_span ? json_integer(producer->output_span - 1) : NULL);
 }
 
 static json_t *describe_boundary(const spvlink_stage_info *producer, const char *consumer)

@@ -160,6 +160,14 @@ static inline sl_mask sl_builtin_lanes(const struct sl_interface *interface,
                     builtin->leaves);
 }
 
+static inline bool sl_has_invariant(const struct sl_interface *interface)
+{
+    for (uint32_t v = 0; v < interface->variables.count; v++)
+        if (interface->variables.items[v].qualifiers & SL_INVARIANT)
+            return true;
+    return false;
+}
+
 /* The locations that an interface still declares, and their components. */
 uint32_t sl_count_locations(const struct sl_interface *interface, uint32_t *components);
 /* Whether two types of two modules are built alike. */

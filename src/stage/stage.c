@@ -20,7 +20,7 @@ void sl_freeze(struct sl_stage *stage, struct sl_variable *variable)
 
 static bool has_place(const struct sl_outcome *outcome)
 {
-    return outcome->fate != SPVLINK_FATE_REMOVED && outcome->fate != SPVLINK_FATE_CONSTANT;
+    return outcome->index != SL_NONE;
 }
 
 void sl_record_moves(struct sl_stage *stage, enum sl_side side, const uint32_t *new_indices)

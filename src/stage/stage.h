@@ -69,6 +69,8 @@ struct sl_stage {
     struct sl_demands demands;
     struct sl_limits limits;
     struct sl_legalizing legalizing;
+    const spvlink_visible_binding *visible_bindings;
+    size_t visible_binding_count;
     sl_words frozen;   /* variables whose declarations stay as they are */
     unsigned analyses; /* that hold now; the analyses set them, and the runner clears them */
 };
@@ -89,7 +91,7 @@ void sl_remap_side(struct sl_stage *stage, enum sl_side side);
 void sl_freeze(struct sl_stage *stage, struct sl_variable *variable);
 /* Notes where each current slot of a side goes: an index, or SL_NONE. NULL: nowhere new. */
 void sl_record_moves(struct sl_stage *stage, enum sl_side side, const uint32_t *new_indices);
-/* Notes that a current input slot gives way to a constant, or to the slot at `index`. */
+/* Notes that a current input slot gives way to a constant, to code, or to the slot at `index`. */
 void sl_record_substitute(struct sl_stage *stage, const struct sl_slot *slot,
                           struct sl_outcome outcome);
 

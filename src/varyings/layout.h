@@ -130,6 +130,9 @@ void sl_name_pieces(const struct sl_layout *layout);
 bool sl_plan_narrowing(struct sl_layout *layout);
 bool sl_loses_leaves(const struct sl_layout *layout, const struct sl_varying *varying);
 
+/* pack.c: the locations that all the producers have once they are narrowed and packed. */
+uint32_t sl_count_packed_locations(struct sl_layout *layout);
+
 /* remap.c: changes the stages to match. */
 void sl_apply_layout(const struct sl_layout *layout);
 

@@ -247,7 +247,8 @@ static bool place_all(struct packer *p)
     return true;
 }
 
-static bool plan_packing(struct sl_layout *layout)
+/* `*total` is what all the producers are left with, whether or not packing saves any. */
+static bool plan_packing(struct sl_layout *layout, uint32_t *total)
 {
     const sl_stage_list *producers = &layout->boundary->stages[SL_OUTPUTS];
     const sl_stage_list *consumers = &layout->boundary->stages[SL_INPUTS];
@@ -258,19 +259,30 @@ static bool plan_packing(struct sl_layout *layout)
         p.interpolates |= sl_kind_has(consumers->items[stage_at]->m, SL_RUNS_PER_FRAGMENT);
 
     (void)sl_plan_narrowing(layout);
-    for (uint32_t stage_at = 0; stage_at < producers->count; stage_at++)
+    *total = 0;
+    for (uint32_t stage_at = 0; stage_at < producers->count; stage_at++) {
         before[stage_at] = count_locations(&p, stage_at, &highest);
+        *total += before[stage_at];
+    }
     if (!place_all(&p))
         return false;
 
-    bool saves = false;
+    uint32_t saved = 0;
     for (uint32_t stage_at = 0; stage_at < producers->count; stage_at++) {
         const uint32_t after = count_locations(&p, stage_at, &highest);
         if (after > before[stage_at] || highest > producers->items[stage_at]->limits.locations)
             return false;
-        saves |= after < before[stage_at];
+        saved += before[stage_at] - after;
     }
-    return saves;
+    *total -= saved;
+    return saved > 0;
+}
+
+uint32_t sl_count_packed_locations(struct sl_layout *layout)
+{
+    uint32_t total = 0;
+    (void)plan_packing(layout, &total);
+    return total;
 }
 
 static bool may_pack(const struct sl_boundary *boundary)
@@ -297,7 +309,8 @@ bool sl_pack_varyings(const struct sl_boundary *boundary)
     if (!may_pack(boundary))
         return false;
     struct sl_layout *layout = sl_start_layout(boundary);
-    if (!plan_packing(layout))
+    uint32_t total = 0;
+    if (!plan_packing(layout, &total))
         return false;
     sl_apply_layout(layout);
     return true;

@@ -1,8 +1,9 @@
 /* Rewrites a consumer's reads of some leaves: each read stays, and has those
- * leaves overwritten with a constant or with the same read of another input. */
+ * leaves overwritten with a constant, the same read of another input, or a computed value. */
 #include "varyings/substitute.h"
 
 struct rewriter {
+    const struct sl_stage *consumer;
     struct sl_module *m;
     const struct sl_interface *inputs;
     const struct sl_substitute *substitutes; /* by slot */
@@ -22,18 +23,17 @@ bool sl_is_replaceable(const struct sl_stage *consumer, const struct sl_slot *sl
            !sl_any(sl_slice(input->use.tied, slot->leaf, 2));
 }
 
-/* Reads the survivor's vector as `reader` reads its own, and takes the lane. */
-static uint32_t read_survivor(const struct rewriter *r, const struct sl_inst *reader,
-                              const struct sl_slot *survivor, uint32_t vertex)
+uint32_t sl_read_slot(const struct sl_stage *consumer, const struct sl_inst *reader,
+                      const struct sl_slot *slot, uint32_t vertex)
 {
-    struct sl_module *m = r->m;
-    const struct sl_variable *variable = sl_variable_of(r->inputs, survivor);
+    struct sl_module *m = consumer->m;
+    const struct sl_variable *variable = sl_variable_of(consumer->sides[SL_INPUTS], slot);
     const struct sl_inst *type = sl_def(m, variable->type);
     uint32_t path[SL_MAX_TYPE_DEPTH];
     uint32_t args[SL_MAX_TYPE_DEPTH + 2] = {variable->id, vertex};
     uint32_t count = vertex ? 2 : 1;
     const struct sl_inst *scalar = type;
-    const uint32_t length = sl_leaf_path(m, &scalar, survivor->leaf, 0, path);
+    const uint32_t length = sl_leaf_path(m, &scalar, slot->leaf, 0, path);
 
     for (uint32_t i = 0; i < length && type->op != SpvOpTypeVector; i++) {
         args[count++] = sl_index_constant(m, path[i]);
@@ -49,6 +49,11 @@ static uint32_t read_survivor(const struct rewriter *r, const struct sl_inst *re
                                     SL_ARGS(value, path[length - 1]));
 }
 
+static bool is_given(const struct sl_substitute *substitute)
+{
+    return substitute->is_constant || substitute->survivor || substitute->compute;
+}
+
 /* Overwrites one leaf of `value`, which has the reader's type. */
 static uint32_t overwrite(const struct rewriter *r, const struct sl_inst *reader, uint32_t value,
                           uint32_t leaf, const struct sl_substitute *substitute, uint32_t vertex)
@@ -57,8 +62,11 @@ static uint32_t overwrite(const struct rewriter *r, const struct sl_inst *reader
     uint32_t args[SL_INSERT_PATH + SL_MAX_TYPE_DEPTH];
     const struct sl_inst *scalar = sl_type_of(m, reader);
     const uint32_t length = sl_leaf_path(m, &scalar, leaf, 0, args + SL_INSERT_PATH);
-    uint32_t part = substitute->survivor ? read_survivor(r, reader, substitute->survivor, vertex)
-                                         : sl_scalar_constant(m, scalar->id, substitute->bits);
+    const struct sl_slot *slot = &r->inputs->slots.items[substitute - r->substitutes];
+    uint32_t part = substitute->compute ? substitute->compute(substitute->user, reader, slot)
+                    : substitute->survivor
+                        ? sl_read_slot(r->consumer, reader, substitute->survivor, vertex)
+                        : sl_scalar_constant(m, scalar->id, substitute->bits);
     if (sl_def(m, part)->type != scalar->id)
         part = sl_emit(m, reader, SpvOpBitcast, scalar->id, SL_ARGS(part));
     args[SL_INSERT_OBJECT] = part;
@@ -99,7 +107,7 @@ static void rewrite_read(const struct rewriter *r, const struct sl_use *use)
     for (uint32_t i = variable->first_slot;
          first != SL_NONE && i < variable->first_slot + variable->slot_count; i++) {
         const struct sl_substitute *substitute = &r->substitutes[i];
-        if (!substitute->is_constant && !substitute->survivor)
+        if (!is_given(substitute))
             continue;
         uint32_t vertex = 0;
         for (uint32_t leaf = r->inputs->slots.items[i].leaf - first; leaf < reader->leaves;
@@ -119,14 +127,36 @@ static void record(struct sl_stage *consumer, const struct sl_slot *slot,
                    const struct sl_substitute *substitute)
 {
     for (uint32_t half = 0; half < sl_lane_step(slot->scalar); half++) {
-        const struct sl_outcome constant = {SPVLINK_FATE_CONSTANT, SL_NONE,
-                                            (uint32_t)(substitute->bits >> half * 32)};
-        sl_record_substitute(
-            consumer, slot + half,
-            substitute->survivor
-                ? (struct sl_outcome){SPVLINK_FATE_DUPLICATE, substitute->survivor[half].index, 0}
-                : constant);
+        struct sl_outcome outcome = {SPVLINK_FATE_RECOMPUTED, SL_NONE, 0};
+        if (substitute->survivor)
+            outcome =
+                (struct sl_outcome){SPVLINK_FATE_DUPLICATE, substitute->survivor[half].index, 0};
+        else if (substitute->is_constant)
+            outcome = (struct sl_outcome){SPVLINK_FATE_CONSTANT, SL_NONE,
+                                          (uint32_t)(substitute->bits >> half * 32)};
+        sl_record_substitute(consumer, slot + half, outcome);
     }
+}
+
+bool sl_apply_substitutes(struct sl_stage *consumer, const struct sl_substitute *substitutes)
+{
+    const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
+    bool found = false;
+    for (uint32_t i = 0; i < inputs->slots.count; i++) {
+        if (is_given(&substitutes[i])) {
+            record(consumer, &inputs->slots.items[i], &substitutes[i]);
+            found = true;
+        }
+    }
+    if (!found)
+        return false;
+
+    const struct rewriter r = {consumer, consumer->m, inputs, substitutes};
+    const sl_use_list uses = sl_scan_uses(consumer);
+    for (uint32_t i = 0; i < uses.count; i++)
+        if (uses.items[i].side == SL_INPUTS && !sl_is_chain(uses.items[i].inst))
+            rewrite_read(&r, &uses.items[i]);
+    return sl_commit(consumer->m);
 }
 
 static bool substitute_in(struct sl_stage *consumer, struct sl_content *const *contents,
@@ -135,25 +165,10 @@ static bool substitute_in(struct sl_stage *consumer, struct sl_content *const *c
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
     struct sl_substitute *substitutes =
         sl_zeroed(&consumer->m->context->scratch, struct sl_substitute, inputs->slots.count);
-    bool found = false;
-    for (uint32_t i = 0; i < inputs->slots.count; i++) {
-        const struct sl_slot *slot = &inputs->slots.items[i];
-        if (sl_is_replaceable(consumer, slot))
-            substitutes[i] = find(contents, consumer, slot);
-        if (substitutes[i].is_constant || substitutes[i].survivor) {
-            record(consumer, slot, &substitutes[i]);
-            found = true;
-        }
-    }
-    if (!found)
-        return false;
-
-    const struct rewriter r = {consumer->m, inputs, substitutes};
-    const sl_use_list uses = sl_scan_uses(consumer);
-    for (uint32_t i = 0; i < uses.count; i++)
-        if (uses.items[i].side == SL_INPUTS && !sl_is_chain(uses.items[i].inst))
-            rewrite_read(&r, &uses.items[i]);
-    return sl_commit(consumer->m);
+    for (uint32_t i = 0; i < inputs->slots.count; i++)
+        if (sl_is_replaceable(consumer, &inputs->slots.items[i]))
+            substitutes[i] = find(contents, consumer, &inputs->slots.items[i]);
+    return sl_apply_substitutes(consumer, substitutes);
 }
 
 bool sl_substitute_inputs(const struct sl_boundary *boundary, bool with_duplicates,

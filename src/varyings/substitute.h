@@ -36,6 +36,9 @@ struct sl_substitute {
     bool is_constant;
     uint64_t bits;
     const struct sl_slot *survivor; /* or NULL */
+    /* Or NULL. Writes code for the leaf's value before `reader`. */
+    uint32_t (*compute)(void *user, const struct sl_inst *reader, const struct sl_slot *slot);
+    void *user;
 };
 
 typedef struct sl_substitute sl_substitute_finder(struct sl_content *const *contents,
@@ -46,6 +49,11 @@ typedef struct sl_substitute sl_substitute_finder(struct sl_content *const *cont
 
 /* Whether a slot is the first of a live leaf that every access reaches by constant indices. */
 bool sl_is_replaceable(const struct sl_stage *consumer, const struct sl_slot *slot);
+/* Reads an input slot's leaf as `reader` reads its own. */
+uint32_t sl_read_slot(const struct sl_stage *consumer, const struct sl_inst *reader,
+                      const struct sl_slot *slot, uint32_t vertex);
+/* Rewrites the reads of each slot that has a substitute. Returns whether there is any. */
+bool sl_apply_substitutes(struct sl_stage *consumer, const struct sl_substitute *substitutes);
 /* Asks about each such slot of each consumer, and rewrites the reads. The slot
  * is then dead, and goes as any other does. */
 bool sl_substitute_inputs(const struct sl_boundary *boundary, bool with_duplicates,
