@@ -9,7 +9,8 @@ if(NOT VOLK_INCLUDE_DIR)
                       "or set SPVLINK_CORE_ONLY=ON for the library alone.")
 endif()
 
-# Each folder uses only those before it: process, spirv, instrument, harness, judge.
+# Each folder uses only those before it: process, spirv, instrument, harness, then judge
+# or measure.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 
 add_library(spvlink_verify STATIC ${sources})

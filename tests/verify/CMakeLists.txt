@@ -1,5 +1,5 @@
 # Draws on lavapipe. Without it the tests skip, unless CI is set in the environment.
-foreach(suite command corpus differences agreement no_verdict)
+foreach(suite command corpus differences agreement no_verdict lone_stages)
   add_test(NAME verify_${suite}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   set(environment SPVLINK=$<TARGET_FILE:spvlink_cli> GLSLANG=${SPVLINK_GLSLANG}

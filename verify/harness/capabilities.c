@@ -27,6 +27,22 @@ static const struct extension {
      FEATURES(FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR)},
     {"VK_KHR_fragment_shading_rate", AT(shading_rate),
      FEATURES(FRAGMENT_SHADING_RATE_FEATURES_KHR)},
+    {"VK_KHR_acceleration_structure", AT(structures),
+     FEATURES(ACCELERATION_STRUCTURE_FEATURES_KHR)},
+    {"VK_KHR_ray_tracing_pipeline", AT(rays), FEATURES(RAY_TRACING_PIPELINE_FEATURES_KHR)},
+    {"VK_KHR_ray_query", AT(ray_query), FEATURES(RAY_QUERY_FEATURES_KHR)},
+    {"VK_KHR_ray_tracing_maintenance1", AT(rays_maintenance),
+     FEATURES(RAY_TRACING_MAINTENANCE_1_FEATURES_KHR)},
+    {"VK_KHR_ray_tracing_position_fetch", AT(position_fetch), 1000481000},
+    {"VK_KHR_workgroup_memory_explicit_layout", AT(workgroup_layout),
+     FEATURES(WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR)},
+    {"VK_KHR_compute_shader_derivatives", AT(derivatives), 1000201000},
+    {"VK_KHR_shader_subgroup_uniform_control_flow", AT(uniform_flow),
+     FEATURES(SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR)},
+    {"VK_EXT_graphics_pipeline_library", AT(libraries),
+     FEATURES(GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT)},
+    {"VK_KHR_pipeline_executable_properties", AT(statistics),
+     FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)},
     {"VK_KHR_shader_float_controls2", AT(float_controls2), 1000528000},
     {"VK_KHR_shader_maximal_reconvergence", AT(reconvergence), 1000434000},
     {"VK_KHR_shader_quad_control", AT(quad_control), 1000235000},
@@ -39,6 +55,8 @@ static const struct extension {
     {"VK_EXT_post_depth_coverage", AT(post_depth_coverage), 0},
     {"VK_EXT_shader_subgroup_ballot", AT(ballot), 0},
     {"VK_EXT_shader_subgroup_vote", AT(vote), 0},
+    {"VK_KHR_deferred_host_operations", AT(other), 0},
+    {"VK_KHR_pipeline_library", AT(other), 0},
     {"VK_KHR_shader_non_semantic_info", AT(other), 0},
     {"VK_GOOGLE_decorate_string", AT(other), 0},
     {"VK_GOOGLE_hlsl_functionality1", AT(other), 0},
@@ -127,6 +145,17 @@ static const struct need {
     NEEDS(DotProductInput4x8BitPacked, v13.shaderIntegerDotProduct),
     NEEDS(GroupNonUniformRotateKHR, rotate.has),
     NEEDS(ExpectAssumeKHR, expect_assume.has),
+    NEEDS(RayTracingKHR, rays.rayTracingPipeline),
+    NEEDS(RayTraversalPrimitiveCullingKHR, rays.rayTraversalPrimitiveCulling),
+    NEEDS(RayQueryKHR, ray_query.has),
+    NEEDS(RayCullMaskKHR, rays_maintenance.has),
+    NEEDS(WorkgroupMemoryExplicitLayoutKHR, workgroup_layout.has),
+    NEEDS(WorkgroupMemoryExplicitLayout8BitAccessKHR, workgroup_layout.has[2]),
+    NEEDS(WorkgroupMemoryExplicitLayout16BitAccessKHR, workgroup_layout.has[3]),
+    {5288, "ComputeDerivativeGroupQuadsKHR", AT(derivatives.has[0])},
+    {5350, "ComputeDerivativeGroupLinearKHR", AT(derivatives.has[1])},
+    {5336, "RayTracingPositionFetchKHR", AT(position_fetch.has)},
+    {5391, "RayQueryPositionFetchKHR", AT(position_fetch.has)},
     {5087, "QuadControlKHR", AT(quad_control.has)},
     {6029, "FloatControls2", AT(float_controls2.has)},
 };
@@ -152,7 +181,7 @@ static bool is_offered(const char *name, const VkExtensionProperties *offered, u
     return false;
 }
 
-void vf_choose_features(VkDeviceCreateInfo *info)
+void vf_choose_features(VkDeviceCreateInfo *info, bool is_robust)
 {
     struct vf_features *features = &vf_gpu.features;
     const char **names = vf_allocate(VF_COUNT(extensions), sizeof *names);
@@ -184,6 +213,10 @@ void vf_choose_features(VkDeviceCreateInfo *info)
         features->core.features.shaderResourceResidency = VK_FALSE;
     if (features->portability.header.sType && !features->portability.has[POINT_POLYGONS])
         features->core.features.fillModeNonSolid = VK_FALSE;
+    if (!is_robust)
+        features->core.features.robustBufferAccess = features->v13.robustImageAccess =
+            features->robustness.robustBufferAccess2 = features->robustness.robustImageAccess2 =
+                VK_FALSE;
     info->ppEnabledExtensionNames = names;
     info->pNext = &features->core;
 }

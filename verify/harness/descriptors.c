@@ -40,7 +40,8 @@ static void allocate_set(struct vf_inputs *inputs)
             sizes[i].type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT ? VK_SHADER_STAGE_FRAGMENT_BIT
                                                                  : VK_SHADER_STAGE_ALL,
             NULL};
-        totals[sizes[i].type] += sizes[i].descriptorCount;
+        if (sizes[i].type != VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
+            totals[sizes[i].type] += sizes[i].descriptorCount;
     }
     check_limits(inputs, totals);
 
@@ -129,6 +130,10 @@ void vf_create_descriptors(struct vf_inputs *inputs)
 
     allocate_set(inputs);
 
+    const VkWriteDescriptorSetAccelerationStructureKHR scene = {
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR,
+        .accelerationStructureCount = 1,
+        .pAccelerationStructures = &inputs->scene.handle};
     VkWriteDescriptorSet write = {.dstSet = inputs->set,
                                   .dstBinding = resources->count,
                                   .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
@@ -138,6 +143,8 @@ void vf_create_descriptors(struct vf_inputs *inputs)
         const struct vf_resource *resource = &resources->items[i];
         VkSampler sampler = create_sampler(resources, resource);
 
+        write.pNext =
+            resource->key.type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR ? &scene : NULL;
         write.dstBinding = i;
         write.descriptorType = resource->key.type;
         for (uint32_t element = 0; element < resource->count; element++) {
@@ -146,4 +153,19 @@ void vf_create_descriptors(struct vf_inputs *inputs)
                              sampler);
         }
     }
+}
+
+void vf_bind(const struct vf_inputs *inputs, VkPipeline pipeline)
+{
+    VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_GRAPHICS;
+
+    if (inputs->shape->lone_kind)
+        point = vf_traces_rays(inputs->shape) ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
+                                              : VK_PIPELINE_BIND_POINT_COMPUTE;
+    vkCmdBindPipeline(vf_gpu.commands, point, pipeline);
+    vkCmdBindDescriptorSets(vf_gpu.commands, point, inputs->pipeline_layout, 0, 1, &inputs->set, 0,
+                            NULL);
+    if (inputs->push_layout.size)
+        vkCmdPushConstants(vf_gpu.commands, inputs->pipeline_layout, VK_SHADER_STAGE_ALL, 0,
+                           inputs->push_layout.size, inputs->push_constants);
 }

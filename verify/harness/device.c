@@ -43,15 +43,18 @@ static VkInstance create_instance(void)
     return instance;
 }
 
-static uint32_t graphics_family(VkPhysicalDevice device)
+static uint32_t graphics_family(VkPhysicalDevice device, uint32_t *timestamp_bits)
 {
+    const VkQueueFlags needed = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
 
     vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families);
-    for (uint32_t i = 0; i < count; i++)
-        if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT)
+    for (uint32_t i = 0; i < count; i++) {
+        *timestamp_bits = families[i].timestampValidBits;
+        if ((families[i].queueFlags & needed) == needed)
             return i;
+    }
     return VF_NONE;
 }
 
@@ -81,7 +84,8 @@ static bool is_wanted(const char *wanted, uint32_t index, const char *name)
 /* 0 if the device will not do. */
 static uint32_t rank(VkPhysicalDevice device, const VkPhysicalDeviceProperties *properties)
 {
-    if (properties->apiVersion < VK_API_VERSION_1_2 || graphics_family(device) == VF_NONE)
+    if (properties->apiVersion < VK_API_VERSION_1_2 ||
+        graphics_family(device, &(uint32_t){0}) == VF_NONE)
         return 0;
     if (properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
         return 1;
@@ -118,13 +122,13 @@ static void choose_device(VkInstance instance, const char *wanted)
                     "no Vulkan 1.2 device was found; lavapipe (mesa-vulkan-drivers) needs no GPU");
 }
 
-void vf_open_device(const char *wanted)
+void vf_open_device(const char *wanted, bool is_robust)
 {
     static const float priority = 1;
 
     choose_device(create_instance(), wanted);
 
-    uint32_t family = graphics_family(vf_gpu.physical);
+    uint32_t family = graphics_family(vf_gpu.physical, &vf_gpu.timestamp_bits);
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = family,
                                      .queueCount = 1,
@@ -138,7 +142,7 @@ void vf_open_device(const char *wanted)
     VkCommandBufferAllocateInfo commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                             .commandBufferCount = 1};
 
-    vf_choose_features(&device);
+    vf_choose_features(&device, is_robust);
     if (vkCreateDevice(vf_gpu.physical, &device, NULL, &vf_gpu.device) < 0)
         vf_conclude(VERIFY_CANNOT_JUDGE, "%s cannot be opened", vf_gpu.properties.deviceName);
     vkGetDeviceQueue(vf_gpu.device, family, 0, &vf_gpu.queue);

@@ -25,6 +25,10 @@ struct vf_features {
     VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback;
     VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR barycentric;
     VkPhysicalDeviceFragmentShadingRateFeaturesKHR shading_rate;
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures;
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays;
+    struct vf_flags ray_query, rays_maintenance, position_fetch, workgroup_layout, derivatives;
+    struct vf_flags uniform_flow, libraries, statistics;
     struct vf_flags float_controls2, reconvergence, quad_control, rotate, expect_assume;
     struct vf_flags relaxed_instructions, portability;
     /* Extensions that have no feature struct. */
@@ -38,6 +42,7 @@ struct vf_gpu {
     struct vf_features features;
     VkDevice device;
     VkQueue queue;
+    uint32_t timestamp_bits; /* of the queue */
     VkCommandBuffer commands;
 };
 
@@ -46,14 +51,15 @@ extern struct vf_gpu vf_gpu; /* filled in the worker alone */
 #define VF_CALL(name, ...) vf_check(name(__VA_ARGS__), #name)
 
 /* device.c */
-void vf_open_device(const char *wanted);
+/* Robust access keeps a draw within its buffers, and changes the code that the driver makes. */
+void vf_open_device(const char *wanted, bool is_robust);
 void vf_check(VkResult result, const char *function);
 void vf_begin_commands(void);
 void vf_barrier(void);
 void vf_finish_commands(void);
 
 /* capabilities.c */
-void vf_choose_features(VkDeviceCreateInfo *info);
+void vf_choose_features(VkDeviceCreateInfo *info, bool is_robust);
 void vf_check_capabilities(const struct vf_module *m);
 
 #endif

@@ -1,11 +1,11 @@
-/* Records and runs one draw, and reads back what it changed. */
+/* Records and runs one draw, dispatch or trace, and reads back what it changed. */
 #include "instrument/instrument.h"
 #include "target.h"
 
 /* Keeps these choices apart from the recipe's own. */
 enum { PRIMITIVE_COUNT = 50, INSTANCE_COUNT };
 
-static void prepare(const struct vf_target *target)
+void vf_reset_target(const struct vf_target *target)
 {
     vf_restore_inputs(target->inputs);
     for (uint32_t i = 0; i < VF_MAX_COLOURS; i++) {
@@ -16,20 +16,7 @@ static void prepare(const struct vf_target *target)
     for (uint32_t i = 0; i < VF_CAPTURE_BUFFERS; i++)
         vf_restore(&target->captures[i]);
     vf_restore(&target->capture_counts);
-}
-
-static void bind(const struct vf_inputs *inputs, VkPipeline pipeline)
-{
-    const VkDeviceSize start = 0;
-
-    vkCmdBindPipeline(vf_gpu.commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-    vkCmdBindDescriptorSets(vf_gpu.commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
-                            inputs->pipeline_layout, 0, 1, &inputs->set, 0, NULL);
-    if (inputs->push_layout.size)
-        vkCmdPushConstants(vf_gpu.commands, inputs->pipeline_layout, VK_SHADER_STAGE_ALL, 0,
-                           inputs->push_layout.size, inputs->push_constants);
-    if (inputs->stride)
-        vkCmdBindVertexBuffers(vf_gpu.commands, 0, 1, &inputs->vertices.handle, &start);
+    vf_barrier();
 }
 
 static void issue(const struct vf_variant *variant, const struct vf_recipe *recipe)
@@ -107,28 +94,58 @@ static void download(const struct vf_target *target)
                 vf_download(&inputs->contents[i].items[item]);
 }
 
-void vf_draw(const struct vf_variant *variant, VkPipeline pipeline, const struct vf_recipe *recipe,
-             const struct vf_picture *picture)
+void vf_begin_pass(const struct vf_target *target)
 {
-    const struct vf_target *target = variant->target;
-    const VkRenderPassBeginInfo pass = {
-        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
-        .renderPass = target->pass,
-        .framebuffer = target->framebuffer,
-        .renderArea.extent = {VERIFY_TARGET_SIZE, VERIFY_TARGET_SIZE},
-        .clearValueCount = target->attachment_count,
-        .pClearValues = target->clears};
+    uint32_t side = target->inputs->shape->side;
+    const VkRenderPassBeginInfo pass = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                        .renderPass = target->pass,
+                                        .framebuffer = target->framebuffer,
+                                        .renderArea.extent = {side, side},
+                                        .clearValueCount = target->attachment_count,
+                                        .pClearValues = target->clears};
 
-    vf_begin_commands();
-    prepare(target);
-    vf_barrier();
     vkCmdBeginRenderPass(vf_gpu.commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
-    bind(target->inputs, pipeline);
-    if (target->inputs->shape->captures)
+}
+
+static void render(const struct vf_variant *variant, const struct vf_recipe *recipe)
+{
+    const struct vf_inputs *inputs = variant->target->inputs;
+    const VkDeviceSize start = 0;
+
+    vf_begin_pass(variant->target);
+    if (inputs->stride)
+        vkCmdBindVertexBuffers(vf_gpu.commands, 0, 1, &inputs->vertices.handle, &start);
+    if (inputs->shape->captures)
         issue_and_capture(variant, recipe);
     else
         issue(variant, recipe);
     vkCmdEndRenderPass(vf_gpu.commands);
+}
+
+/* One workgroup cannot race with another; more of them show what their ids are used for. */
+static void dispatch(const struct vf_recipe *recipe)
+{
+    static const uint32_t counts[][3] = {{1, 1, 1}, {2, 1, 1}, {4, 1, 1}, {2, 2, 1}, {3, 2, 2}};
+    const uint32_t *count = counts[vf_mix(recipe->seed, PRIMITIVE_COUNT) % VF_COUNT(counts)];
+
+    vkCmdDispatch(vf_gpu.commands, count[0], count[1], count[2]);
+}
+
+void vf_draw(const struct vf_variant *variant, VkPipeline pipeline, const struct vf_recipe *recipe,
+             const struct vf_picture *picture)
+{
+    const struct vf_target *target = variant->target;
+    const struct vf_shape *shape = target->inputs->shape;
+
+    vf_begin_commands();
+    vf_reset_target(target);
+    vf_bind(target->inputs, pipeline);
+    if (vf_traces_rays(shape))
+        vf_trace_rays(target->inputs, pipeline);
+    else if (shape->lone_kind)
+        dispatch(recipe);
+    else
+        render(variant, recipe);
     vf_barrier();
     download(target);
     vf_finish_commands();

@@ -10,7 +10,14 @@ enum {
 };
 
 /* Keeps the keys of one seed apart. */
-enum { VERTEX_KEYS = 100, GRID_KEY = 200, PUSH_KEY, POINTEE_KEYS = 1000, BINDING_KEYS = 100000 };
+enum {
+    VERTEX_KEYS = 100,
+    GRID_KEY = 200,
+    PUSH_KEY,
+    RECORD_KEY,
+    POINTEE_KEYS = 1000,
+    BINDING_KEYS = 100000
+};
 
 bool vf_is_writable(const struct vf_resource *resource)
 {
@@ -50,6 +57,7 @@ static struct vf_image_info image_info(const struct vf_resource *resource,
 
     if (key->dimension == SpvDimSubpassData) {
         info.shape = VK_IMAGE_VIEW_TYPE_2D_ARRAY;
+        info.side = shape->side;
         info.layers = shape->layers;
         info.usage = VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
     } else if (!vf_is_writable(resource)) {
@@ -67,7 +75,8 @@ static struct vf_image_info image_info(const struct vf_resource *resource,
 static void create_contents(struct vf_contents *contents, const struct vf_resource *resource,
                             const struct vf_shape *shape)
 {
-    if (resource->key.type == VK_DESCRIPTOR_TYPE_SAMPLER)
+    if (resource->key.type == VK_DESCRIPTOR_TYPE_SAMPLER ||
+        resource->key.type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR)
         return;
     contents->count = vf_min(resource->count, VF_DISTINCT_DESCRIPTORS);
     contents->layout = vf_lay_out(&resource->blocks);
@@ -77,7 +86,8 @@ static void create_contents(struct vf_contents *contents, const struct vf_resour
     for (struct vf_image *item = contents->items; item < contents->items + contents->count;
          item++) {
         if (resource->blocks.count) {
-            vf_create_buffer(&item->texels, contents->layout.size);
+            (shape->is_timed ? vf_create_device_buffer : vf_create_buffer)(&item->texels,
+                                                                           contents->layout.size);
             continue;
         }
         item->info = image_info(resource, shape);
@@ -120,10 +130,13 @@ void vf_create_inputs(struct vf_inputs *inputs, const struct vf_resources *resou
         (struct vf_inputs){.resources = resources,
                            .shape = shape,
                            .contents = vf_allocate(resources->count, sizeof *inputs->contents),
-                           .push_layout = vf_lay_out(&resources->push_constants)};
+                           .push_layout = vf_lay_out(&resources->push_constants),
+                           .record_layout = vf_lay_out(&resources->shader_record)};
     inputs->push_layout.size = (inputs->push_layout.size + 3) / 4 * 4;
     inputs->push_constants = vf_allocate(inputs->push_layout.size, 1);
+    inputs->shader_record = vf_allocate(inputs->record_layout.size, 1);
     create_pointees(inputs, inputs->push_layout);
+    create_pointees(inputs, inputs->record_layout);
     for (uint32_t i = 0; i < resources->count; i++) {
         create_contents(&inputs->contents[i], &resources->items[i], shape);
         create_pointees(inputs, inputs->contents[i].layout);
@@ -135,6 +148,12 @@ void vf_create_inputs(struct vf_inputs *inputs, const struct vf_resources *resou
             vf_max(inputs->stride, (shape->attributes.leaves[i].location + 1) * VF_ATTRIBUTE_BYTES);
     vf_create_buffer(&inputs->vertices, inputs->stride * VF_GRID_VERTICES);
     vf_create_buffer(&inputs->probe, (VF_RECORDS_START + VF_RECORD_COUNT * VF_RECORD_WORDS) * 4);
+    if (vf_traces_rays(shape))
+        vf_create_buffer(&inputs->shader_table, VF_TABLE_RECORDS * VF_TABLE_STRIDE);
+    if (resources->has_scene || vf_records_rays(shape))
+        inputs->scene = vf_create_scene(shape->lone_kind == SPVLINK_STAGE_INTERSECTION);
+    memcpy(inputs->probe.initial + VF_SCENE_ADDRESS * 4, &inputs->scene.address,
+           sizeof inputs->scene.address);
     vf_create_descriptors(inputs);
 }
 
@@ -160,8 +179,7 @@ static bool could_be_position(const struct vf_leaf *leaf)
     return leaf->scalar.base == VF_FLOAT && leaf->column == VF_NONE;
 }
 
-/* Usually the lowest location that holds a float vector. */
-static uint32_t position_location(const struct vf_interface *attributes, uint32_t choice)
+uint32_t vf_position_location(const struct vf_interface *attributes, uint32_t choice)
 {
     uint64_t candidates = 0;
     uint32_t count = 0;
@@ -181,7 +199,7 @@ static uint32_t position_location(const struct vf_interface *attributes, uint32_
 static void fill_vertices(const struct vf_inputs *inputs, const struct vf_recipe *recipe)
 {
     const struct vf_interface *attributes = &inputs->shape->attributes;
-    uint32_t position = position_location(attributes, recipe->position);
+    uint32_t position = vf_position_location(attributes, recipe->position);
 
     for (uint32_t i = 0; i < attributes->count; i++) {
         const struct vf_leaf *leaf = &attributes->leaves[i];
@@ -250,6 +268,8 @@ void vf_generate_inputs(const struct vf_inputs *inputs, const struct vf_recipe *
                     &inputs->pointees[i].layout, inputs->pointees[i].buffer.initial);
     fill_buffer(inputs, recipe, vf_mix(recipe->seed, PUSH_KEY), &inputs->push_layout,
                 inputs->push_constants);
+    fill_buffer(inputs, recipe, vf_mix(recipe->seed, RECORD_KEY), &inputs->record_layout,
+                inputs->shader_record);
     fill_vertices(inputs, recipe);
     fill_grid(inputs, recipe);
 

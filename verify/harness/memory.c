@@ -48,7 +48,7 @@ static void map(struct vf_buffer *buffer, VkDeviceMemory memory, uint32_t size)
     VF_CALL(vkMapMemory, vf_gpu.device, memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped);
 }
 
-void vf_create_buffer(struct vf_buffer *buffer, uint32_t size)
+static void create_buffer(struct vf_buffer *buffer, uint32_t size, VkMemoryPropertyFlags preferred)
 {
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -56,7 +56,8 @@ void vf_create_buffer(struct vf_buffer *buffer, uint32_t size)
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
                  VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT};
+                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+                 VK_BUFFER_USAGE_INDEX_BUFFER_BIT};
     VkMemoryRequirements needs;
 
     if (vf_gpu.features.v12.bufferDeviceAddress)
@@ -64,13 +65,28 @@ void vf_create_buffer(struct vf_buffer *buffer, uint32_t size)
     if (vf_gpu.features.feedback.transformFeedback)
         info.usage |= VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
                       VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT;
+    if (vf_gpu.features.structures.accelerationStructure)
+        info.usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+                      VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
+    if (vf_gpu.features.rays.rayTracingPipeline)
+        info.usage |= VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
     VF_CALL(vkCreateBuffer, vf_gpu.device, &info, NULL, &buffer->handle);
     vkGetBufferMemoryRequirements(vf_gpu.device, buffer->handle, &needs);
 
-    VkDeviceMemory memory = allocate(&needs, MAPPABLE, VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+    VkDeviceMemory memory = allocate(&needs, MAPPABLE, preferred);
 
     VF_CALL(vkBindBufferMemory, vf_gpu.device, buffer->handle, memory, 0);
     map(buffer, memory, (uint32_t)info.size);
+}
+
+void vf_create_buffer(struct vf_buffer *buffer, uint32_t size)
+{
+    create_buffer(buffer, size, VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+}
+
+void vf_create_device_buffer(struct vf_buffer *buffer, uint32_t size)
+{
+    create_buffer(buffer, size, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
 }
 
 void vf_restore(const struct vf_buffer *buffer)

@@ -44,6 +44,8 @@ struct vf_format vf_storage_format(SpvImageFormat declared, enum vf_base base);
 
 /* memory.c */
 void vf_create_buffer(struct vf_buffer *buffer, uint32_t size);
+/* Quick for the device to read, and slow for the host. */
+void vf_create_device_buffer(struct vf_buffer *buffer, uint32_t size);
 void vf_restore(const struct vf_buffer *buffer);
 VkDeviceAddress vf_address_of(const struct vf_buffer *buffer);
 void vf_create_image(struct vf_image *image); /* as its `info` says */

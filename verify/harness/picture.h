@@ -7,7 +7,7 @@
 
 enum { VF_PLANE_NAME_SIZE = 48 };
 
-enum vf_plane_kind { VF_COLOUR, VF_DEPTH, VF_DATA, VF_RECORDS };
+enum vf_plane_kind { VF_COLOUR, VF_DEPTH, VF_DATA, VF_RECORDS, VF_RAYS };
 
 struct vf_plane {
     char name[VF_PLANE_NAME_SIZE];
@@ -18,6 +18,7 @@ struct vf_plane {
     const uint32_t *source;  /* where a draw leaves them */
     const uint32_t *initial; /* of data; attachments start from `clear` */
     uint32_t clear;
+    float leeway; /* multiplies the tolerance */
     uint32_t *words;
 };
 

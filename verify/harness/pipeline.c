@@ -11,7 +11,14 @@ static VkShaderStageFlagBits stage_bit(spvlink_stage_kind kind)
         [SPVLINK_STAGE_GEOMETRY] = VK_SHADER_STAGE_GEOMETRY_BIT,
         [SPVLINK_STAGE_TASK] = VK_SHADER_STAGE_TASK_BIT_EXT,
         [SPVLINK_STAGE_MESH] = VK_SHADER_STAGE_MESH_BIT_EXT,
-        [SPVLINK_STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT};
+        [SPVLINK_STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT,
+        [SPVLINK_STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
+        [SPVLINK_STAGE_RAY_GENERATION] = VK_SHADER_STAGE_RAYGEN_BIT_KHR,
+        [SPVLINK_STAGE_INTERSECTION] = VK_SHADER_STAGE_INTERSECTION_BIT_KHR,
+        [SPVLINK_STAGE_ANY_HIT] = VK_SHADER_STAGE_ANY_HIT_BIT_KHR,
+        [SPVLINK_STAGE_CLOSEST_HIT] = VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR,
+        [SPVLINK_STAGE_MISS] = VK_SHADER_STAGE_MISS_BIT_KHR,
+        [SPVLINK_STAGE_CALLABLE] = VK_SHADER_STAGE_CALLABLE_BIT_KHR};
 
     return bits[kind];
 }
@@ -61,17 +68,17 @@ static VkPipelineVertexInputStateCreateInfo vertex_state(const struct vf_inputs 
 }
 
 /* Each viewport is another, so that its index shows. */
-static VkPipelineViewportStateCreateInfo viewport_state(uint32_t count)
+static VkPipelineViewportStateCreateInfo viewport_state(uint32_t count, uint32_t side)
 {
     VkViewport *viewports = vf_allocate(count, sizeof *viewports);
     VkRect2D *scissors = vf_allocate(count, sizeof *scissors);
 
     for (uint32_t i = 0; i < count; i++) {
         viewports[i] = (VkViewport){.x = (float)(4 * i),
-                                    .width = (float)(VERIFY_TARGET_SIZE - 4 * i),
-                                    .height = (float)(VERIFY_TARGET_SIZE - 3 * i),
+                                    .width = (float)(side - 4 * i),
+                                    .height = (float)(side - 3 * i),
                                     .maxDepth = 1};
-        scissors[i].extent = (VkExtent2D){VERIFY_TARGET_SIZE, VERIFY_TARGET_SIZE};
+        scissors[i].extent = (VkExtent2D){side, side};
     }
     return (VkPipelineViewportStateCreateInfo){
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
@@ -115,7 +122,51 @@ static VkPipelineDepthStencilStateCreateInfo depth_state(const struct vf_target 
         .back = replace};
 }
 
-VkPipeline vf_compile(const struct vf_variant *variant, const struct vf_stages *stages)
+static VkPipeline create(const VkGraphicsPipelineCreateInfo *info)
+{
+    VkPipeline pipeline = VK_NULL_HANDLE;
+
+    VF_CALL(vkCreateGraphicsPipelines, vf_gpu.device, VK_NULL_HANDLE, 1, info, NULL, &pipeline);
+    return pipeline;
+}
+
+/* Compiles the parts apart, and joins them without optimizing across. */
+static VkPipeline create_from_libraries(const VkGraphicsPipelineCreateInfo *whole)
+{
+    static const VkGraphicsPipelineLibraryFlagsEXT kinds[] = {
+        VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT,
+        VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT,
+        VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT,
+        VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT};
+    uint32_t fragments =
+        whole->pStages[whole->stageCount - 1].stage == VK_SHADER_STAGE_FRAGMENT_BIT;
+    const uint32_t stage_counts[VF_COUNT(kinds)] = {whole->stageCount - fragments, fragments};
+    VkPipeline parts[VF_COUNT(kinds)];
+    const VkPipelineLibraryCreateInfoKHR libraries = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+        .libraryCount = VF_COUNT(kinds) - !whole->pVertexInputState,
+        .pLibraries = parts};
+    VkGraphicsPipelineCreateInfo info = *whole;
+
+    info.flags |= VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    for (uint32_t i = 0; i < libraries.libraryCount; i++) {
+        const VkGraphicsPipelineLibraryCreateInfoEXT part = {
+            VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, (void *)whole->pNext,
+            kinds[i]};
+
+        info.pNext = &part;
+        info.stageCount = stage_counts[i];
+        parts[i] = create(&info);
+        info.pStages += info.stageCount;
+    }
+    return create(&(VkGraphicsPipelineCreateInfo){.sType = whole->sType,
+                                                  .pNext = &libraries,
+                                                  .flags = whole->flags,
+                                                  .layout = whole->layout});
+}
+
+static VkPipeline compile_graphics(const struct vf_variant *variant, const struct vf_stages *stages,
+                                   const VkPipelineShaderStageCreateInfo *shaders)
 {
     static const VkPipelineFragmentShadingRateStateCreateInfoKHR rate_of_primitive = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR,
@@ -127,7 +178,6 @@ VkPipeline vf_compile(const struct vf_variant *variant, const struct vf_stages *
     bool assembles_points =
         variant->points &&
         stages->modules[vf_last_geometry_stage(stages)].kind == SPVLINK_STAGE_VERTEX;
-    VkPipelineShaderStageCreateInfo shaders[VF_MAX_STAGES];
     const VkPipelineVertexInputStateCreateInfo vertex = vertex_state(target->inputs);
     const VkPipelineInputAssemblyStateCreateInfo assembly = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
@@ -135,7 +185,8 @@ VkPipeline vf_compile(const struct vf_variant *variant, const struct vf_stages *
     const VkPipelineTessellationStateCreateInfo patches = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
         .patchControlPoints = shape->primitive_size};
-    const VkPipelineViewportStateCreateInfo viewports = viewport_state(shape->viewports);
+    const VkPipelineViewportStateCreateInfo viewports =
+        viewport_state(shape->viewports, shape->side);
     const VkPipelineRasterizationStateCreateInfo raster = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
         .depthClampEnable = vf_gpu.features.core.features.depthClamp,
@@ -152,6 +203,7 @@ VkPipeline vf_compile(const struct vf_variant *variant, const struct vf_stages *
     const VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .pNext = shape->writes_shading_rate ? &rate_of_primitive : NULL,
+        .flags = variant->flags,
         .stageCount = stages->count,
         .pStages = shaders,
         .pVertexInputState = shape->mesh ? NULL : &vertex,
@@ -164,10 +216,34 @@ VkPipeline vf_compile(const struct vf_variant *variant, const struct vf_stages *
         .pColorBlendState = &blend,
         .layout = target->inputs->pipeline_layout,
         .renderPass = target->pass};
+
+    return variant->from_libraries ? create_from_libraries(&info) : create(&info);
+}
+
+static VkPipeline compile_compute(VkPipelineShaderStageCreateInfo shader, VkPipelineLayout layout,
+                                  VkPipelineCreateFlags flags)
+{
+    const VkComputePipelineCreateInfo info = {.sType =
+                                                  VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                              .flags = flags,
+                                              .stage = shader,
+                                              .layout = layout};
     VkPipeline pipeline = VK_NULL_HANDLE;
+
+    VF_CALL(vkCreateComputePipelines, vf_gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    return pipeline;
+}
+
+VkPipeline vf_compile(const struct vf_variant *variant, const struct vf_stages *stages)
+{
+    const struct vf_inputs *inputs = variant->target->inputs;
+    VkPipelineShaderStageCreateInfo shaders[VF_MAX_STAGES] = {0};
 
     for (uint32_t i = 0; i < stages->count; i++)
         shaders[i] = create_stage(&stages->modules[i], &variant->constants.stages[i]);
-    VF_CALL(vkCreateGraphicsPipelines, vf_gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
-    return pipeline;
+    if (vf_traces_rays(inputs->shape))
+        return vf_compile_rays(inputs, stages, shaders);
+    if (stages->modules[0].kind == SPVLINK_STAGE_COMPUTE)
+        return compile_compute(shaders[0], inputs->pipeline_layout, variant->flags);
+    return compile_graphics(variant, stages, shaders);
 }

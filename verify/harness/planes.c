@@ -31,13 +31,13 @@ static void add_data(struct vf_picture *picture, const struct vf_buffer *buffer,
     add_plane(picture, buffer, plane);
 }
 
-static void add_records(struct vf_picture *picture, struct vf_buffer probe)
+static void add_records(struct vf_picture *picture, struct vf_buffer probe, enum vf_plane_kind kind)
 {
     probe.mapped = (uint32_t *)probe.mapped + VF_RECORDS_START;
     probe.size -= VF_RECORDS_START * 4;
     add_plane(picture, &probe,
-              (struct vf_plane){.kind = VF_RECORDS,
-                                .base = VF_FLOAT,
+              (struct vf_plane){.kind = kind,
+                                .base = kind == VF_RAYS ? VF_UNTYPED : VF_FLOAT,
                                 .channels = 1,
                                 .initial = (const void *)(probe.initial + VF_RECORDS_START * 4)});
 }
@@ -98,15 +98,21 @@ static void add_captures(struct vf_picture *picture, const struct vf_target *tar
 struct vf_picture vf_create_picture(const struct vf_variant *variant)
 {
     const struct vf_target *target = variant->target;
+    const struct vf_shape *shape = target->inputs->shape;
     struct vf_picture picture = {0};
 
-    add_attachments(&picture, target);
+    if (!shape->lone_kind)
+        add_attachments(&picture, target);
     add_storage(&picture, target->inputs);
     if (target->stencil.handle)
         add_data(&picture, &target->stencil, VF_UNSIGNED, "stencil");
     if (target->capture_counts.handle)
         add_captures(&picture, target);
-    if (variant->grid)
-        add_records(&picture, target->inputs->probe);
+    if (variant->grid || vf_records_rays(shape))
+        add_records(&picture, target->inputs->probe, variant->grid ? VF_RECORDS : VF_RAYS);
+    if (!picture.count)
+        vf_fail("has nothing to store to");
+    for (uint32_t i = 0; i < picture.count; i++)
+        picture.planes[i].leeway = shape->leeway;
     return picture;
 }

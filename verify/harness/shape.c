@@ -2,7 +2,7 @@
 
 #include "device.h"
 
-enum { MAX_PATCH_SIZE = 32, VIEW_COUNT = 2, VIEWPORT_COUNT = 8 };
+enum { MAX_PATCH_SIZE = 32, VIEW_COUNT = 2, VIEWPORT_COUNT = 8, FAST_MATH_LEEWAY = 10 };
 
 static bool has_mode(const struct vf_module *m, SpvExecutionMode mode)
 {
@@ -192,8 +192,8 @@ static void check_kept(const struct vf_shape *shape, const struct vf_module *lin
     vf_begin_step(VF_ORIGINAL);
 }
 
-struct vf_shape vf_shape_of(const struct vf_stages *original, const struct vf_stages *linked,
-                            const spvlink_options *options)
+static struct vf_shape shape_of_draw(const struct vf_stages *original,
+                                     const struct vf_stages *linked, const spvlink_options *options)
 {
     uint32_t last_index = vf_last_geometry_stage(original);
     const struct vf_module *last = &original->modules[last_index];
@@ -231,5 +231,17 @@ struct vf_shape vf_shape_of(const struct vf_stages *original, const struct vf_st
                                     tells_samples_apart(&linked->modules[last_index + 1]);
     }
     check_kept(&shape, &linked->modules[last_index]);
+    return shape;
+}
+
+struct vf_shape vf_shape_of(const struct vf_stages *original, const struct vf_stages *linked,
+                            const spvlink_options *options)
+{
+    struct vf_shape shape = {.lone_kind = vf_lone_kind(original), .layers = 1};
+
+    if (!shape.lone_kind)
+        shape = shape_of_draw(original, linked, options);
+    shape.side = VERIFY_TARGET_SIZE;
+    shape.leeway = options->flags & 1U << 16 ? FAST_MATH_LEEWAY : 1;
     return shape;
 }

@@ -13,6 +13,10 @@ struct vf_colour {
 };
 
 struct vf_shape {
+    spvlink_stage_kind lone_kind; /* if it is set, nothing is drawn */
+    uint32_t side;                /* of the targets, in pixels */
+    float leeway;                 /* multiplies the tolerances */
+    bool is_timed;                /* so the targets have the formats that a game would use */
     VkPrimitiveTopology topology;
     uint32_t primitive_size, layers, viewports;
     struct vf_interface attributes;
@@ -27,6 +31,17 @@ struct vf_shape {
     bool may_draw_points; /* though `topology` makes none */
     bool colour_should_vary;
 };
+
+static inline bool vf_traces_rays(const struct vf_shape *shape)
+{
+    return shape->lone_kind && shape->lone_kind != SPVLINK_STAGE_COMPUTE;
+}
+
+/* Whether a stand-in generates the rays, and records what comes of each. */
+static inline bool vf_records_rays(const struct vf_shape *shape)
+{
+    return vf_traces_rays(shape) && shape->lone_kind != SPVLINK_STAGE_RAY_GENERATION;
+}
 
 struct vf_shape vf_shape_of(const struct vf_stages *original, const struct vf_stages *linked,
                             const spvlink_options *options);

@@ -21,7 +21,7 @@ static void create_attachment(struct vf_image *image, const struct vf_target *ta
 {
     image->info = (struct vf_image_info){.format = format,
                                          .shape = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-                                         .side = VERIFY_TARGET_SIZE,
+                                         .side = target->inputs->shape->side,
                                          .layers = target->inputs->shape->layers,
                                          .levels = 1,
                                          .samples = samples,
@@ -64,6 +64,8 @@ static void attach_colours(struct vf_target *target, struct attachments *list,
 
         if (!shape->colours[i].mask)
             continue;
+        if (shape->is_timed && shape->colours[i].base == VF_FLOAT)
+            format = vf_storage_format(SpvImageFormatRgba8, VF_FLOAT);
         create_attachment(&target->colours[i], target, format, target->samples);
         if (target->samples > 1)
             create_attachment(&target->resolved[i], target, format, 1);
@@ -139,8 +141,8 @@ static void create_pass(struct vf_target *target)
                                                  .renderPass = target->pass,
                                                  .attachmentCount = target->attachment_count,
                                                  .pAttachments = list.views,
-                                                 .width = VERIFY_TARGET_SIZE,
-                                                 .height = VERIFY_TARGET_SIZE,
+                                                 .width = shape->side,
+                                                 .height = shape->side,
                                                  .layers = shape->multiview ? 1 : shape->layers};
 
     VF_CALL(vkCreateFramebuffer, vf_gpu.device, &framebuffer, NULL, &target->framebuffer);
@@ -154,10 +156,12 @@ struct vf_target *vf_create_target(const struct vf_inputs *inputs, uint32_t samp
 
     target->inputs = inputs;
     target->samples = samples;
+    if (shape->lone_kind)
+        return target;
     create_attachment(&target->depth, target,
                       has_stencil ? vf_depth_stencil_format : vf_depth_format, samples);
     if (has_stencil)
-        vf_create_buffer(&target->stencil, VERIFY_TARGET_SIZE * VERIFY_TARGET_SIZE * shape->layers);
+        vf_create_buffer(&target->stencil, shape->side * shape->side * shape->layers);
     for (uint32_t i = 0; shape->captures && i < VF_CAPTURE_BUFFERS; i++)
         vf_create_buffer(&target->captures[i], CAPTURE_BYTES);
     if (shape->captures)

@@ -25,6 +25,8 @@ struct vf_variant {
     struct vf_specialization constants;
     bool points; /* in place of the shape's primitives */
     bool grid;   /* the stages hold the probe */
+    bool from_libraries;
+    VkPipelineCreateFlags flags;
 };
 
 /* target.c */
@@ -39,7 +41,14 @@ struct vf_picture vf_create_picture(const struct vf_variant *variant);
 /* pipeline.c */
 VkPipeline vf_compile(const struct vf_variant *variant, const struct vf_stages *stages);
 
-/* draw.c */
+/* rays.c. `stages` start with the one that generates rays. */
+VkPipeline vf_compile_rays(const struct vf_inputs *inputs, const struct vf_stages *stages,
+                           const VkPipelineShaderStageCreateInfo *shaders);
+void vf_trace_rays(const struct vf_inputs *inputs, VkPipeline pipeline);
+
+/* draw.c. The first two record commands. */
+void vf_reset_target(const struct vf_target *target);
+void vf_begin_pass(const struct vf_target *target);
 void vf_draw(const struct vf_variant *variant, VkPipeline pipeline, const struct vf_recipe *recipe,
              const struct vf_picture *picture);
 

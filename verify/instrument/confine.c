@@ -68,6 +68,15 @@ static void confine_chain(struct vf_editor *e, uint32_t *inst)
     }
 }
 
+struct vf_module vf_rebind(const struct vf_module *m, const struct vf_resources *resources)
+{
+    struct vf_editor e = vf_begin_edit(m);
+
+    rebind(&e, resources);
+    vf_append(&e.code, m->functions, (uint32_t)(m->end - m->functions));
+    return vf_end_edit(&e);
+}
+
 struct vf_module vf_confine(const struct vf_module *m, const struct vf_resources *resources)
 {
     struct vf_editor e = vf_begin_edit(m);

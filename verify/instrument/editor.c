@@ -67,6 +67,23 @@ uint32_t vf_uint(struct vf_editor *e, uint32_t value)
     return VF_GLOBAL(e, SpvOpConstant, vf_uint_type(e), value);
 }
 
+uint32_t vf_real_type(struct vf_editor *e)
+{
+    return VF_TYPE(e, SpvOpTypeFloat, 32);
+}
+
+uint32_t vf_real(struct vf_editor *e, float value)
+{
+    return VF_GLOBAL(e, SpvOpConstant, vf_real_type(e), vf_bits_of(value));
+}
+
+uint32_t vf_scale_and_add(struct vf_editor *e, uint32_t real, float factor, uint32_t addend)
+{
+    uint32_t product = VF_COMPUTE(e, SpvOpFMul, vf_real_type(e), real, vf_real(e, factor));
+
+    return VF_COMPUTE(e, SpvOpFAdd, vf_real_type(e), product, addend);
+}
+
 uint32_t vf_as_uint(struct vf_editor *e, uint32_t value, uint32_t type)
 {
     uint32_t wanted = vf_uint_type(e);

@@ -47,8 +47,11 @@ uint32_t vf_type(struct vf_editor *e, SpvOp op, const uint32_t *operands, uint32
 uint32_t vf_uint_type(struct vf_editor *e);
 uint32_t vf_with_lanes(struct vf_editor *e, uint32_t scalar, uint32_t lanes);
 uint32_t vf_uint(struct vf_editor *e, uint32_t value);
+uint32_t vf_real_type(struct vf_editor *e);
+uint32_t vf_real(struct vf_editor *e, float value);
+uint32_t vf_scale_and_add(struct vf_editor *e, uint32_t real, float factor, uint32_t addend);
 
-/* A 32-bit integer of either sign as an unsigned one. */
+/* The bits of a 32-bit scalar as an unsigned integer. */
 uint32_t vf_as_uint(struct vf_editor *e, uint32_t value, uint32_t type);
 
 /* A global variable, listed in the entry point where it must be. `initializer` may be 0. */

@@ -17,7 +17,7 @@ struct feeder {
 
 static uint32_t scalar_type(struct vf_editor *e, bool is_real)
 {
-    return is_real ? VF_TYPE(e, SpvOpTypeFloat, 32) : vf_uint_type(e);
+    return is_real ? vf_real_type(e) : vf_uint_type(e);
 }
 
 static uint32_t attribute(struct feeder *f, uint32_t location)

@@ -4,18 +4,30 @@
 
 #include "spirv/resources.h"
 
-/* confine.c: binds the module to `resources`, and wraps each index into its range. */
+/* confine.c: both bind the module to `resources`; the second wraps each index into its range. */
+struct vf_module vf_rebind(const struct vf_module *m, const struct vf_resources *resources);
 struct vf_module vf_confine(const struct vf_module *m, const struct vf_resources *resources);
 
 /* feeder.c: a vertex stage that gives every input of `consumer` a value. */
 struct vf_module vf_make_feeder(const struct vf_module *consumer);
 
-/* The probe's buffer, in words: a vf_nudge, a grid of positions, and a record for each of them. */
+/* echo.c: answers, within a ray-tracing stage, the rays that it traces and the calls it makes. */
+struct vf_module vf_echo_rays(const struct vf_module *m);
+
+/* tracer.c: a ray generation stage that reaches `m` and records the payload, and a closest-hit
+ * stage that records which hit `m` let through. `binding` is that of the probe's buffer. */
+struct vf_module vf_make_tracer(const struct vf_module *m, uint32_t binding);
+struct vf_module vf_make_hit_recorder(const struct vf_module *m, uint32_t binding);
+
+/* The probe's buffer, in words: a vf_nudge, the scene's address, a grid of positions, and a record
+ * for each vertex or ray. */
 enum {
     VF_GRID_VERTICES = 96, /* whole primitives in every topology */
     VF_MAX_INSTANCES = 3,
     VF_RECORD_COUNT = VF_GRID_VERTICES * VF_MAX_INSTANCES,
-    VF_GRID_START = 4,
+    VF_LAUNCH_SIDE = 16, /* its square is at most that */
+    VF_SCENE_ADDRESS = 4,
+    VF_GRID_START = 8,
     VF_RECORDS_START = VF_GRID_START + VF_RECORD_COUNT * 4,
 
     VF_RECORD_POSITION = 0,
@@ -24,7 +36,9 @@ enum {
     VF_RECORD_CULL = 16,
     VF_RECORD_OUTPUTS = 24,
     VF_RECORD_LOCATIONS = 32,
-    VF_RECORD_WORDS = VF_RECORD_OUTPUTS + VF_RECORD_LOCATIONS * 4
+    VF_RECORD_WORDS = VF_RECORD_OUTPUTS + VF_RECORD_LOCATIONS * 4,
+
+    VF_RECORD_HIT = 128 /* of a ray, after its payload */
 };
 
 struct vf_probe {

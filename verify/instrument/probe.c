@@ -22,11 +22,6 @@ struct prober {
     uint32_t record; /* where this vertex's record starts */
 };
 
-static uint32_t real_constant(struct prober *p, float value)
-{
-    return VF_GLOBAL(&p->e, SpvOpConstant, p->real, vf_bits_of(value));
-}
-
 static uint32_t pointer_to_builtin(struct prober *p, SpvStorageClass storage,
                                    const struct vf_builtin *builtin)
 {
@@ -108,7 +103,7 @@ static uint32_t place_in_patch(struct prober *p, uint32_t *index)
         uint32_t side = VF_COMPUTE(e, SpvOpFSub, p->vec4, corner, origin);
         uint32_t offset = VF_COMPUTE(e, SpvOpVectorTimesScalar, p->vec4, side, along);
         uint32_t step =
-            VF_COMPUTE(e, SpvOpFMul, p->real, along, real_constant(p, DOMAIN_STEPS - 0.03F));
+            VF_COMPUTE(e, SpvOpFMul, p->real, along, vf_real(&p->e, DOMAIN_STEPS - 0.03F));
 
         position = VF_COMPUTE(e, SpvOpFAdd, p->vec4, position, offset);
         *index =
@@ -257,10 +252,10 @@ struct vf_module vf_add_probe(const struct vf_module *m, const struct vf_probe *
         lend_position(&p, place_vertex(&p));
     else
         replace(&p, SpvBuiltInPosition, VF_RECORD_POSITION, place_vertex(&p));
-    replace(&p, SpvBuiltInClipDistance, VF_RECORD_CLIP, real_constant(&p, 1));
-    replace(&p, SpvBuiltInCullDistance, VF_RECORD_CULL, real_constant(&p, 1));
+    replace(&p, SpvBuiltInClipDistance, VF_RECORD_CLIP, vf_real(&p.e, 1));
+    replace(&p, SpvBuiltInCullDistance, VF_RECORD_CULL, vf_real(&p.e, 1));
     if (probe->point_size)
-        replace(&p, SpvBuiltInPointSize, VF_RECORD_POINT_SIZE, real_constant(&p, 5));
+        replace(&p, SpvBuiltInPointSize, VF_RECORD_POINT_SIZE, vf_real(&p.e, 5));
     record_locations(&p, probe->locations);
     vf_end_function(e);
     return vf_end_edit(e);

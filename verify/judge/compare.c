@@ -71,7 +71,8 @@ static double error_at(const struct vf_plane *original, const struct vf_plane *o
         return 0;
     if (!isfinite(vf_float_of(y)))
         return INFINITY;
-    return fabs((double)vf_float_of(x) - vf_float_of(y)) / tolerance(original, word);
+    return fabs((double)vf_float_of(x) - vf_float_of(y)) /
+           (tolerance(original, word) * original->leeway);
 }
 
 bool vf_is_wrong(const struct vf_plane *original, const struct vf_plane *linked, uint32_t word)
@@ -96,6 +97,20 @@ static void name_recorded(char *text, size_t size, uint32_t word)
         snprintf(text, size, "Position.%c of vertex %u", "xyzw"[at % 4], vertex);
 }
 
+static void name_traced(char *text, size_t size, uint32_t word)
+{
+    static const char *const facts[] = {"distance", "kind", "primitive"};
+    uint32_t ray = word / VF_RECORD_WORDS;
+    uint32_t at = word % VF_RECORD_WORDS;
+
+    if (at < VF_RECORD_HIT)
+        snprintf(text, size, "scalar %u of the payload of ray %u", at, ray);
+    else if ((at -= VF_RECORD_HIT) < VF_COUNT(facts))
+        snprintf(text, size, "the %s of the hit of ray %u", facts[at], ray);
+    else
+        snprintf(text, size, "hit attribute %u of ray %u", at - VF_COUNT(facts), ray);
+}
+
 static void describe(struct vf_tally *tally, const struct vf_plane *original,
                      const struct vf_plane *linked, uint32_t word)
 {
@@ -107,6 +122,8 @@ static void describe(struct vf_tally *tally, const struct vf_plane *original,
 
     if (original->kind == VF_RECORDS)
         name_recorded(place, sizeof place, word);
+    else if (original->kind == VF_RAYS)
+        name_traced(place, sizeof place, word);
     else if (original->kind == VF_DATA)
         snprintf(place, sizeof place, "%s at byte %u", original->name, word * 4);
     else

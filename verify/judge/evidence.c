@@ -68,13 +68,14 @@ struct vf_evidence vf_weigh(const struct vf_picture *picture, bool records_count
     struct vf_evidence sum = {0};
     const struct vf_plane *first = &picture->planes[0];
 
-    for (uint32_t pixel = 0; pixel < first->count / first->channels; pixel++) {
+    for (uint32_t pixel = 0; first->kind <= VF_DEPTH && pixel < first->count / first->channels;
+         pixel++) {
         struct vf_evidence here = weigh_pixel(picture, pixel);
 
         vf_add_evidence(&sum, &here);
     }
     for (uint32_t i = 0; i < picture->count; i++) {
-        if (picture->planes[i].kind == VF_DATA ||
+        if (picture->planes[i].kind == VF_DATA || picture->planes[i].kind == VF_RAYS ||
             (picture->planes[i].kind == VF_RECORDS && records_count))
             sum.stores += changed_words(&picture->planes[i]);
         if (picture->planes[i].kind == VF_RECORDS)

@@ -41,10 +41,11 @@ static uint64_t wrong_count(const struct vf_tally *tally)
     return tally->wrong_pixels + tally->wrong_data;
 }
 
-static bool is_too_wrong(const struct vf_tally *tally, uint64_t pixels)
+static bool is_too_wrong(const struct vf_tally *tally, uint64_t pixels,
+                         const struct vf_shape *shape)
 {
     return tally->wrong_data || tally->wrong_pixels > tally->rounded ||
-           (double)tally->wrong_pixels > outlier_share * (double)pixels;
+           (double)tally->wrong_pixels > outlier_share * shape->leeway * (double)pixels;
 }
 
 static const struct vf_shape *shape_of(const struct vf_match *match)
@@ -171,7 +172,7 @@ static void excuse_rounding(struct vf_match *match, const struct vf_recipe *reci
 
 /* Takes from both pictures what the original does not define, and compares the rest. A constant
  * varying may round anywhere. The others are meant to keep their bits, and excuse only a few
- * values. */
+ * values, unless the link was allowed to regroup arithmetic. */
 static struct vf_tally cross_examine(struct vf_match *match, const struct vf_recipe *recipe)
 {
     static const struct vf_nudge none = {1, 0, ~0U, 0};
@@ -184,7 +185,7 @@ static struct vf_tally cross_examine(struct vf_match *match, const struct vf_rec
     struct vf_tally tally = vf_compare(&match->before, &match->after);
 
     excuse_rounding(match, recipe, constant_varyings, &tally);
-    if (wrong_count(&tally) <= FEW_VALUES)
+    if (wrong_count(&tally) <= FEW_VALUES || shape_of(match)->leeway > 1)
         excuse_rounding(match, recipe, all_varyings, &tally);
     return tally;
 }
@@ -239,7 +240,8 @@ static bool run_trial(struct vf_score *score, struct vf_match *match,
     vf_add_tally(&score->tally, &tally);
     if (tally.wrong_data ||
         (tally.wrong_pixels > PLAIN_DIFFERENCE &&
-         is_too_wrong(&score->tally, score->evidence.pixels * score->settings->trials)))
+         is_too_wrong(&score->tally, score->evidence.pixels * score->settings->trials,
+                      shape_of(match))))
         report_difference(score);
     return is_telling(&evidence, shape_of(match));
 }
@@ -275,14 +277,18 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
 {
     const struct vf_evidence *evidence = &score->evidence;
     const struct vf_tally *tally = &score->tally;
+    const char *rounding = shape->leeway > 1 ? "within fast-math rounding" : "within rounding";
     char outliers[40] = "";
+    char pixels[40] = "";
 
-    if (is_too_wrong(tally, evidence->pixels))
+    if (is_too_wrong(tally, evidence->pixels, shape))
         report_difference(score);
     vf_begin_step(VF_ORIGINAL);
     score->report->image_height = 0;
     if (score->unsteady_trials && !is_telling(evidence, shape))
         vf_fail("draws only what depends on undefined values or on rounding");
+    if (shape->lone_kind && !evidence->stores)
+        vf_fail("stores nothing in %u trials", score->trials);
     if (!stores_suffice(evidence, shape) &&
         (evidence->pixels < TELLING_PIXELS ||
          (!score->saw_own_pixels && !evidence->positions_vary && !shape->lacks_position)))
@@ -291,9 +297,11 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
         vf_fail("draws one flat colour in %u trials", score->trials);
     if (tally->wrong_pixels)
         snprintf(outliers, sizeof outliers, "; %" PRIu64 " stray pixels", tally->wrong_pixels);
-    vf_conclude(
-        VERIFY_SAME, "%s in %" PRIu64 " pixels and %" PRIu64 " words of data, over %u trial%s%s%s",
-        tally->rounded ? "within rounding" : "exact", evidence->pixels, evidence->stores,
-        score->trials, score->trials == 1 ? "" : "s", outliers,
-        score->unsteady_trials ? "; values that the original leaves to chance were left out" : "");
+    if (!shape->lone_kind)
+        snprintf(pixels, sizeof pixels, "%" PRIu64 " pixels and ", evidence->pixels);
+    vf_conclude(VERIFY_SAME, "%s in %s%" PRIu64 " words of data, over %u trial%s%s%s",
+                tally->rounded ? rounding : "exact", pixels, evidence->stores, score->trials,
+                score->trials == 1 ? "" : "s", outliers,
+                score->unsteady_trials ? "; values that the original leaves to chance were left out"
+                                       : "");
 }

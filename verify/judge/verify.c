@@ -7,19 +7,10 @@
 
 verify_report *verify_pipeline(const verify_request *request)
 {
-    static const spvlink_options no_options;
     verify_report *report = calloc(1, sizeof *report);
-    verify_request complete = *request;
 
-    if (!complete.options)
-        complete.options = &no_options;
-    if (!complete.settings.trials)
-        complete.settings.trials = VERIFY_DEFAULT_TRIALS;
-    complete.settings.trials = vf_min(complete.settings.trials, VERIFY_MAX_TRIALS);
-    if (!complete.settings.timeout)
-        complete.settings.timeout = VERIFY_DEFAULT_TIMEOUT;
     if (report)
-        vf_run_isolated(vf_judge, &complete, report);
+        vf_run_isolated(vf_judge, request, report, NULL, 0);
     return report;
 }
 

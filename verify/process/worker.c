@@ -30,6 +30,7 @@ struct progress {
     uint32_t draw, timeout;
     uint32_t fatal_draws[MAX_FATAL_DRAWS], fatal_draw_count;
     double step_start, slowest_original;
+    max_align_t notes[];
 };
 
 static struct progress *progress; /* set in the child alone */
@@ -39,7 +40,7 @@ static const char *side_name(enum vf_side side)
     return side == VF_LINKED ? "the linked pipeline" : "the original pipeline";
 }
 
-static double seconds(void)
+double vf_clock(void)
 {
     struct timespec now;
 
@@ -49,7 +50,7 @@ static double seconds(void)
 
 void vf_begin_step(enum vf_side side)
 {
-    double now = seconds();
+    double now = vf_clock();
 
     if (progress->side == VF_ORIGINAL && now - progress->step_start > progress->slowest_original)
         progress->slowest_original = now - progress->step_start;
@@ -58,6 +59,16 @@ void vf_begin_step(enum vf_side side)
     progress->draw = VF_NONE;
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = progress->timeout}, NULL);
     alarm(progress->timeout * (progress->counts_processor_time ? LOAD_ALLOWANCE : 1));
+}
+
+void *vf_notes(void)
+{
+    return progress->notes;
+}
+
+void vf_set_variable(const char *name, const char *value)
+{
+    setenv(name, value, 1);
 }
 
 void vf_count_processor_time(void)
@@ -130,7 +141,7 @@ static void prepare_child(struct progress *shared, bool verbose)
     signal(SIGALRM, SIG_DFL);
     signal(SIGPROF, SIG_DFL);
     /* Without rasterizer threads, lavapipe keeps stores and atomics in one order. */
-    setenv("LP_NUM_THREADS", "0", 1);
+    vf_set_variable("LP_NUM_THREADS", "0");
     if (!verbose) {
         int nowhere = open("/dev/null", O_WRONLY);
 
@@ -139,7 +150,7 @@ static void prepare_child(struct progress *shared, bool verbose)
     }
     dup2(STDERR_FILENO, STDOUT_FILENO);
     shared->side = VF_ORIGINAL;
-    shared->step_start = seconds();
+    shared->step_start = vf_clock();
     vf_begin_step(VF_ORIGINAL);
 }
 
@@ -195,18 +206,39 @@ static bool run_child(vf_job *job, const verify_request *request, struct progres
     return shared->draw != VF_NONE && (signal_number == SIGSEGV || signal_number == SIGBUS);
 }
 
-void vf_run_isolated(vf_job *job, const verify_request *request, verify_report *report)
+static verify_request with_defaults(verify_request request)
 {
+    static const spvlink_options no_options;
+
+    if (!request.options)
+        request.options = &no_options;
+    if (!request.settings.trials)
+        request.settings.trials = VERIFY_DEFAULT_TRIALS;
+    request.settings.trials = vf_min(request.settings.trials, VERIFY_MAX_TRIALS);
+    if (!request.settings.timeout)
+        request.settings.timeout = VERIFY_DEFAULT_TIMEOUT;
+    return request;
+}
+
+void vf_run_isolated(vf_job *job, const verify_request *request, verify_report *report, void *notes,
+                     size_t notes_size)
+{
+    const verify_request complete = with_defaults(*request);
+    size_t size = sizeof(struct progress) + notes_size;
     struct progress *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
     if (shared == MAP_FAILED) {
         explain_system_error(report);
         return;
     }
-    shared->timeout = request->settings.timeout;
-    while (run_child(job, request, shared) && shared->fatal_draw_count < MAX_FATAL_DRAWS)
+    shared->timeout = complete.settings.timeout;
+    if (notes)
+        memcpy(shared->notes, notes, notes_size);
+    while (run_child(job, &complete, shared) && shared->fatal_draw_count < MAX_FATAL_DRAWS)
         shared->fatal_draws[shared->fatal_draw_count++] = shared->draw;
     *report = shared->report;
-    munmap(shared, sizeof *shared);
+    if (notes)
+        memcpy(notes, shared->notes, notes_size);
+    munmap(shared, size);
 }

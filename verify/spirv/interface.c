@@ -10,7 +10,9 @@ struct walk {
 
 const char *vf_stage_name(const struct vf_module *m)
 {
-    static const char *const names[] = {"", "vert", "tesc", "tese", "geom", "task", "mesh", "frag"};
+    static const char *const names[] = {"",     "vert",  "tesc",  "tese",  "geom",
+                                        "task", "mesh",  "frag",  "comp",  "rgen",
+                                        "rint", "rahit", "rchit", "rmiss", "rcall"};
 
     return names[m->kind];
 }

@@ -28,6 +28,20 @@ static spvlink_stage_kind kind_of(uint32_t model)
         return SPVLINK_STAGE_MESH;
     case SpvExecutionModelFragment:
         return SPVLINK_STAGE_FRAGMENT;
+    case SpvExecutionModelGLCompute:
+        return SPVLINK_STAGE_COMPUTE;
+    case SpvExecutionModelRayGenerationKHR:
+        return SPVLINK_STAGE_RAY_GENERATION;
+    case SpvExecutionModelIntersectionKHR:
+        return SPVLINK_STAGE_INTERSECTION;
+    case SpvExecutionModelAnyHitKHR:
+        return SPVLINK_STAGE_ANY_HIT;
+    case SpvExecutionModelClosestHitKHR:
+        return SPVLINK_STAGE_CLOSEST_HIT;
+    case SpvExecutionModelMissKHR:
+        return SPVLINK_STAGE_MISS;
+    case SpvExecutionModelCallableKHR:
+        return SPVLINK_STAGE_CALLABLE;
     default:
         return SPVLINK_STAGE_ANY;
     }
@@ -181,6 +195,6 @@ void vf_read_module(struct vf_module *m, const spvlink_stage *stage)
         define(m, inst);
     }
     if (!m->entry_point || vf_op(m, vf_entry_function(m)) != SpvOpFunction)
-        vf_fail("has a module without the graphics entry point that is wanted");
+        vf_fail("has a module without the entry point that is wanted");
     vf_find_uses(m);
 }

@@ -61,6 +61,8 @@ static struct vf_resource_key key_of(const struct vf_module *m, uint32_t variabl
                 vf_decoration(m, vf_part_type(m, type, 0), SpvDecorationArrayStride);
     } else if (vf_op(m, type) == SpvOpTypeImage || vf_op(m, type) == SpvOpTypeSampledImage) {
         describe_image(&key, m, type);
+    } else if (vf_op(m, type) == SpvOpTypeAccelerationStructureKHR) {
+        key.type = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
     } else if (vf_op(m, type) != SpvOpTypeSampler) {
         vf_fail("uses a kind of descriptor that verify cannot fill, at set %u binding %u", key.set,
                 key.binding);
@@ -102,6 +104,7 @@ static void add_variable(struct vf_resources *resources, const struct vf_module 
     resource->compared |= vf_is_marked(m, variable, VF_COMPARED);
     resource->sampled |= vf_is_marked(m, variable, VF_SAMPLED);
     resources->is_bindless |= vf_op(m, vf_pointee(m, variable)) == SpvOpTypeRuntimeArray;
+    resources->has_scene |= key.type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
     if (vf_op(m, type) == SpvOpTypeStruct)
         add_block(&resource->blocks, m, type);
 }
@@ -119,6 +122,8 @@ void vf_find_resources(struct vf_resources *resources, const struct vf_stages *o
                 continue;
             if (vf_storage(m, variable) == SpvStorageClassPushConstant)
                 add_block(&resources->push_constants, m, vf_pointee(m, variable));
+            else if (vf_storage(m, variable) == SpvStorageClassShaderRecordBufferKHR)
+                add_block(&resources->shader_record, m, vf_pointee(m, variable));
             else if (vf_is_decorated(m, variable, SpvDecorationBinding))
                 add_variable(resources, m, variable);
         }

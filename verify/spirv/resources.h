@@ -44,8 +44,8 @@ struct vf_resource {
 struct vf_resources {
     struct vf_resource *items;
     uint32_t count;
-    struct vf_blocks push_constants;
-    bool is_bindless;
+    struct vf_blocks push_constants, shader_record;
+    bool is_bindless, has_scene;
 };
 
 void vf_find_resources(struct vf_resources *resources, const struct vf_stages *original);

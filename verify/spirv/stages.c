@@ -25,6 +25,18 @@ bool vf_uses_builtin(const struct vf_stages *stages, SpvStorageClass storage, Sp
     return false;
 }
 
+spvlink_stage_kind vf_lone_kind(const struct vf_stages *stages)
+{
+    spvlink_stage_kind last = stages->modules[stages->count - 1].kind;
+
+    if (last <= SPVLINK_STAGE_FRAGMENT)
+        return SPVLINK_STAGE_ANY;
+    if (stages->count > 1)
+        vf_fail("has a %s stage among others; verify it alone",
+                vf_stage_name(&stages->modules[stages->count - 1]));
+    return last;
+}
+
 bool vf_can_draw(const struct vf_stages *stages)
 {
     uint32_t kinds = 0;

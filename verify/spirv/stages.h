@@ -10,6 +10,8 @@
 void vf_read_stages(struct vf_stages *stages, const verify_request *request,
                     const struct vf_stages *original);
 void vf_add_stage(struct vf_stages *stages, const struct vf_module *m);
+/* The kind of a compute or ray-tracing stage, which stands alone; 0 for graphics stages. */
+spvlink_stage_kind vf_lone_kind(const struct vf_stages *stages);
 bool vf_can_draw(const struct vf_stages *stages);
 const struct vf_module *vf_find_stage(const struct vf_stages *stages, spvlink_stage_kind kind);
 /* The stage that feeds the rasterizer. */
