@@ -4,8 +4,6 @@ enable_language(CXX)
 add_executable(spvlink_measure measure.c)
 target_link_libraries(spvlink_measure PRIVATE spvlink)
 
-cmake_path(GET SPIRV_TOOLS_LIBRARY PARENT_PATH spirv_tools_dir)
-find_library(SPIRV_TOOLS_OPT_LIBRARY SPIRV-Tools-opt HINTS ${spirv_tools_dir} REQUIRED)
 add_executable(spvlink_peer peer.cpp)
 target_compile_features(spvlink_peer PRIVATE cxx_std_17)
 target_link_libraries(spvlink_peer PRIVATE ${SPIRV_TOOLS_OPT_LIBRARY} SPIRV::Tools)

@@ -5,8 +5,8 @@ add_executable(spvlink_cli ${sources})
 add_executable(spvlink::cli ALIAS spvlink_cli)
 set_target_properties(spvlink_cli PROPERTIES OUTPUT_NAME spvlink EXPORT_NAME cli
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(spvlink_cli PRIVATE spvlink_report spvlink_platform spvlink::spvlink
-                      SPIRV::Tools SPIRV::Headers uthash::uthash xxHash::xxhash)
+target_link_libraries(spvlink_cli PRIVATE spvlink_report spvlink_platform spvlink_verify
+                      spvlink::spvlink SPIRV::Tools SPIRV::Headers uthash::uthash xxHash::xxhash)
 
 # The page of --html, as the bytes of a C array.
 file(READ present/page.html page HEX)
@@ -15,8 +15,6 @@ file(CONFIGURE OUTPUT page.inc CONTENT "${page}\n")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS present/page.html)
 target_include_directories(spvlink_cli PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
-target_compile_definitions(spvlink_cli PRIVATE SPVLINK_HAS_VERIFY)
-include(verify.cmake)
 include(run.cmake)
 
 install(TARGETS spvlink_cli EXPORT spvlink-targets)

@@ -4,6 +4,7 @@
 #include "cli/files/outputs.h"
 #include "cli/files/spirv_tools.h"
 #include "cli/options/arguments.h"
+#include "verify/verify.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -30,11 +31,9 @@ static const struct command commands[] = {
      "ci.sarif\n"},
     {"why", FOR_WHY, command_why, 2, SIZE_MAX, false, "why [OPTIONS] STAGE:LOCATION STAGE.spv...",
      "show what keeps an input alive", "  spvlink why frag:2 mesh.vert.spv pbr.frag.spv\n"},
-#ifdef SPVLINK_HAS_VERIFY
     {"verify", FOR_VERIFY, command_verify, 1, SIZE_MAX, false,
      "verify [OPTIONS] STAGE.spv... --against DIR", "draw with both pipelines and compare",
      "  spvlink verify mesh.vert.spv pbr.frag.spv --against linked\n"},
-#endif
     {"build", FOR_BUILD, command_build, 1, 1, true,
      "build [OPTIONS] MANIFEST.json | FOLDER -o DIR [-j N]",
      "link many pipelines that share stages",
@@ -152,6 +151,7 @@ static void *allocate_json(size_t size)
 
 int main(int argc, char **argv)
 {
+    verify_start(argv);
     argv = os_start_program(&argc, argv);
     json_set_alloc_funcs(allocate_json, free);
     spirv_tools_start();

@@ -3,10 +3,17 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(can_share)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+if(MSVC) # clang-cl too, to which -Wall means every warning there is
+  add_compile_options(/W3 /utf-8 $<$<BOOL:${SPVLINK_WERROR}>:/WX>)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+elseif(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  # Folded constants must not depend on whether the host can fuse a multiplication and an addition.
+  add_compile_options(-ffp-contract=off)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wformat=2 -Wundef
                       "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                       $<$<BOOL:${SPVLINK_WERROR}>:-Werror>)
@@ -35,4 +42,21 @@ function(spvlink_tune_code)
   if(SPVLINK_CAN_ALIGN_BRANCHES)
     add_compile_options(${flag})
   endif()
+endfunction()
+
+# Makes a DLL export what the public headers declare. Its objects also serve the static library, so
+# they cannot mark that themselves.
+function(spvlink_export_api target)
+  set(exports EXPORTS)
+  foreach(name ${ARGN})
+    set(header ${PROJECT_SOURCE_DIR}/include/spvlink/${name})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+    file(READ ${header} text)
+    string(REGEX MATCHALL "\nSPVLINK_API [^(]*" functions "${text}")
+    list(TRANSFORM functions REPLACE ".*[ *\n]" "")
+    list(APPEND exports ${functions})
+  endforeach()
+  list(JOIN exports "\n" exports)
+  file(CONFIGURE OUTPUT ${target}.def CONTENT "${exports}\n")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.def)
 endfunction()

@@ -51,9 +51,7 @@ if(tools_header MATCHES SetAllowVulkan32BitBitwise)
 endif()
 
 spvlink_import(Jansson::Jansson JANSSON jansson.h libjansson-dev jansson)
-if(NOT WIN32) # only verify writes pictures
-  find_package(PNG REQUIRED)
-endif()
+find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
 # The loader is opened at run time, so only its headers are needed.

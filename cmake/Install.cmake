@@ -1,7 +1,6 @@
-# The core library, the headers, and what pkg-config and find_package read.
+# The headers, the manual, and what pkg-config and find_package read.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS spvlink spvlink_shared EXPORT spvlink-targets)
 install(FILES include/spvlink/spvlink.h include/spvlink/describe.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/spvlink)
 

@@ -1,6 +1,7 @@
 #include "device.h"
 
-#include <stdalign.h>
+#include "vulkan/chain.h"
+
 #include <stdatomic.h>
 
 struct table *dispatchables(void)
@@ -36,7 +37,7 @@ void *allocate_with(const VkAllocationCallbacks *allocator, size_t size,
 {
     if (!allocator)
         return malloc(size);
-    return allocator->pfnAllocation(allocator->pUserData, size, alignof(max_align_t), scope);
+    return allocator->pfnAllocation(allocator->pUserData, size, SLVK_ALIGNMENT, scope);
 }
 
 void release_with(const VkAllocationCallbacks *allocator, void *memory)

@@ -232,19 +232,20 @@ static bool has_file(char path[PATH_SIZE], const char *folder, const char *name)
 
 static bool has_users_file(char path[PATH_SIZE])
 {
-    const char *data = getenv("XDG_DATA_HOME");
+    char *data = os_environment("XDG_DATA_HOME"), *home = os_environment("HOME");
+    bool is_found = data && *data
+                        ? has_file(path, data, "vulkan/settings.d/" FILE_NAME)
+                        : has_file(path, home, ".local/share/vulkan/settings.d/" FILE_NAME);
 
-    if (data && *data)
-        return has_file(path, data, "vulkan/settings.d/" FILE_NAME);
-    return has_file(path, getenv("HOME"), ".local/share/vulkan/settings.d/" FILE_NAME);
+    free(home);
+    free(data);
+    return is_found;
 }
 
 /* In the order of Khronos's layers, so that one file serves them all: the user's own, which Vulkan
- * Configurator writes, then where the variable says, then the current folder. */
-static bool find_file(char path[PATH_SIZE])
+ * Configurator writes, then the one that is `named`, then the current folder. */
+static bool find_file(char path[PATH_SIZE], const char *named)
 {
-    const char *named = getenv("VK_LAYER_SETTINGS_PATH");
-
     if (has_users_file(path))
         return true;
     if (named && *named) {
@@ -267,9 +268,10 @@ static void read_environment(struct layer_settings *settings)
         for (char *at = variable; *at; at++)
             *at = (char)toupper((unsigned char)*at);
 
-        const char *value = getenv(variable);
+        char *value = os_environment(variable);
         if (value)
             apply(settings, variable, known_settings[i].name, value);
+        free(value);
     }
 }
 
@@ -284,7 +286,7 @@ static void drop_on_error(char *path, int error)
 
 void layer_settings_load(struct layer_settings *settings, const VkInstanceCreateInfo *info)
 {
-    char path[PATH_SIZE];
+    char path[PATH_SIZE], *named = os_environment("VK_LAYER_SETTINGS_PATH");
 
     *settings = (struct layer_settings){0};
 #ifdef VK_EXT_layer_settings
@@ -292,8 +294,9 @@ void layer_settings_load(struct layer_settings *settings, const VkInstanceCreate
 #else
     (void)info;
 #endif
-    if (find_file(path))
+    if (find_file(path, named))
         read_file(settings, path);
+    free(named);
     read_environment(settings);
 
     if (settings->report_dir[0])

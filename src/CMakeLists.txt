@@ -8,26 +8,27 @@ file(GLOB core_sources CONFIGURE_DEPENDS
 spvlink_tune_code()
 add_library(spvlink_objects OBJECT ${core_sources})
 add_library(spvlink STATIC $<TARGET_OBJECTS:spvlink_objects>)
-if(WIN32)
-  # A DLL's objects mark their exports, which a static library's must not.
-  add_library(spvlink_shared SHARED ${core_sources})
-  target_compile_definitions(spvlink_shared PRIVATE SPVLINK_BUILDING_SHARED)
-  if(MSVC)
+add_library(spvlink::spvlink ALIAS spvlink)
+set(libraries spvlink)
+
+if(SPVLINK_SHARED)
+  add_library(spvlink_shared SHARED $<TARGET_OBJECTS:spvlink_objects>)
+  if(WIN32)
+    spvlink_export_api(spvlink_shared spvlink.h describe.h)
+  endif()
+  if(MSVC) # or its import library would have the static one's name
     set_target_properties(spvlink_shared PROPERTIES ARCHIVE_OUTPUT_NAME spvlink_shared)
   endif()
-else()
-  add_library(spvlink_shared SHARED $<TARGET_OBJECTS:spvlink_objects>)
+  set_target_properties(spvlink_shared PROPERTIES OUTPUT_NAME spvlink EXPORT_NAME shared
+                        VERSION ${PROJECT_VERSION} SOVERSION 0)
+  add_library(spvlink::shared ALIAS spvlink_shared)
+  list(APPEND libraries spvlink_shared)
 endif()
-foreach(target spvlink_objects spvlink_shared)
-  target_include_directories(${target} PRIVATE . ../include)
-  target_include_directories(${target} SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE_DIR})
-endforeach()
-set_target_properties(spvlink_shared PROPERTIES OUTPUT_NAME spvlink EXPORT_NAME shared
-                      VERSION ${PROJECT_VERSION} SOVERSION 0)
-foreach(library spvlink spvlink_shared)
-  target_include_directories(${library} INTERFACE
+
+foreach(target spvlink_objects ${libraries})
+  target_include_directories(${target} PRIVATE . PUBLIC
                              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(${target} SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE_DIR})
 endforeach()
-add_library(spvlink::spvlink ALIAS spvlink)
-add_library(spvlink::shared ALIAS spvlink_shared)
+install(TARGETS ${libraries} EXPORT spvlink-targets)

@@ -51,6 +51,9 @@ typedef struct verify_report {
                   [3];
 } verify_report;
 
+/* Call it first in main. On Windows the child process is this program, and does not return. */
+void verify_start(char **argv);
+
 /* The driver runs in a child process, so its crash or hang is a verdict too.
  * Returns NULL if memory ran out; the caller frees the report. */
 verify_report *verify_pipeline(const verify_request *request);

@@ -43,10 +43,12 @@ static bool set_variable(const char *name, const char *value, struct messages *m
 /* An item that is listed already keeps its place. */
 static bool put_first(const char *name, const char *item, struct messages *messages)
 {
-    const char *old = getenv(name);
+    char *old = os_environment(name);
 
-    if (!old || !*old)
+    if (!old || !*old) {
+        free(old);
         return set_variable(name, item, messages);
+    }
 
     char *list = format(OS_LIST_SEPARATOR "%s" OS_LIST_SEPARATOR, old);
     char *wanted = format(OS_LIST_SEPARATOR "%s" OS_LIST_SEPARATOR, item);
@@ -56,18 +58,21 @@ static bool put_first(const char *name, const char *item, struct messages *messa
     free(longer);
     free(wanted);
     free(list);
+    free(old);
     return done;
 }
 
 static bool enable_layer(struct messages *messages)
 {
     /* The loader ignores VK_ADD_LAYER_PATH where VK_LAYER_PATH is set. */
-    const char *search = getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
+    char *replacing = os_environment("VK_LAYER_PATH");
+    const char *search = replacing ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
     char *folder = find_layer_folder(messages);
     bool done = folder && put_first(search, folder, messages) &&
                 put_first("VK_INSTANCE_LAYERS", LAYER_NAME, messages);
 
     free(folder);
+    free(replacing);
     return done;
 }
 
@@ -137,9 +142,10 @@ static int run_and_sum_up(const struct arguments *arguments, const char *report_
 
 int command_run(const struct arguments *arguments)
 {
-    const char *chosen = arguments->report_dir;
-    if (!chosen)
-        chosen = getenv(LAYER_VARIABLE_PREFIX "REPORT_DIR");
+    char *chosen = arguments->report_dir ? copy_string(arguments->report_dir)
+                                         : os_environment(LAYER_VARIABLE_PREFIX "REPORT_DIR");
+    if (chosen)
+        path_use_slashes(chosen);
 
     struct messages messages = {0};
     bool is_temporary = !chosen || !*chosen;
@@ -156,6 +162,7 @@ int command_run(const struct arguments *arguments)
         os_remove(report_dir);
     }
     free(report_dir);
+    free(chosen);
     messages_flush(&messages);
     return status;
 }

@@ -261,12 +261,6 @@ int linkage_verify(const struct linkage *linkage, size_t pipeline,
         original[i] = linkage->stages.items[view->stages[i]];
         linked[i] = linkage_output(linkage, view->stages[i]);
     }
-#ifdef SPVLINK_HAS_VERIFY
     return verify_linked(arguments, original, linked, view->stage_count, view->options,
                          &own->messages);
-#else
-    (void)arguments, (void)original, (void)linked;
-    fail(&own->messages, "cannot judge: spvlink cannot draw on this system");
-    return EXIT_CANNOT_JUDGE;
-#endif
 }

@@ -25,6 +25,9 @@
 #ifdef __GNUC__
 #define SL_INLINE inline __attribute__((always_inline))
 #define SL_APART __attribute__((noinline))
+#elif defined(_MSC_VER)
+#define SL_INLINE __forceinline
+#define SL_APART __declspec(noinline)
 #else
 #define SL_INLINE inline
 #define SL_APART

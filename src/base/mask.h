@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#if defined(_MSC_VER) && defined(_WIN64) /* <intrin.h> is slow to compile */
+unsigned char _BitScanForward64(unsigned long *bit, unsigned long long word);
+#pragma intrinsic(_BitScanForward64)
+#endif
+
 enum { SL_MAX_LEAVES = 128 };
 
 typedef struct {
@@ -89,6 +94,10 @@ static inline uint32_t sl_lowest_bit(uint64_t word)
 {
 #ifdef __GNUC__
     return (uint32_t)__builtin_ctzll(word);
+#elif defined(_MSC_VER) && defined(_WIN64)
+    unsigned long bit;
+    _BitScanForward64(&bit, word);
+    return bit;
 #else
     uint32_t bit = 0;
     while (!(word >> bit & 1))

@@ -89,8 +89,9 @@ int os_read_text(const char *path, size_t limit, char **text)
 char *os_temporary_name(const char *path)
 {
     static atomic_uint serial;
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash - path) + 1 : 0;
+    int folder_length = (int)strlen(path);
+    while (folder_length && !is_separator(path[folder_length - 1]))
+        folder_length--;
     size_t room = (size_t)folder_length + 64;
     char *name = malloc(room);
     if (name) {
@@ -135,7 +136,7 @@ int os_make_folders(const char *path)
     /* Only the last outcome counts: a drive, a server or another thread may refuse the others. */
     int error = 0;
     for (size_t end = 1; end <= length; end++) {
-        if (end < length && path[end] != '/')
+        if (end < length && !is_separator(path[end]))
             continue;
         memcpy(prefix, path, end);
         prefix[end] = 0;

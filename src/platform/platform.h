@@ -125,6 +125,9 @@ _Noreturn void os_abandon(int status);
 bool os_is_terminal(FILE *stream);
 
 unsigned long os_process_id(void);
+
+/* NULL if the variable is not set. Unlike getenv's on Windows, the value is UTF-8. */
+char *os_environment(const char *name);
 int os_set_environment(const char *name, const char *value);
 
 /* Runs a program found on PATH and waits. `*status` is its exit status, or 128 plus a signal. */

@@ -309,6 +309,12 @@ unsigned long os_process_id(void)
     return (unsigned long)getpid();
 }
 
+char *os_environment(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? strdup(value) : NULL;
+}
+
 int os_set_environment(const char *name, const char *value)
 {
     return outcome(setenv(name, value, 1));

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <fcntl.h>
 #include <io.h>
 #include <windows.h>
 
@@ -21,6 +22,21 @@ static struct wide widen(const char *text)
     if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, wide.text, OS_PATH_LIMIT))
         wide.text[0] = 0;
     return wide;
+}
+
+/* Only an absolute path with the prefix \\?\ may be longer than MAX_PATH. */
+static struct wide widen_path(const char *path)
+{
+    struct wide whole, prefixed = {{0}};
+    DWORD length = GetFullPathNameW(widen(path).text, OS_PATH_LIMIT, whole.text, NULL);
+    if (!length || length >= OS_PATH_LIMIT - sizeof "\\\\?\\UNC")
+        return prefixed;
+    if (wcsncmp(whole.text, L"\\\\?\\", 4) == 0 || wcsncmp(whole.text, L"\\\\.\\", 4) == 0)
+        return whole;
+    bool names_server = whole.text[0] == L'\\';
+    wcscpy(prefixed.text, names_server ? L"\\\\?\\UNC" : L"\\\\?\\");
+    wcscat(prefixed.text, whole.text + names_server);
+    return prefixed;
 }
 
 char *os_utf16_to_utf8(const void *data, size_t size, bool big_endian, size_t *utf8_size)
@@ -69,6 +85,15 @@ static int outcome(BOOL succeeded)
     case ERROR_ACCESS_DENIED:
     case ERROR_SHARING_VIOLATION:
         return EACCES;
+    case ERROR_ALREADY_EXISTS:
+    case ERROR_FILE_EXISTS:
+        return EEXIST;
+    case ERROR_DIRECTORY:
+        return ENOTDIR;
+    case ERROR_FILENAME_EXCED_RANGE:
+        return ENAMETOOLONG;
+    case ERROR_INVALID_NAME:
+        return EINVAL;
     case ERROR_DISK_FULL:
         return ENOSPC;
     default:
@@ -81,13 +106,19 @@ static uint64_t join_halves(DWORD high, DWORD low)
     return (uint64_t)high << 32 | low;
 }
 
+/* For questions about a file or folder. It keeps nobody from replacing that. */
+static HANDLE open_to_ask(const struct wide *path)
+{
+    return CreateFileW(path->text, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                       OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+}
+
 struct os_file os_inspect(const char *path)
 {
     struct os_file file = {0};
-    struct wide name = widen(path);
+    struct wide name = widen_path(path);
     BY_HANDLE_FILE_INFORMATION info;
-    HANDLE handle = CreateFileW(name.text, 0, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
-                                OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    HANDLE handle = open_to_ask(&name);
     if (handle == INVALID_HANDLE_VALUE)
         return file;
     file.kind = OS_DEVICE;
@@ -106,7 +137,7 @@ struct os_file os_inspect(const char *path)
 
 FILE *os_open(const char *path, const char *mode)
 {
-    return _wfopen(widen(path).text, widen(mode).text);
+    return _wfopen(widen_path(path).text, widen(mode).text);
 }
 
 int os_lock_file(FILE *file, bool lock)
@@ -135,11 +166,10 @@ void os_reserve_folder(const char *path)
 
 char *os_link_target(const char *path)
 {
-    struct wide target;
+    struct wide target = widen_path(path);
     if (!os_inspect(path).is_link)
         return NULL;
-    HANDLE handle = CreateFileW(widen(path).text, 0, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
-                                OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    HANDLE handle = open_to_ask(&target);
     DWORD length = GetFinalPathNameByHandleW(handle, target.text, OS_PATH_LIMIT, 0);
     CloseHandle(handle);
     if (!length || length >= OS_PATH_LIMIT)
@@ -153,7 +183,7 @@ char *os_link_target(const char *path)
 int os_write_new(const char *path, const void *data, size_t size)
 {
     DWORD written;
-    HANDLE file = CreateFileW(widen(path).text, GENERIC_WRITE, 0, NULL, CREATE_NEW, 0, NULL);
+    HANDLE file = CreateFileW(widen_path(path).text, GENERIC_WRITE, 0, NULL, CREATE_NEW, 0, NULL);
     if (file == INVALID_HANDLE_VALUE)
         return outcome(FALSE);
     int error =
@@ -166,17 +196,17 @@ int os_write_new(const char *path, const void *data, size_t size)
 
 int os_rename(const char *from, const char *to)
 {
-    return outcome(MoveFileExW(widen(from).text, widen(to).text, MOVEFILE_REPLACE_EXISTING));
+    return outcome(MoveFileExW(widen_path(from).text, widen_path(to).text, MOVEFILE_REPLACE_EXISTING));
 }
 
 int os_remove(const char *path)
 {
-    return outcome(DeleteFileW(widen(path).text) || RemoveDirectoryW(widen(path).text));
+    return outcome(DeleteFileW(widen_path(path).text) || RemoveDirectoryW(widen_path(path).text));
 }
 
 int os_make_folder(const char *path)
 {
-    return outcome(CreateDirectoryW(widen(path).text, NULL));
+    return outcome(CreateDirectoryW(widen_path(path).text, NULL));
 }
 
 int os_list_folder(const char *path, void (*visit)(void *user, const char *name), void *user)
@@ -184,7 +214,7 @@ int os_list_folder(const char *path, void (*visit)(void *user, const char *name)
     char pattern[OS_PATH_LIMIT];
     WIN32_FIND_DATAW found;
     snprintf(pattern, sizeof pattern, "%s/*", path);
-    HANDLE search = FindFirstFileW(widen(pattern).text, &found);
+    HANDLE search = FindFirstFileW(widen_path(pattern).text, &found);
     if (search == INVALID_HANDLE_VALUE)
         return outcome(FALSE);
     do {
@@ -272,12 +302,25 @@ unsigned os_processor_count(void)
     return info.dwNumberOfProcessors;
 }
 
+static UINT console_code_page;
+
+/* The console outlives us, and the shell expects its own code page there. */
+static void restore_console(void)
+{
+    SetConsoleOutputCP(console_code_page);
+}
+
 char **os_start_program(int *argc, char **argv)
 {
     int count;
     wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &count);
     char **converted = wide ? calloc((size_t)count + 1, sizeof *converted) : NULL;
+    console_code_page = GetConsoleOutputCP();
     SetConsoleOutputCP(CP_UTF8);
+    atexit(restore_console);
+    /* Modules pass through these, and text is the same on every system. */
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
     for (int i = 0; converted && i < count; i++) {
         if (!(converted[i] = narrow(wide[i])))
             return argv;
@@ -291,6 +334,7 @@ static BOOL WINAPI on_interrupt(DWORD event)
 {
     (void)event;
     os_wind_down();
+    restore_console();
     return FALSE;
 }
 
@@ -333,9 +377,19 @@ unsigned long os_process_id(void)
     return GetCurrentProcessId();
 }
 
+char *os_environment(const char *name)
+{
+    DWORD room = GetEnvironmentVariableW(widen(name).text, NULL, 0);
+    wchar_t *wide = room ? calloc(room, sizeof *wide) : NULL;
+    bool fits = wide && GetEnvironmentVariableW(widen(name).text, wide, room) < room;
+    char *value = fits ? narrow(wide) : NULL;
+    free(wide);
+    return value;
+}
+
 int os_set_environment(const char *name, const char *value)
 {
-    return _wputenv_s(widen(name).text, widen(value).text);
+    return outcome(SetEnvironmentVariableW(widen(name).text, widen(value).text));
 }
 
 /* Quotes an argument so that CommandLineToArgvW gives it back, and returns the end. */

@@ -8,6 +8,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
+/* Enough for any type, as malloc's is. Microsoft's C has no max_align_t. */
+enum { SLVK_ALIGNMENT = 16 };
+
 static inline const void *chain_find(const void *chain, VkStructureType type)
 {
     const VkBaseInStructure *item = chain;

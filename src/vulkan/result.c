@@ -1,7 +1,8 @@
 #include "result.h"
 
+#include "chain.h"
+
 #include <spirv/unified1/spirv.h>
-#include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ enum { HEADER_WORDS = 5 };
 
 union slvk_block {
     union slvk_block *next;
-    max_align_t alignment;
+    char alignment[SLVK_ALIGNMENT];
 };
 
 /* `user` is the caller's VkAllocationCallbacks, or NULL. */
@@ -26,7 +27,7 @@ static void *allocate(void *user, size_t size)
 
     if (!callbacks)
         return malloc(size);
-    return callbacks->pfnAllocation(callbacks->pUserData, size, alignof(max_align_t),
+    return callbacks->pfnAllocation(callbacks->pUserData, size, SLVK_ALIGNMENT,
                                     VK_SYSTEM_ALLOCATION_SCOPE_COMMAND);
 }
 

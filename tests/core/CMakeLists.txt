@@ -1,7 +1,4 @@
 # A Check suite for each examples/<pass>.txt and each <topic>_test.c.
-pkg_check_modules(GLSLANG REQUIRED glslang spirv)
-find_program(SPVLINK_SPIRV_CROSS spirv-cross REQUIRED)
-
 add_library(core_test_glsl SHARED glsl/glsl.c)
 target_include_directories(core_test_glsl PRIVATE ${PROJECT_SOURCE_DIR}/include ${GLSLANG_INCLUDE_DIRS})
 target_link_libraries(core_test_glsl PRIVATE -Wl,--exclude-libs,ALL -Wl,--start-group ${GLSLANG_LDFLAGS}

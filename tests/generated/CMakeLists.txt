@@ -1,5 +1,4 @@
 # A fixed batch of generated pipelines and sets; docs/testing.md says how to run more.
-find_program(SPVLINK_GLSLC glslc REQUIRED)
 cmake_path(GET SPVLINK_GLSLC PARENT_PATH glslc_folder)
 cmake_path(GET SPVLINK_SPIRV_VAL PARENT_PATH tools_folder)
 

@@ -4,7 +4,7 @@ import shutil
 import unittest
 
 from consumer import ConsumerTest
-from project import SOURCE, SPVLINK, run
+from project import CMAKE, SOURCE, SPVLINK, attempt, run
 
 
 class Subproject(ConsumerTest):
@@ -32,6 +32,15 @@ class Subproject(ConsumerTest):
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", self.cache())
         self.assertNotIn("SPVLINK_GLSLANG", self.cache())
         self.check_pipelines()
+
+    def test_what_only_the_tests_need_is_optional(self):
+        configure = [CMAKE, "-G", "Ninja", "-S", SOURCE, "-B", self.build]
+        hidden = {"PKG_CONFIG_LIBDIR": self.scratch, "PKG_CONFIG_PATH": ""}
+        self.assertRegex(run(*configure, **hidden), "The tests are left out.*glslang-dev")
+        self.assertIn("build spvlink_cli:", (self.build / "build.ninja").read_text())
+        insisting = attempt(*configure, "-DSPVLINK_TESTS=ON", **hidden)
+        self.assertEqual(insisting.returncode, 1)
+        self.assertIn("glslang-dev", insisting.stderr)
 
 
 if __name__ == "__main__":

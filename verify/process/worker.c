@@ -1,18 +1,9 @@
 #include "worker.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/time.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     MAX_FATAL_DRAWS = 2,
@@ -40,14 +31,6 @@ static const char *side_name(enum vf_side side)
     return side == VF_LINKED ? "the linked pipeline" : "the original pipeline";
 }
 
-double vf_clock(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 void vf_begin_step(enum vf_side side)
 {
     double now = vf_clock();
@@ -57,18 +40,13 @@ void vf_begin_step(enum vf_side side)
     progress->step_start = now;
     progress->side = side;
     progress->draw = VF_NONE;
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = progress->timeout}, NULL);
-    alarm(progress->timeout * (progress->counts_processor_time ? LOAD_ALLOWANCE : 1));
+    vf_limit_time(progress->timeout,
+                  progress->timeout * (progress->counts_processor_time ? LOAD_ALLOWANCE : 1));
 }
 
 void *vf_notes(void)
 {
     return progress->notes;
-}
-
-void vf_set_variable(const char *name, const char *value)
-{
-    setenv(name, value, 1);
 }
 
 void vf_count_processor_time(void)
@@ -95,7 +73,7 @@ void vf_conclude(verify_verdict verdict, const char *format, ...)
     va_end(arguments);
     progress->report.verdict = verdict;
     progress->concluded = true;
-    _exit(0);
+    vf_exit();
 }
 
 void vf_fail(const char *format, ...)
@@ -129,42 +107,31 @@ void *vf_grow(void *items, uint32_t count, size_t size)
     return checked(realloc(items, (count ? 2 * (size_t)count : 1) * size));
 }
 
-static void prepare_child(struct progress *shared, bool verbose)
+static void start_child(const struct vf_child *child)
 {
-    const struct rlimit no_core = {0, 0};
-    sigset_t none;
-
-    progress = shared;
-    setrlimit(RLIMIT_CORE, &no_core);
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    signal(SIGALRM, SIG_DFL);
-    signal(SIGPROF, SIG_DFL);
-    /* Without rasterizer threads, lavapipe keeps stores and atomics in one order. */
-    vf_set_variable("LP_NUM_THREADS", "0");
-    if (!verbose) {
-        int nowhere = open("/dev/null", O_WRONLY);
-
-        if (nowhere >= 0)
-            dup2(nowhere, STDERR_FILENO);
-    }
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    shared->side = VF_ORIGINAL;
-    shared->step_start = vf_clock();
+    progress = child->state;
+    progress->side = VF_ORIGINAL;
+    progress->step_start = vf_clock();
     vf_begin_step(VF_ORIGINAL);
+    child->job(child->request, &progress->report);
+    vf_exit();
 }
 
-static void explain_death(struct progress *shared, int signal_number)
+static void explain_death(struct progress *last, enum vf_ending ending)
 {
-    verify_report *report = &shared->report;
-    const char *who = side_name(shared->side);
-    bool is_different = shared->side == VF_LINKED;
+    verify_report *report = &last->report;
+    const char *who = side_name(last->side);
+    bool is_different = last->side == VF_LINKED;
 
-    if (signal_number == SIGALRM || signal_number == SIGPROF) {
-        is_different &= shared->slowest_original * HANG_RATIO < shared->timeout;
+    if (ending == VF_NOT_STARTED) {
+        is_different = false;
+        snprintf(report->reason, sizeof report->reason, "cannot start a process for the driver: %s",
+                 strerror(errno));
+    } else if (ending == VF_TIMED_OUT) {
+        is_different &= last->slowest_original * HANG_RATIO < last->timeout;
         snprintf(report->reason, sizeof report->reason, "%s keeps the driver busy for over %u s",
-                 who, shared->timeout);
-    } else if (signal_number == SIGKILL || signal_number == SIGTERM || signal_number == SIGINT) {
+                 who, last->timeout);
+    } else if (ending == VF_KILLED) {
         is_different = false;
         snprintf(report->reason, sizeof report->reason, "the driver's process was killed");
     } else {
@@ -173,37 +140,16 @@ static void explain_death(struct progress *shared, int signal_number)
     report->verdict = is_different ? VERIFY_DIFFERENT : VERIFY_CANNOT_JUDGE;
 }
 
-static void explain_system_error(verify_report *report)
-{
-    report->verdict = VERIFY_CANNOT_JUDGE;
-    snprintf(report->reason, sizeof report->reason, "cannot start a process for the driver: %s",
-             strerror(errno));
-}
-
 /* Returns whether a child that leaves out the last draw could get further. */
-static bool run_child(vf_job *job, const verify_request *request, struct progress *shared)
+static bool run_child(vf_job *job, const verify_request *request, struct progress *state, size_t size)
 {
-    int status = 0;
-    pid_t child = fork();
+    enum vf_ending ending =
+        vf_run_child((struct vf_child){start_child, job, request, state, size});
 
-    if (child < 0) {
-        explain_system_error(&shared->report);
+    if (state->concluded)
         return false;
-    }
-    if (child == 0) {
-        prepare_child(shared, request->settings.verbose);
-        job(request, &shared->report);
-        _exit(1);
-    }
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    if (shared->concluded)
-        return false;
-
-    int signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-
-    explain_death(shared, signal_number);
-    return shared->draw != VF_NONE && (signal_number == SIGSEGV || signal_number == SIGBUS);
+    explain_death(state, ending);
+    return state->draw != VF_NONE && ending == VF_BAD_ACCESS;
 }
 
 static verify_request with_defaults(verify_request request)
@@ -225,20 +171,20 @@ void vf_run_isolated(vf_job *job, const verify_request *request, verify_report *
 {
     const verify_request complete = with_defaults(*request);
     size_t size = sizeof(struct progress) + notes_size;
-    struct progress *shared =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct progress *state = calloc(1, size);
 
-    if (shared == MAP_FAILED) {
-        explain_system_error(report);
+    if (!state) {
+        report->verdict = VERIFY_CANNOT_JUDGE;
+        snprintf(report->reason, sizeof report->reason, "out of memory");
         return;
     }
-    shared->timeout = complete.settings.timeout;
+    state->timeout = complete.settings.timeout;
     if (notes)
-        memcpy(shared->notes, notes, notes_size);
-    while (run_child(job, &complete, shared) && shared->fatal_draw_count < MAX_FATAL_DRAWS)
-        shared->fatal_draws[shared->fatal_draw_count++] = shared->draw;
-    *report = shared->report;
+        memcpy(state->notes, notes, notes_size);
+    while (run_child(job, &complete, state, size) && state->fatal_draw_count < MAX_FATAL_DRAWS)
+        state->fatal_draws[state->fatal_draw_count++] = state->draw;
+    *report = state->report;
     if (notes)
-        memcpy(notes, shared->notes, notes_size);
-    munmap(shared, size);
+        memcpy(notes, state->notes, notes_size);
+    free(state);
 }

@@ -6,9 +6,13 @@
 #ifndef VERIFY_WORKER_H
 #define VERIFY_WORKER_H
 
-#include "verify.h"
+#include "child.h"
 
-#ifdef __GNUC__
+#include <stdio.h>
+
+#ifdef __MINGW_PRINTF_FORMAT
+#define VF_PRINTF(position) __attribute__((format(__MINGW_PRINTF_FORMAT, position, (position) + 1)))
+#elif defined(__GNUC__)
 #define VF_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
 #else
 #define VF_PRINTF(position)
@@ -19,20 +23,11 @@
 
 enum vf_side { VF_ORIGINAL, VF_LINKED };
 
-/* Must conclude. */
-typedef void vf_job(const verify_request *request, verify_report *report);
-
 /* Runs `job` in a child, again if one draw of the original brings it down. The job sees
  * the request with its defaults filled in, and may read and change `notes`, which may be NULL. */
 void vf_run_isolated(vf_job *job, const verify_request *request, verify_report *report, void *notes,
                      size_t notes_size);
 void *vf_notes(void);
-
-/* Seconds since some moment. */
-double vf_clock(void);
-
-/* For the driver, which reads its environment when it is opened. */
-void vf_set_variable(const char *name, const char *value);
 
 /* Restarts the time limit, and says who is to blame for a failure from here on. */
 void vf_begin_step(enum vf_side side);

@@ -1,8 +1,0 @@
-if(TARGET spvlink_verify)
-  target_link_libraries(spvlink_cli PRIVATE spvlink_verify)
-else()
-  set_source_files_properties(commands/verify.c link/drawing.c PROPERTIES HEADER_FILE_ONLY ON)
-  get_target_property(definitions spvlink_cli COMPILE_DEFINITIONS)
-  list(REMOVE_ITEM definitions SPVLINK_HAS_VERIFY)
-  set_target_properties(spvlink_cli PROPERTIES COMPILE_DEFINITIONS "${definitions}")
-endif()

@@ -1,0 +1,1 @@
+spvlink_add_project_test(structure.includes test_includes.py)
