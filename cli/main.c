@@ -1,9 +1,12 @@
 /* The spvlink command: finds which command is meant, and runs it. */
+#include "cli/base/paths.h"
 #include "cli/base/suggestion.h"
 #include "cli/commands/commands.h"
 #include "cli/files/outputs.h"
 #include "cli/files/spirv_tools.h"
 #include "cli/options/arguments.h"
+#include "cli/options/opt_flags.h"
+#include "cli/options/word_files.h"
 #include "verify/verify.h"
 
 #include <errno.h>
@@ -29,15 +32,28 @@ static const struct command commands[] = {
      "  spvlink check --strict mesh.vert.spv pbr.frag.spv\n"
      "  spvlink check pipelines.json --budget locations=8 --baseline accepted.json --sarif "
      "ci.sarif\n"},
-    {"why", FOR_WHY, command_why, 2, SIZE_MAX, false, "why [OPTIONS] STAGE:LOCATION STAGE.spv...",
-     "show what keeps an input alive", "  spvlink why frag:2 mesh.vert.spv pbr.frag.spv\n"},
+    {"why", FOR_WHY, command_why, 2, SIZE_MAX, false, "why [OPTIONS] [STAGE:]NAME|STAGE:LOCATION STAGE.spv... | MANIFEST.json PIPELINE",
+     "show what keeps an input alive",
+     "  spvlink why frag:2 mesh.vert.spv pbr.frag.spv\n"
+     "  spvlink why tangent pipelines.json opaque\n"},
     {"verify", FOR_VERIFY, command_verify, 1, SIZE_MAX, false,
-     "verify [OPTIONS] STAGE.spv... --against DIR", "draw with both pipelines and compare",
-     "  spvlink verify mesh.vert.spv pbr.frag.spv --against linked\n"},
+     "verify [OPTIONS] STAGE.spv... | MANIFEST.json [PIPELINE...] --against DIR",
+     "draw with both pipelines and compare",
+     "  spvlink verify mesh.vert.spv pbr.frag.spv --against linked\n"
+     "  spvlink verify pipelines.json opaque --against linked\n"},
+    {"measure", FOR_MEASURE, command_measure, 1, SIZE_MAX, false,
+     "measure [OPTIONS] STAGE.spv... | MANIFEST.json [PIPELINE...] --against DIR",
+     "time both pipelines on a device, and ask its driver for statistics",
+     "  spvlink measure pipelines.json --against linked --html times.html\n"},
     {"build", FOR_BUILD, command_build, 1, 1, true,
      "build [OPTIONS] MANIFEST.json | FOLDER -o DIR [-j N]",
      "link many pipelines that share stages",
      "  spvlink build pipelines.json -o linked -O --html report.html\n"},
+    {"opt", FOR_OPT, command_opt, 0, SIZE_MAX, false, "opt [FLAGS] IN.spv -o OUT.spv",
+     "optimize one module, on spirv-opt's command line; also installed as spvlink-opt",
+     "  spvlink opt -O cull.comp.spv -o cull.opt.spv\n"},
+    {"diff", FOR_DIFF, command_diff, 2, 2, false, "diff OLD.json NEW.json", "compare two reports",
+     "  spvlink diff yesterday.json today.json\n"},
     {"dis", FOR_DIS, command_dis, 1, 1, false, "dis FILE.spv [-o FILE]", "disassemble",
      "  spvlink dis linked/mesh.vert.spv\n"},
     {"run", FOR_RUN, command_run, 1, SIZE_MAX, false, "run [OPTIONS] -- PROGRAM ARGS...",
@@ -66,8 +82,12 @@ static void print_help(const struct command *only)
         printf("  spvlink %s\n      %s\n", command->synopsis, command->purpose);
     if (!only)
         printf("  spvlink [COMMAND] --help | --version | --list-passes\n");
-    print_options(first);
+    if (first->bit == FOR_OPT)
+        print_opt_flags();
+    else
+        print_options(first);
     printf("\nSTAGE is " STAGE_NAMES ".\n"
+           "@FILE stands for the arguments in that file.\n"
            "Exit status: 0 done; 1 refused, or a fault found; 2 usage; 3 verify cannot judge.\n"
            "\nExamples:\n");
     for (const struct command *command = first; command < end; command++)
@@ -124,14 +144,15 @@ static int check_and_run(const struct command *command, const struct arguments *
     return command->run(arguments);
 }
 
-static int run(char **argv)
+/* `command` is NULL unless the program's own name chose it. */
+static int run(const struct command *command, char **argv)
 {
-    if (*argv && strcmp(*argv, "help") == 0) {
+    if (!command && *argv && strcmp(*argv, "help") == 0) {
         print_help(find_command(argv[1]));
         return EXIT_DONE;
     }
-    const struct command *command = find_command(*argv);
-    argv += command != NULL;
+    if (!command && (command = find_command(*argv)))
+        argv++;
     if (answer_question(command, argv))
         return EXIT_DONE;
 
@@ -141,6 +162,30 @@ static int run(char **argv)
     if (status == EXIT_DONE)
         status = check_and_run(command, &arguments);
     settings_free(&arguments.settings);
+    return status;
+}
+
+/* What follows "--" is taken as it is, and so is what follows the name of a program to run. */
+static bool ends_own_arguments(const struct word_list *words)
+{
+    const char *last = words->items[words->count - 1];
+    return strcmp(last, "--") == 0 ||
+           (words->count > 1 && strcmp(words->items[0], "run") == 0 && *last != '-');
+}
+
+static int expand_and_run(const char *program, char *const *argv)
+{
+    struct word_list words = {0};
+    int status = expand_word_files(argv, ends_own_arguments, &words);
+    char *name = path_stem(path_name(program));
+    const char *last_dash = strrchr(name, '-');
+    /* Parsing reorders the list that it is given. */
+    char **copy = duplicate(words.items, (words.count + 1) * sizeof *copy);
+    if (status == EXIT_DONE)
+        status = run(last_dash && strcmp(last_dash, "-opt") == 0 ? find_command("opt") : NULL, copy);
+    free(copy);
+    free(name);
+    word_list_free(&words);
     return status;
 }
 
@@ -156,7 +201,7 @@ int main(int argc, char **argv)
     json_set_alloc_funcs(allocate_json, free);
     spirv_tools_start();
     outputs_start();
-    int status = run(argc ? argv + 1 : argv);
+    int status = expand_and_run(argc ? argv[0] : "", argc ? argv + 1 : argv);
     if (fflush(stdout) != 0 && status == EXIT_DONE) {
         say(stderr, "spvlink: error: cannot write to standard output: %s\n", strerror(errno));
         return EXIT_REFUSED;

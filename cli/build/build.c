@@ -1,7 +1,10 @@
 #include "build.h"
 
 #include "cli/present/present.h"
+#include "report/linked.h"
 #include "report/report.h"
+
+#include <inttypes.h>
 
 /* Frees the tree. */
 static char *to_text(json_t *value)
@@ -39,8 +42,8 @@ static json_t *remaining_state(const struct linkage *linkage, const spvlink_pipe
 static json_t *listing_of(const struct listed_pipeline *listed, json_t *state, char *const *outputs)
 {
     const struct pipeline *pipeline = &listed->pipeline;
-    json_t *stages = json_array();
-    for (size_t i = 0; i < pipeline->input_count; i++) {
+    json_t *stages = pipeline->is_lone ? report_string(outputs[0]) : json_array();
+    for (size_t i = 0; i < pipeline->input_count && !pipeline->is_lone; i++) {
         json_t *user = json_object_get(json_array_get(listed->stage_users, i), "user");
         for (size_t j = 0; j < pipeline->stage_count; j++) {
             if (pipeline->sources[j] != &pipeline->inputs[i])
@@ -51,7 +54,7 @@ static json_t *listing_of(const struct listed_pipeline *listed, json_t *state, c
         }
     }
     json_t *listing = json_pack(
-        "{so so ss* sO*}", "name", report_string(listed->name), "stages", stages, "sharing",
+        "{so so ss* sO*}", "name", report_string(listed->name), pipeline->is_lone ? "file" : "stages", stages, "sharing",
         listed->has_own_sharing ? sharing_name(listed->splits) : NULL, "user", listed->user);
     if (json_object_size(state))
         json_object_set(listing, "options", state);
@@ -76,6 +79,10 @@ static void record_reports(struct record *record, const struct arguments *argume
             json_object_set_new(stage, "output", report_string(outputs[i]));
         json_object_update(named, report);
         json_object_del(named, "format");
+        if (listed->pipeline.is_lone)
+            json_object_set_new(named, "alone", json_true());
+        if (record->loss)
+            json_object_set_new(named, "sharing_cost", json_loads(record->loss, 0, NULL));
         record->report = to_text(named);
     }
     json_decref(report);
@@ -90,15 +97,77 @@ void build_check_name(struct pipeline *pipeline, const char *name)
              name);
 }
 
-static void store(struct build *build, const char *name, spvlink_stage stage)
+bool build_note_module(struct build *build, const char *name, const void *data, size_t size)
 {
-    size_t size = stage.word_count * sizeof *stage.words;
+    size_t held = build->arguments->header ? size : 0;
+    struct stored_module *module = allocate(1, sizeof *module + held);
+    bytes_digest(data, size, module->digest);
+    module->size = size;
+    memcpy(module->words, data, held);
+
     os_lock(build->lock);
     bool is_new = map_add(&build->stored, name);
-    build->byte_count += is_new ? size : 0;
+    if (is_new) {
+        map_item(&build->stored, name)->value = module;
+        build->byte_count += size;
+    }
     os_unlock(build->lock);
-    if (is_new)
-        outputs_add(&build->outputs, build->arguments->output, name, stage.words, size);
+    if (!is_new)
+        free(module);
+    return is_new;
+}
+
+bool build_verify(struct build *build, const struct linkage *linkage, size_t pipeline)
+{
+    const struct listed_pipeline *listed =
+        (const struct listed_pipeline *)linkage->pipelines[pipeline];
+    struct text verdicts = {0};
+    bool is_alike = linkage_verify(linkage, pipeline, build->arguments, &verdicts) == EXIT_DONE;
+    if (verdicts.data) {
+        FILE *stream = summary_stream(build->arguments);
+        build->drawn++;
+        build->drawn_alike += is_alike;
+        if (!build->arguments->quiet)
+            say(stream, "[%zu/%zu] %s: %s\n", build->drawn, build->to_draw, listed->name,
+                verdicts.data);
+        fflush(stream);
+    }
+    free(verdicts.data);
+    return is_alike;
+}
+
+static char *hashes_of(const struct linkage *linkage, const spvlink_pipeline *view)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < view->stage_count; i++) {
+        uint64_t hashes[2];
+        checked(report_interface_hashes(linkage->result, view->stages[i], hashes) ? hashes : NULL);
+        for (size_t side = 0; side < COUNT_OF(hashes); side++)
+            json_array_append_new(list, json_sprintf("%016" PRIx64, hashes[side]));
+    }
+    return to_text(list);
+}
+
+/* What the pipeline would cost alone is found by linking it so. */
+static char *loss_of(const struct build *build, const struct linkage *linkage, size_t pipeline)
+{
+    const struct listed_pipeline *listed =
+        (const struct listed_pipeline *)linkage->pipelines[pipeline];
+    const struct rivalry *rivalry = &build->rivalries[listed - build->manifest.pipelines];
+    if (!rivalry->cancelled)
+        return NULL;
+    struct messages unheard = {0};
+    struct linkage alone = {.pipelines = &linkage->pipelines[pipeline],
+                            .pipeline_count = 1,
+                            .flags = SPVLINK_DESCRIBE,
+                            .is_check = true};
+    json_t *loss = linkage_run(&alone, &unheard)
+                       ? sharing_loss(listed, rivalry, cost_of_pipeline(linkage, pipeline),
+                                      cost_of_pipeline(&alone, 0))
+                       : NULL;
+    linkage_close(&alone);
+    messages_clear(&unheard);
+    return loss ? to_text(loss) : NULL;
 }
 
 void build_record(struct build *build, const struct linkage *linkage, size_t pipeline,
@@ -110,8 +179,17 @@ void build_record(struct build *build, const struct linkage *linkage, size_t pip
     const spvlink_pipeline *view = &linkage->views[pipeline];
     struct record *record = &build->records[listed - build->manifest.pipelines];
 
-    for (size_t i = 0; i < view->stage_count; i++)
-        store(build, outputs[i], linkage_output(linkage, view->stages[i]));
+    json_t *files = json_array();
+    for (size_t i = 0; i < view->stage_count; i++) {
+        spvlink_stage stage = linkage_output(linkage, view->stages[i]);
+        size_t size = stage.word_count * sizeof *stage.words;
+        if (build_note_module(build, outputs[i], stage.words, size))
+            outputs_add(&build->outputs, arguments->output, outputs[i], stage.words, size);
+        json_array_append_new(files, report_string(outputs[i]));
+    }
+    record->files = to_text(files);
+    record->hashes = arguments->header ? hashes_of(linkage, view) : NULL;
+    record->loss = linkage->pipeline_count > 1 ? loss_of(build, linkage, pipeline) : NULL;
     record->listing = to_text(listing_of(listed, remaining_state(linkage, view), outputs));
     size_t producers = view->stage_count - !(view->options->flags & SPVLINK_NO_FRAGMENT);
     for (size_t i = 0; i < producers; i++) {
@@ -138,4 +216,15 @@ void build_record_failure(struct build *build, size_t index)
     build->records[index].report = to_text(json_pack("{so so}", "name", report_string(listed->name),
                                                      "error", report_string(errors.data)));
     free(errors.data);
+}
+
+void record_free(struct record *record)
+{
+    free(record->listing);
+    free(record->files);
+    free(record->report);
+    free(record->page);
+    free(record->grids);
+    free(record->hashes);
+    free(record->loss);
 }

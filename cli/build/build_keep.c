@@ -40,7 +40,7 @@ static char *name_entry(const struct entry *entry, const char *path, bool is_alo
                         struct map *taken)
 {
     const char *stage = spvlink_stage_name(entry->kind);
-    char *stem = path_stem(path), *label = format("%.100s", entry->name), *name = NULL;
+    char *stem = path_stem(path), *label = format("%.100s", entry->name ? entry->name : "all"), *name = NULL;
     for (char *at = label; *at; at++) {
         if (!isalnum((unsigned char)*at) && *at != '-')
             *at = '_';
@@ -62,7 +62,12 @@ static char *name_entry(const struct entry *entry, const char *path, bool is_alo
 static void name_entries(struct module *module, const char *path, bool is_first_round,
                          struct map *taken)
 {
-    size_t used = 0, of_kind[STAGE_KIND_COUNT] = {0};
+    struct entry *whole = module_whole(module);
+    size_t used = whole->number, of_kind[STAGE_KIND_COUNT] = {0};
+    if (whole->number && is_first_round && map_add(taken, path))
+        whole->output = copy_string(path);
+    else if (whole->number && !whole->output && !is_first_round)
+        whole->output = name_entry(whole, path, true, taken);
     for (size_t i = 0; i < module->entry_count; i++) {
         used += module->entries[i].number;
         of_kind[module->entries[i].kind] += module->entries[i].number;
@@ -78,7 +83,7 @@ static void name_entries(struct module *module, const char *path, bool is_first_
     }
 }
 
-static void name_outputs(struct manifest *manifest)
+void name_outputs(struct manifest *manifest)
 {
     for (size_t i = 0; i < manifest->pipeline_count; i++) {
         const struct pipeline *pipeline = &manifest->pipelines[i].pipeline;
@@ -91,7 +96,8 @@ static void name_outputs(struct manifest *manifest)
     for (int round = 0; round < 2; round++) {
         for (size_t i = 0; i < manifest->module_count; i++) {
             char *path = relative_place(manifest->places[i], common_length);
-            name_entries(manifest->modules[i], path, round == 0, &taken);
+            if (manifest->modules[i]->entries)
+                name_entries(manifest->modules[i], path, round == 0, &taken);
             free(path);
         }
     }
@@ -111,7 +117,7 @@ static void screen_pipeline(void *user, size_t index)
 {
     struct build *build = user;
     struct pipeline *pipeline = &build->manifest.pipelines[index].pipeline;
-    if (build->manifest.pipelines[index].splits)
+    if (build->manifest.pipelines[index].splits || build->manifest.pipelines[index].is_reused)
         return;
     for (size_t i = 0; i < pipeline->stage_count; i++)
         build_check_name(pipeline, pipeline->entries[i]->output);
@@ -132,7 +138,7 @@ static void finish_group(struct build *build, const struct linkage *linkage)
         char *names[STAGE_KIND_COUNT];
         for (size_t j = 0; j < pipeline->stage_count; j++)
             names[j] = pipeline->entries[j]->output;
-        if (linkage_verify(linkage, i, build->arguments) == EXIT_DONE)
+        if (build_verify(build, linkage, i))
             build_record(build, linkage, i, names);
     }
 }
@@ -192,16 +198,15 @@ void build_keeping_shared(struct build *build)
 {
     struct manifest *manifest = &build->manifest;
     struct grouping grouping = {.build = build};
-    name_outputs(manifest);
-
     progress_start(&build->progress, "checking", manifest_count_sharing(manifest, false),
                    build->arguments->quiet);
     manifest_for_each_pipeline(manifest, screen_pipeline, build);
     progress_finish(&build->progress);
 
-    grouping.groups = groups_form(manifest);
+    build->rivalries = find_rivalries(manifest);
+    grouping.groups = groups_form(manifest, false);
     progress_start(&build->progress, "linking", grouping.groups.pipeline_count,
-                   build->arguments->quiet);
+                   build->arguments->quiet || build->to_draw);
     os_parallel_for(grouping.groups.count, manifest->threads, link_group, &grouping);
     progress_finish(&build->progress);
     groups_free(&grouping.groups);

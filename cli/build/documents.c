@@ -3,7 +3,10 @@
 #include "cli/base/paths.h"
 #include "cli/files/depfile.h"
 #include "cli/present/present.h"
+#include "header.h"
 #include "report/report.h"
+
+enum { SHOWN_LOSSES = 5 };
 
 struct totals add_up(const struct build *build)
 {
@@ -41,6 +44,30 @@ static json_t *totals_on(const struct totals *totals, int side)
                                (json_int_t)totals->components[side]);
 }
 
+/* A report lists lone modules among the pipelines, and a manifest apart. */
+static void add_list(struct text *text, const struct build *build, bool is_report, bool is_lone)
+{
+    const char *separator = "";
+    text_add(text, "\"%s\": [", is_lone ? "modules" : "pipelines");
+    for (size_t i = 0; i < build->manifest.pipeline_count; i++) {
+        const char *line = is_report ? build->records[i].report : build->records[i].listing;
+        if (line && (is_report || build->manifest.pipelines[i].pipeline.is_lone == is_lone)) {
+            text_add(text, "%s\n  %s", separator, line);
+            separator = ",";
+        }
+    }
+    text_add(text, "\n ]");
+}
+
+static bool has_lone_modules(const struct manifest *manifest)
+{
+    for (size_t i = 0; i < manifest->pipeline_count; i++) {
+        if (manifest->pipelines[i].pipeline.is_lone)
+            return true;
+    }
+    return false;
+}
+
 /* The resulting manifest or, given totals, the report. jansson writes each member and each
  * pipeline; they are only laid out here, one to a line. */
 static struct text make_document(const struct build *build, const struct totals *totals)
@@ -51,7 +78,7 @@ static struct text make_document(const struct build *build, const struct totals 
                          "before", totals_on(totals, BEFORE), "after", totals_on(totals, AFTER)),
            *value;
     struct text text = {0};
-    const char *key, *separator = "";
+    const char *key;
     text_add(&text, "{");
     json_object_foreach (head, key, value) {
         json_t *member = json_pack("{sO}", key, value);
@@ -60,15 +87,12 @@ static struct text make_document(const struct build *build, const struct totals 
         json_decref(member);
     }
     json_decref(head);
-    text_add(&text, "\"pipelines\": [");
-    for (size_t i = 0; i < build->manifest.pipeline_count; i++) {
-        const char *line = totals ? build->records[i].report : build->records[i].listing;
-        if (line) {
-            text_add(&text, "%s\n  %s", separator, line);
-            separator = ",";
-        }
+    add_list(&text, build, totals, false);
+    if (!totals && has_lone_modules(&build->manifest)) {
+        text_add(&text, ",\n ");
+        add_list(&text, build, false, true);
     }
-    text_add(&text, "\n ]}\n");
+    text_add(&text, "}\n");
     return text;
 }
 
@@ -130,9 +154,47 @@ void add_documents(struct build *build, const struct totals *totals, const char 
         outputs_add_named(outputs, arguments->depfile, depfile);
     if (failed && !totals->built)
         return; /* no module changes, so an earlier manifest stays true */
+    if (arguments->header)
+        outputs_add_named(outputs, arguments->header, make_header(build));
     struct text listing = make_document(build, NULL);
     outputs_add_seal(outputs, arguments->output, MANIFEST_NAME, listing.data, listing.size);
     free(listing.data);
+}
+
+static json_int_t lost_instructions(const json_t *loss)
+{
+    return (json_int_t)number_at(json_object_get(loss, "shared"), "instructions") -
+           (json_int_t)number_at(json_object_get(loss, "alone"), "instructions");
+}
+
+void note_sharing_losses(const struct build *build, struct messages *messages)
+{
+    json_t *losses = json_array();
+    for (size_t i = 0; i < build->manifest.pipeline_count; i++) {
+        if (build->records[i].loss)
+            json_array_append_new(losses, json_loads(build->records[i].loss, 0, NULL));
+    }
+    size_t count = json_array_size(losses);
+    for (size_t shown = 0; shown < count && shown < SHOWN_LOSSES; shown++) {
+        size_t worst = 0;
+        for (size_t i = 1; i < json_array_size(losses); i++) {
+            if (lost_instructions(json_array_get(losses, i)) >
+                lost_instructions(json_array_get(losses, worst)))
+                worst = i;
+        }
+        const json_t *loss = json_array_get(losses, worst);
+        char *words = describe_sharing_loss(loss);
+        messages_add(messages, SEVERITY_NOTE, NULL, "pipeline \"%s\": %s",
+                     string_at(loss, "pipeline"), words);
+        free(words);
+        json_array_remove(losses, worst);
+    }
+    if (count)
+        messages_add(messages, SEVERITY_NOTE, NULL,
+                     "sharing cancels an option of %zu pipeline%s; \"sharing\": \"split\" in a "
+                     "pipeline gives it modules of its own",
+                     count, plural(count));
+    json_decref(losses);
 }
 
 void draw_grids(const struct build *build, FILE *stream)
@@ -159,4 +221,9 @@ void print_totals(const struct build *build, const struct totals *totals, FILE *
     print_change(stream, totals->bytes[BEFORE], totals->bytes[AFTER], "bytes");
     say(stream, "; %zu written, %zu unchanged\n", totals->written,
         totals->modules[AFTER] - totals->written);
+    if (build->to_draw)
+        say(stream, "verified %zu of %zu pipeline%s: %zu drew the same, %zu did not or could not "
+                    "be judged\n",
+            build->drawn, count, plural(count), build->drawn_alike,
+            build->drawn - build->drawn_alike);
 }

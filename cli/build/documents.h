@@ -13,6 +13,9 @@ struct totals add_up(const struct build *build);
 /* `target` is the path of the resulting manifest. */
 void add_documents(struct build *build, const struct totals *totals, const char *target,
                    struct messages *messages);
+
+/* Names the pipelines that lose most by sharing. */
+void note_sharing_losses(const struct build *build, struct messages *messages);
 void draw_grids(const struct build *build, FILE *stream);
 void print_totals(const struct build *build, const struct totals *totals, FILE *stream);
 

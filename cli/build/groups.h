@@ -14,8 +14,9 @@ struct groups {
     size_t count, pipeline_count;
 };
 
-/* Leaves out the pipelines that have failed. */
-struct groups groups_form(struct manifest *manifest);
+/* Leaves out the pipelines that have failed, or whose earlier results are used again. `with_split`
+ * adds each pipeline that splits, as a group of its own. */
+struct groups groups_form(struct manifest *manifest, bool with_split);
 void groups_free(struct groups *groups);
 
 #endif

@@ -115,6 +115,24 @@ size_t manifest_count_sharing(const struct manifest *manifest, bool splits)
     return count;
 }
 
+void manifest_number_entries(const struct manifest *manifest, size_t number)
+{
+    for (size_t i = 0; i < manifest->module_count; i++) {
+        const struct module *module = manifest->modules[i];
+        for (size_t j = 0; module->entries && j <= module->entry_count; j++)
+            module->entries[j].number = number;
+    }
+}
+
+struct listed_pipeline *manifest_find(const struct manifest *manifest, const char *name)
+{
+    for (size_t i = 0; i < manifest->pipeline_count; i++) {
+        if (strcmp(manifest->pipelines[i].name, name) == 0)
+            return &manifest->pipelines[i];
+    }
+    return NULL;
+}
+
 const char *sharing_name(bool splits)
 {
     return splits ? "split" : "keep";
@@ -150,7 +168,8 @@ static void print_error(const struct manifest *manifest, const struct listed_pip
                         const struct message *message)
 {
     char *own_place = listed->line ? format("%s:%zu", manifest->path, listed->line) : NULL;
-    char *text = format("pipeline \"%s\": %s", listed->name, message->text);
+    char *text = listed->name ? format("pipeline \"%s\": %s", listed->name, message->text)
+                              : copy_string(message->text);
     print_message(SEVERITY_ERROR, message->place ? message->place : own_place, text);
     free(text);
     free(own_place);

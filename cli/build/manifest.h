@@ -13,6 +13,7 @@ struct listed_pipeline {
     char *name;
     size_t line; /* in the manifest; 0 without one */
     bool has_own_sharing, splits;
+    bool is_reused;      /* an earlier build's results still hold */
     json_t *user;        /* the user's own value, or NULL */
     json_t *stage_users; /* the list of stages as written, if one has such a value */
 };
@@ -38,6 +39,12 @@ void manifest_close(struct manifest *manifest);
 
 /* How many pipelines split, or how many do not. */
 size_t manifest_count_sharing(const struct manifest *manifest, bool splits);
+
+/* Sets the scratch `number` of every entry. */
+void manifest_number_entries(const struct manifest *manifest, size_t number);
+
+/* NULL if none has that name. */
+struct listed_pipeline *manifest_find(const struct manifest *manifest, const char *name);
 
 /* "split" or "keep". */
 const char *sharing_name(bool splits);

@@ -271,16 +271,14 @@ static void keep_user_values(const json_t *object, struct listed_pipeline *liste
     }
 }
 
-static void read_pipeline(struct reader *reader, struct node object)
+/* `otherwise` is its name if it has none, and is taken over. */
+static struct listed_pipeline *add_listed(struct reader *reader, struct node object,
+                                          char *otherwise)
 {
-    static const char *const keys[] = {"name", "stages", "options", "sharing", "user", NULL};
-    if (!document_expect(&reader->document, object, JSON_OBJECT))
-        return;
-    check_keys(reader, object, keys);
     size_t line = document_line(&reader->document, object);
     struct node given = optional(reader, object, "name", JSON_STRING);
-    char *name =
-        given.value ? copy_string(json_string_value(given.value)) : format("#%zu", object.index);
+    char *name = otherwise;
+    replace_string(&name, json_string_value(given.value));
 
     size_t *earlier = &map_item(&reader->name_lines, name)->number;
     if (*earlier) {
@@ -291,23 +289,55 @@ static void read_pipeline(struct reader *reader, struct node object)
     *earlier = line;
 
     struct listed_pipeline *listed = manifest_add_pipeline(reader->manifest, name, line);
-    read_stages(reader, object, &listed->pipeline);
     read_options(reader, object, &listed->pipeline.settings);
     listed->has_own_sharing = read_sharing(reader, object, &listed->splits);
     keep_user_values(object.value, listed);
+    return listed;
+}
+
+static void read_pipeline(struct reader *reader, struct node object)
+{
+    static const char *const keys[] = {"name", "stages", "options", "sharing", "user", NULL};
+    if (!document_expect(&reader->document, object, JSON_OBJECT))
+        return;
+    check_keys(reader, object, keys);
+    read_stages(reader, object, &add_listed(reader, object, format("#%zu", object.index))->pipeline);
+}
+
+static void read_lone_module(struct reader *reader, struct node node)
+{
+    static const char *const keys[] = {"name", "file", "options", "sharing", "user", NULL};
+    struct node file = node;
+    if (json_is_object(node.value)) {
+        check_keys(reader, node, keys);
+        file = required(reader, node, "file", JSON_STRING);
+    } else if (!document_expect(&reader->document, node, JSON_STRING)) {
+        return;
+    }
+    struct module *module = read_file_name(reader, file);
+    if (!module)
+        return;
+    struct listed_pipeline *listed =
+        add_listed(reader, node, copy_string(json_string_value(file.value)));
+    listed->pipeline.is_lone = true;
+    pipeline_add_input(&listed->pipeline, (struct input){.module = module});
 }
 
 static void read_root(struct reader *reader, struct node root)
 {
     static const char *const keys[] = {"format", "options", "sharing", "pipelines",
-                                       "user",   "files",   "$schema", NULL};
+                                       "modules", "user",   "files",   "$schema", NULL};
     check_keys(reader, root, keys);
     read_options(reader, root, &reader->manifest->shared);
     read_sharing(reader, root, &reader->manifest->splits);
     reader->manifest->user = json_incref(json_object_get(root.value, "user"));
 
-    node_for_each (pipeline, required(reader, root, "pipelines", JSON_ARRAY))
+    struct node modules = optional(reader, root, "modules", JSON_ARRAY);
+    node_for_each (pipeline,
+                   (modules.value ? optional : required)(reader, root, "pipelines", JSON_ARRAY))
         read_pipeline(reader, pipeline);
+    node_for_each (module, modules)
+        read_lone_module(reader, module);
 }
 
 bool manifest_read_file(struct manifest *manifest, const char *output, struct messages *messages)

@@ -36,6 +36,7 @@ static bool starts_with_any_case(const char *text, const char *lower_word)
 struct search {
     struct manifest *manifest;
     struct messages *messages;
+    bool needs_match; /* stages that do not fit each other are not paired */
     struct os_file output;
     char **files; /* relative, in the order of the manifest's modules */
 };
@@ -138,16 +139,29 @@ static size_t member(const struct map_item *group, size_t index)
     return ((const size_t *)group->value)[index];
 }
 
-/* Why the modules of one stem are no pipeline, or NULL. */
-static const char *why_unpaired(const struct manifest *manifest, const struct map_item *group)
+static bool has_graphics(const struct module *module)
+{
+    for (size_t i = 0; i < module->entry_count; i++) {
+        if (is_graphics(module->entries[i].kind))
+            return true;
+    }
+    return false;
+}
+
+/* Why the modules of one stem are no pipeline, or NULL. Otherwise `entries` are its stages. */
+static const char *why_unpaired(const struct manifest *manifest, const struct map_item *group,
+                                struct entry **entries, size_t *count)
 {
     unsigned kinds = 0;
     for (size_t i = 0; i < group->number; i++) {
         const struct module *module = manifest->modules[member(group, i)];
-        for (size_t j = 0; j < module->entry_count; j++) {
-            if (kinds >> module->entries[j].kind & 1)
+        for (struct entry *entry = module->entries; entry < module_whole(module); entry++) {
+            if (!is_graphics(entry->kind))
+                continue;
+            if (kinds >> entry->kind & 1)
                 return "its stem has two stages of one kind";
-            kinds |= 1U << module->entries[j].kind;
+            kinds |= 1U << entry->kind;
+            entries[(*count)++] = entry;
         }
     }
     if (!(kinds & (1U << SPVLINK_STAGE_VERTEX | 1U << SPVLINK_STAGE_MESH)))
@@ -155,10 +169,49 @@ static const char *why_unpaired(const struct manifest *manifest, const struct ma
     return kinds >> SPVLINK_STAGE_FRAGMENT ? NULL : "no fragment stage has its stem";
 }
 
-static void report_unpaired(struct search *search, size_t index, const char *reason)
+/* Names are only a guess. Any other fault is left for the link to report. */
+static bool fit_together(struct search *search, struct entry *const *entries, size_t count)
 {
-    messages_add(search->messages, SEVERITY_WARNING, NULL, "%s: not paired, and not written: %s",
-                 search->manifest->modules[index]->path, reason);
+    const spvlink_options options = {.struct_size = sizeof options, .flags = SPVLINK_MATCH_ONLY};
+    struct stages stages;
+    spvlink_result *result = NULL;
+    spvlink_status status = stages_open(&stages, entries, count, search->messages)
+                                ? spvlink_link(stages.items, count, &options, &result)
+                                : SPVLINK_OK;
+    bool fit = status != SPVLINK_ERROR_MISMATCH && status != SPVLINK_ERROR_PIPELINE;
+    if (!fit)
+        messages_add(search->messages, SEVERITY_WARNING, NULL,
+                     "%s\nThese stages are not paired, and each is optimized alone.",
+                     spvlink_result_message(result));
+    spvlink_result_destroy(result);
+    stages_close(&stages);
+    return fit;
+}
+
+static void add_lone(struct search *search, size_t index, const char *reason, FILE *log)
+{
+    struct listed_pipeline *listed =
+        manifest_add_pipeline(search->manifest, copy_string(search->files[index]), 0);
+    listed->pipeline.is_lone = true;
+    pipeline_add_input(&listed->pipeline,
+                       (struct input){.module = search->manifest->modules[index]});
+    if (log && reason)
+        say(log, "alone %s: %s\n", listed->name, reason);
+}
+
+/* The entry points that share a file with a pipeline's stages, but are no part of it. */
+static void add_other_entries(struct search *search, size_t index)
+{
+    struct module *module = search->manifest->modules[index];
+    for (const struct entry *entry = module->entries; entry < module_whole(module); entry++) {
+        if (is_graphics(entry->kind))
+            continue;
+        char *name =
+            format("%s:%s=%s", search->files[index], spvlink_stage_name(entry->kind), entry->name);
+        pipeline_add_input(
+            &manifest_add_pipeline(search->manifest, name, 0)->pipeline,
+            (struct input){.module = module, .kind = entry->kind, .entry = copy_string(entry->name)});
+    }
 }
 
 static struct map group_by_stem(struct search *search)
@@ -166,13 +219,8 @@ static struct map group_by_stem(struct search *search)
     struct map groups = {0};
     for (size_t i = 0; i < search->manifest->module_count; i++) {
         struct module *module = search->manifest->modules[i];
-        if (module->error) {
-            /* A pipeline of its own fails with the reason, and stops no other. */
-            struct listed_pipeline *listed =
-                manifest_add_pipeline(search->manifest, copy_string(search->files[i]), 0);
-            pipeline_add_input(&listed->pipeline, (struct input){.module = module});
-        } else if (!module->entries[0].kind) {
-            report_unpaired(search, i, "it has no graphics entry point");
+        if (module->error || !has_graphics(module)) {
+            add_lone(search, i, NULL, NULL); /* a bad one fails, and stops no other */
         } else {
             spvlink_stage_kind kind =
                 module->entry_count == 1 ? module->entries[0].kind : SPVLINK_STAGE_ANY;
@@ -200,26 +248,30 @@ static void add_pipeline(struct search *search, const struct map_item *group, FI
     if (log)
         say(log, "paired %s: %s\n", listed->name, files.data);
     free(files.data);
+    for (size_t i = 0; i < group->number; i++)
+        add_other_entries(search, member(group, i));
 }
 
 static void pair_modules(struct search *search, FILE *log)
 {
     struct map groups = group_by_stem(search);
-    bool has_leftovers = false;
+    bool has_pairs = false, has_leftovers = false;
     map_for_each (group, &groups) {
-        const char *reason = why_unpaired(search->manifest, group);
+        struct entry *entries[STAGE_KIND_COUNT];
+        size_t count = 0;
+        const char *reason = why_unpaired(search->manifest, group, entries, &count);
+        if (!reason && search->needs_match && !fit_together(search, entries, count))
+            reason = "the stages of its stem do not fit each other";
         if (!reason)
             add_pipeline(search, group, log);
-        has_leftovers |= reason != NULL;
+        *(reason ? &has_leftovers : &has_pairs) = true;
         for (size_t i = 0; reason && i < group->number; i++)
-            report_unpaired(search, member(group, i), reason);
+            add_lone(search, member(group, i), reason, log);
     }
     map_clear(&groups);
     if (!search->manifest->pipeline_count) {
-        fail(search->messages,
-             "%s: no .spv files that pair up by stem; list the pipelines in a manifest",
-             search->manifest->folder);
-    } else if (has_leftovers) {
+        fail(search->messages, "%s: it holds no .spv files", search->manifest->folder);
+    } else if (has_pairs && has_leftovers) {
         messages_add(search->messages, SEVERITY_NOTE, NULL,
                      "linked stages work only with each other; if an unpaired stage is used with a "
                      "paired one, list the pipelines in a manifest");
@@ -229,7 +281,8 @@ static void pair_modules(struct search *search, FILE *log)
 bool manifest_pair_folder(struct manifest *manifest, const struct arguments *arguments,
                           struct messages *messages)
 {
-    struct search search = {.manifest = manifest, .messages = messages};
+    struct search search = {.manifest = manifest, .messages = messages,
+.needs_match = arguments->command != FOR_CHECK && !(arguments->settings.flags & SETTING_STRICT)};
     if (arguments->output) {
         char *place = path_resolve(arguments->output);
         search.output = os_inspect(place);

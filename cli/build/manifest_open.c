@@ -36,11 +36,14 @@ static void inherit_lists(struct pipeline *pipeline, const struct settings *shar
         if (!declares(pipeline, &shared->specs[i]))
             continue;
         spec_is_used[i] = true;
-        if (!is_overridden(&shared->specs[i], settings->specs, own_count))
-            settings_add_spec(settings, shared->specs[i]);
+        spvlink_spec spec = shared->specs[i];
+        if (pipeline->is_lone && pipeline->entries[0]->module->entry_count == 1)
+            spec.stage = SPVLINK_STAGE_ANY;
+        if (!is_overridden(&spec, settings->specs, own_count) && !(pipeline->is_lone && spec.stage))
+            settings_add_spec(settings, spec);
     }
     for (size_t i = 0; i < shared->keep_count; i++) {
-        if (pipeline_stage(pipeline, shared->keeps[i].stage))
+        if (!pipeline->is_lone && pipeline_stage(pipeline, shared->keeps[i].stage))
             settings_add_keep(settings, shared->keeps[i]);
     }
 }
@@ -62,6 +65,8 @@ static bool resolve_pipelines(struct manifest *manifest, struct messages *messag
             inherit_lists(pipeline, shared, spec_is_used);
         else
             all_resolved = false;
+        if (pipeline->is_lone) /* what others say of their outputs does not hold for it */
+            settings->flags &= own.flags | ~(uint64_t)(SPVLINK_NO_FRAGMENT | SPVLINK_KNOWN_TARGETS);
         settings_free(&own);
 
         char *dump_folder = settings->dump_folder;

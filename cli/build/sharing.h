@@ -5,6 +5,9 @@
 
 #include "build.h"
 
+/* Comes first: gives `output` to the entries of those that keep their sharing. */
+void name_outputs(struct manifest *manifest);
+
 void build_keeping_shared(struct build *build);
 void build_split(struct build *build);
 

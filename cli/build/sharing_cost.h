@@ -21,7 +21,7 @@ struct rivalry {
 /* By pipeline, among those that keep their sharing and have not failed. The caller frees them. */
 struct rivalry *find_rivalries(const struct manifest *manifest);
 
-/* The loss, as an item of the report's "sharing_costs"; NULL if there is none. */
+/* The loss, as the report's "sharing_cost"; NULL if there is none. */
 json_t *sharing_loss(const struct listed_pipeline *listed, const struct rivalry *rivalry,
                      struct cost shared, struct cost alone);
 

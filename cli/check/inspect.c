@@ -280,7 +280,7 @@ struct findings inspect_manifest(struct manifest *manifest, bool quiet)
     progress_start(&inspection.progress, "checking", count, quiet || count == 1);
     manifest_for_each_pipeline(manifest, inspect_alone, &inspection);
     inspection.rivalries = find_rivalries(manifest);
-    inspection.groups = groups_form(manifest);
+    inspection.groups = groups_form(manifest, false);
     os_parallel_for(inspection.groups.count, manifest->threads, inspect_group, &inspection);
     progress_finish(&inspection.progress);
 

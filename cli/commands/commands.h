@@ -11,6 +11,9 @@ int command_check(const struct arguments *arguments);
 int command_why(const struct arguments *arguments);
 int command_verify(const struct arguments *arguments);
 int command_build(const struct arguments *arguments);
+int command_opt(const struct arguments *arguments);
+int command_measure(const struct arguments *arguments);
+int command_diff(const struct arguments *arguments);
 int command_dis(const struct arguments *arguments);
 int command_run(const struct arguments *arguments);
 

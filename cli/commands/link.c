@@ -100,7 +100,7 @@ static int link_and_write(struct pipeline *pipeline, const struct arguments *arg
         names[i] = pipeline_output_name(pipeline, i);
 
     if (have_distinct_names(pipeline, names) && linkage_run(&linkage, &pipeline->messages) &&
-        (verdict = linkage_verify(&linkage, 0, arguments)) == EXIT_DONE) {
+        (verdict = linkage_verify(&linkage, 0, arguments, NULL)) == EXIT_DONE) {
         struct outputs outputs = {0};
         for (size_t i = 0; i < pipeline->stage_count; i++) {
             spvlink_stage linked = linkage_output(&linkage, i);
@@ -111,6 +111,11 @@ static int link_and_write(struct pipeline *pipeline, const struct arguments *arg
         if (arguments->depfile)
             outputs_add_named(&outputs, arguments->depfile,
                               make_depfile(pipeline, arguments->output, names));
+        for (size_t i = 0; i < pipeline->stage_count; i++)
+            pipeline->entries[i]->number = 1;
+        for (size_t i = 0; i < pipeline->input_count; i++)
+            report_dropped_entries(pipeline->inputs[i].module, arguments->quiet,
+                                   &pipeline->messages);
         finish(&linkage, &outputs, arguments);
     }
     for (size_t i = 0; i < pipeline->stage_count; i++)

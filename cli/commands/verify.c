@@ -1,68 +1,51 @@
 /* spvlink verify: draws with the original and the linked stages, and compares. */
-#include "cli/base/paths.h"
-#include "cli/files/outputs.h"
+#include "cli/build/selection.h"
 #include "cli/files/spirv_tools.h"
 #include "cli/link/drawing.h"
-#include "cli/link/linkage.h"
 #include "commands.h"
 
 #include <stdlib.h>
 
 /* A driver takes an invalid module on trust, and may well draw the same with it. */
-static char *invalid_stage(const struct loaded *loaded, const spvlink_stage *linked)
+static char *invalid_stage(const struct pairing *pairing, const struct settings *settings)
 {
-    const struct settings *settings = &loaded->pipeline.settings;
-    for (size_t i = 0; i < loaded->stages.count && !(settings->flags & SETTING_NO_VALIDATE); i++) {
-        const spvlink_stage *original = &loaded->stages.items[i];
+    for (size_t i = 0; i < pairing->original.count && !(settings->flags & SETTING_NO_VALIDATE);
+         i++) {
+        const spvlink_stage *original = &pairing->original.items[i], *linked = &pairing->linked[i];
         const char *problem =
-            validation_problem(linked[i].words, linked[i].word_count, settings->target_env);
+            validation_problem(linked->words, linked->word_count, settings->target_env);
         if (problem &&
             !validation_problem(original->words, original->word_count, settings->target_env))
-            return format("different: %s is not valid: %s", linked[i].options->name, problem);
+            return format("different: %s is not valid: %s", linked->options->name, problem);
     }
     return NULL;
 }
 
-static int compare(struct loaded *loaded, const spvlink_stage *linked,
-                   const struct arguments *arguments, verify_settings settings)
+/* A difference outweighs the lack of a verdict. */
+static int worse(int status, int other)
 {
-    struct messages *messages = &loaded->pipeline.messages;
-    verify_request request = {loaded->stages.items, linked, loaded->stages.count, &loaded->options,
-                              settings};
-    char *line = invalid_stage(loaded, linked);
-    int status = line ? EXIT_REFUSED : drawing_judge(arguments, &request, messages, &line);
-    messages_flush(messages);
-    if (!arguments->quiet || status != EXIT_DONE)
-        say(stdout, "%s\n", line);
-    free(line);
-    return status;
+    return status == EXIT_REFUSED || other == EXIT_DONE ? status : other;
 }
 
-static int load_and_compare(struct loaded *loaded, const struct arguments *arguments,
-                            verify_settings settings)
+static int compare(struct pairing *pairing, struct listed_pipeline *listed,
+                   const struct arguments *arguments, verify_settings settings)
 {
-    struct module *modules[STAGE_KIND_COUNT];
-    spvlink_stage linked[STAGE_KIND_COUNT];
-    struct messages *messages = &loaded->pipeline.messages;
-    for (size_t i = 0; i < loaded->stages.count; i++) {
-        char *name = pipeline_output_name(&loaded->pipeline, i);
-        char *path = path_join(arguments->against, name);
-        struct module *module = modules[i] = module_create(path);
-        if (module_load(module))
-            protect_input(module->path, module->file);
-        else
-            fail(messages, "%s", module->error);
-        linked[i] = loaded->stages.items[i];
-        linked[i].words = module->words;
-        linked[i].word_count = module->word_count;
-        linked[i].options = &module->stage_options;
-        free(path);
-        free(name);
+    struct pipeline *pipeline = &listed->pipeline;
+    int verdict = EXIT_DONE;
+    for (size_t i = 0; i < drawing_count(pipeline); i++) {
+        drawing_choose(pipeline, i, pairing->original.items, pairing->linked);
+        verify_request request = {pairing->original.items, pairing->linked, pairing->original.count,
+                                  &pairing->options, settings};
+        char *line = invalid_stage(pairing, &pipeline->settings);
+        int status =
+            line ? EXIT_REFUSED : drawing_judge(arguments, &request, &pipeline->messages, &line);
+        if (!arguments->quiet || status != EXIT_DONE)
+            say(stdout, "%s%s%s\n", listed->name ? listed->name : "", listed->name ? ": " : "", line);
+        fflush(stdout);
+        free(line);
+        verdict = worse(verdict, status);
     }
-    int status = messages->failed ? EXIT_REFUSED : compare(loaded, linked, arguments, settings);
-    for (size_t i = 0; i < loaded->stages.count; i++)
-        module_destroy(modules[i]);
-    return status;
+    return verdict;
 }
 
 int command_verify(const struct arguments *arguments)
@@ -74,16 +57,14 @@ int command_verify(const struct arguments *arguments)
         return EXIT_USAGE;
     settings.verbose = arguments->verbose;
 
-    struct loaded loaded;
-    struct pipeline *pipeline = &loaded.pipeline;
-    /* Stages and options that a link would refuse are refused here, in the same words. */
-    struct linkage linkage = {
-        .pipelines = &pipeline, .pipeline_count = 1, .flags = SPVLINK_MATCH_ONLY | SPVLINK_PARTIAL};
-    int verdict = EXIT_DONE;
-    if (loaded_open(&loaded, arguments->operands, arguments->operand_count, &arguments->settings) &&
-        linkage_run(&linkage, &pipeline->messages))
-        verdict = load_and_compare(&loaded, arguments, settings);
-    linkage_close(&linkage);
-    int status = loaded_close(&loaded);
-    return verdict == EXIT_DONE ? status : verdict;
+    struct selection selection;
+    int opened = selection_open(&selection, arguments, arguments->operands, arguments->operand_count);
+    int verdict = opened;
+    for (size_t i = 0; opened == EXIT_DONE && i < selection.count; i++) {
+        struct pairing pairing;
+        if (pairing_open(&pairing, &selection, selection.chosen[i]))
+            verdict = worse(verdict, compare(&pairing, selection.chosen[i], arguments, settings));
+        pairing_close(&pairing);
+    }
+    return worse(verdict, selection_close(&selection));
 }

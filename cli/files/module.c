@@ -61,7 +61,21 @@ bool has_id(const uint32_t *ids, size_t count, uint32_t id)
 
 void words_digest(const uint32_t *words, size_t word_count, char digest[DIGEST_SIZE])
 {
-    XXH128_hash_t hash = XXH3_128bits(words, word_count * sizeof *words);
+    bytes_digest(words, word_count * sizeof *words, digest);
+}
+
+bool file_digest(const char *path, char digest[DIGEST_SIZE], void **data, size_t *size)
+{
+    *data = NULL;
+    if (os_inspect(path).kind != OS_FILE || os_read_file(path, MODULE_SIZE_LIMIT, data, size) != 0)
+        return false;
+    bytes_digest(*data, *size, digest);
+    return true;
+}
+
+void bytes_digest(const void *data, size_t size, char digest[DIGEST_SIZE])
+{
+    XXH128_hash_t hash = XXH3_128bits(data, size);
     snprintf(digest, DIGEST_SIZE, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
 
@@ -129,11 +143,14 @@ static size_t trailing_zeros(const uint32_t *words, size_t size, bool *is_whole)
 }
 
 /* Returns NULL, or an error that the caller frees. */
-static char *read_words(const char *path, uint32_t **words, size_t *word_count)
+static char *read_words(const struct module *module, uint32_t **words, size_t *word_count)
 {
+    const char *path = module->path;
     void *data;
     size_t size;
-    int error = os_read_file(path, MODULE_SIZE_LIMIT, &data, &size);
+    int error = module->is_standard_input
+                    ? os_read_stream(stdin, 0, MODULE_SIZE_LIMIT, &data, &size)
+                    : os_read_file(path, MODULE_SIZE_LIMIT, &data, &size);
     if (error == EFBIG)
         return format("%s: larger than the limit of %d MiB", path, MODULE_SIZE_LIMIT >> 20);
     if (error == EISDIR)
@@ -170,9 +187,9 @@ static void list_entries(struct module *module, size_t count)
     for (size_t i = 0; i < count; i++)
         of_kind[points[i].kind]++;
 
-    module->entries = allocate(count, sizeof *module->entries);
+    module->entries = allocate(count + 2, sizeof *module->entries);
     for (size_t i = 0; i < count; i++) {
-        if (points[i].kind && points[i].kind <= SPVLINK_STAGE_FRAGMENT) {
+        if (points[i].kind) {
             module->entries[module->entry_count++] = (struct entry){
                 .module = module,
                 .name = copy_string(points[i].name),
@@ -183,13 +200,15 @@ static void list_entries(struct module *module, size_t count)
     }
     if (!module->entry_count)
         module->entries[module->entry_count++] = (struct entry){.module = module};
+    *module_whole(module) = (struct entry){
+        .module = module, .kind = module->entries[0].kind, .is_only = true, .is_whole = true};
     free(points);
 }
 
 bool module_load(struct module *module)
 {
     module->file = os_inspect(module->path);
-    module->error = read_words(module->path, &module->words, &module->word_count);
+    module->error = read_words(module, &module->words, &module->word_count);
     if (module->error)
         return false;
     size_t count = spvlink_entry_points(module->words, module->word_count, NULL, 0);
@@ -205,7 +224,7 @@ bool module_load(struct module *module)
 
 void module_destroy(struct module *module)
 {
-    for (size_t i = 0; i < module->entry_count; i++) {
+    for (size_t i = 0; module->entries && i <= module->entry_count; i++) {
         free(module->entries[i].name);
         free(module->entries[i].output);
     }
@@ -232,7 +251,7 @@ const uint32_t *module_words(const struct module *module, uint32_t **copy,
 
     char digest[DIGEST_SIZE];
     size_t word_count = 0;
-    char *error = read_words(module->path, copy, &word_count);
+    char *error = read_words(module, copy, &word_count);
     if (error) {
         fail(messages, "%s", error);
         free(error);

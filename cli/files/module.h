@@ -8,12 +8,13 @@
 
 enum { MODULE_SIZE_LIMIT = 256 << 20, DIGEST_SIZE = 33 };
 
-/* A graphics entry point. A module with none has one entry of kind 0, which the library refuses. */
+/* An entry point. A module with none of a known kind has one entry of kind 0, which the library refuses. */
 struct entry {
     struct module *module;
     char *name;
     spvlink_stage_kind kind;
     bool is_only;  /* of its kind in the module */
+    bool is_whole; /* it stands for all the module's entry points, and has the first's kind */
     size_t number; /* scratch, for whoever works on a set of entries */
     char *output;  /* under a build's folder, where sharing is kept */
 };
@@ -25,7 +26,8 @@ struct module {
     uint32_t *words; /* NULL after module_release_words */
     size_t word_count;
     char digest[DIGEST_SIZE];
-    struct entry *entries;
+    bool is_standard_input;
+    struct entry *entries; /* followed by the whole */
     size_t entry_count;
     uint32_t *spec_ids;
     size_t spec_id_count;
@@ -33,6 +35,16 @@ struct module {
 };
 
 struct module *module_create(const char *path);
+
+static inline struct entry *module_whole(const struct module *module)
+{
+    return &module->entries[module->entry_count];
+}
+
+static inline bool is_graphics(spvlink_stage_kind kind)
+{
+    return kind && kind <= SPVLINK_STAGE_FRAGMENT;
+}
 
 /* Reads the file, or sets `error` and returns false. */
 bool module_load(struct module *module);
@@ -57,7 +69,9 @@ size_t words_find(const uint32_t *words, size_t word_count, size_t offset, uint3
 uint32_t *words_spec_ids(const uint32_t *words, size_t word_count, size_t *count);
 bool has_id(const uint32_t *ids, size_t count, uint32_t id);
 
-/* The 128 bits of XXH3, in hexadecimal. Not cryptographic. */
+/* The 128 bits of XXH3, in hexadecimal. Not cryptographic. The caller frees a file's data. */
+bool file_digest(const char *path, char digest[DIGEST_SIZE], void **data, size_t *size);
+void bytes_digest(const void *data, size_t size, char digest[DIGEST_SIZE]);
 void words_digest(const uint32_t *words, size_t word_count, char digest[DIGEST_SIZE]);
 
 #endif

@@ -48,6 +48,11 @@ void protect_input(const char *path, struct os_file file)
         map_item(&inputs, identity_of(file).key)->value = copy_string(path);
 }
 
+bool is_protected_input(struct os_file file)
+{
+    return map_find(&inputs, identity_of(file).key);
+}
+
 bool is_standard_output(const char *path)
 {
     return path && strcmp(path, "-") == 0;
@@ -198,6 +203,14 @@ void outputs_add(struct outputs *outputs, const char *folder, const char *name, 
 {
     char *path = path_join(folder, name);
     stage(outputs, (struct output){.path = path, .place = place_of(path)}, data, size);
+}
+
+void outputs_keep(struct outputs *outputs, const char *folder, const char *name)
+{
+    char *path = path_join(folder, name), *place = place_of(path);
+    claim(outputs, path, place);
+    free(place);
+    free(path);
 }
 
 void outputs_add_seal(struct outputs *outputs, const char *folder, const char *name,

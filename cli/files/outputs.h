@@ -11,6 +11,8 @@ void outputs_start(void);
 /* From now on no output may replace this file. Not while other threads run. */
 void protect_input(const char *path, struct os_file file);
 
+bool is_protected_input(struct os_file file);
+
 /* Zero-filled is empty. Several threads may add at once. The first fault fails them all. */
 struct outputs {
     bool skips_unchanged; /* a file that already holds the bytes is not touched */
@@ -26,6 +28,9 @@ struct outputs {
 /* Adds the file `name` under `folder`. */
 void outputs_add(struct outputs *outputs, const char *folder, const char *name, const void *data,
                  size_t size);
+
+/* The same for a file that is there already, and stays as it is. */
+void outputs_keep(struct outputs *outputs, const char *folder, const char *name);
 
 /* The same for the one file that vouches for the others: it is absent while they are replaced. */
 void outputs_add_seal(struct outputs *outputs, const char *folder, const char *name,

@@ -46,16 +46,24 @@ static void hide_source_language(uint32_t *words, size_t word_count)
         words[at + 1] = SpvSourceLanguageUnknown;
 }
 
+#define TOO_NEW "it may be too new for SPIRV-Tools"
+
+bool is_beyond_validator(const char *problem)
+{
+    return strstr(problem, TOO_NEW);
+}
+
 static void add_diagnostic(struct text *text, spv_diagnostic diagnostic)
 {
     const char *error = diagnostic && *diagnostic->error ? diagnostic->error : "it is damaged";
     text_append(text, error, strcspn(error, "\n"));
     if (strncmp(error, "Invalid opcode", strlen("Invalid opcode")) == 0 ||
         (strncmp(error, "Invalid", strlen("Invalid")) == 0 && strstr(error, " operand: ")))
-        text_add(text, " (it may be too new for SPIRV-Tools %s)", spirv_tools_version());
+        text_add(text, " (" TOO_NEW " %s)", spirv_tools_version());
 }
 
-static char *validate(const uint32_t *given, size_t word_count, const char *env_name)
+char *validate_module(const uint32_t *given, size_t word_count, const char *env_name,
+                      unsigned allowances)
 {
     uint32_t *words = words_in_host_order(given, word_count);
     hide_source_language(words, word_count);
@@ -63,10 +71,17 @@ static char *validate(const uint32_t *given, size_t word_count, const char *env_
     if (env_name)
         spvParseTargetEnv(env_name, &env);
 
-    /* What depends on a device feature is allowed: the device is not known here. */
     spv_validator_options options = checked(spvValidatorOptionsCreate());
-    spvValidatorOptionsSetScalarBlockLayout(options, true);
-    spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
+    spvValidatorOptionsSetBeforeHlslLegalization(options, allowances & ALLOW_UNLEGALIZED);
+    spvValidatorOptionsSetRelaxLogicalPointer(
+        options, allowances & (ALLOW_LOGICAL_POINTERS | ALLOW_UNLEGALIZED));
+    spvValidatorOptionsSetRelaxStoreStruct(options, allowances & ALLOW_STRUCT_STORES);
+    spvValidatorOptionsSetRelaxBlockLayout(options, allowances & ALLOW_RELAXED_LAYOUT);
+    spvValidatorOptionsSetUniformBufferStandardLayout(options, allowances & ALLOW_STANDARD_UNIFORMS);
+    spvValidatorOptionsSetSkipBlockLayout(options, allowances & ALLOW_ANY_LAYOUT);
+    spvValidatorOptionsSetScalarBlockLayout(options, allowances & ALLOW_SCALAR_LAYOUT);
+    spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, allowances & ALLOW_SCALAR_WORKGROUP);
+    /* What else depends on a device feature is allowed: the device is not known here. */
     spvValidatorOptionsSetAllowLocalSizeId(options, true);
 #ifdef HAS_MAINTENANCE8_OPTION
     spvValidatorOptionsSetAllowOffsetTextureOperand(options, true);
@@ -99,7 +114,7 @@ const char *validation_problem(const uint32_t *words, size_t word_count, const c
     os_lock(lock);
     if (!map_find(&verdicts, key)) {
         os_unlock(lock);
-        char *verdict = validate(words, word_count, env);
+        char *verdict = validate_module(words, word_count, env, ALLOW_SCALAR_LAYOUT | ALLOW_SCALAR_WORKGROUP);
         os_lock(lock);
         if (map_add(&verdicts, key))
             map_item(&verdicts, key)->value = verdict;

@@ -66,20 +66,34 @@ int drawing_judge(const struct arguments *arguments, verify_request *request,
     return status;
 }
 
-int verify_linked(const struct arguments *arguments, const spvlink_stage *original,
-                  const spvlink_stage *linked, size_t stage_count, const spvlink_options *options,
-                  struct messages *messages)
+size_t drawing_count(const struct pipeline *pipeline)
 {
-    verify_request request = {
-        .original = original, .linked = linked, .stage_count = stage_count, .options = options};
+    return pipeline->is_lone ? pipeline->entries[0]->module->entry_count : 1;
+}
+
+void drawing_choose(const struct pipeline *pipeline, size_t drawing, spvlink_stage *original,
+                    spvlink_stage *linked)
+{
+    if (!pipeline->is_lone)
+        return;
+    const struct entry *entry = &pipeline->entries[0]->module->entries[drawing];
+    original->kind = linked->kind = entry->kind;
+    original->entry = linked->entry = entry->name;
+}
+
+int verify_linked(const struct arguments *arguments, verify_request request,
+                  struct messages *messages, struct text *verdicts)
+{
     char *line = NULL;
     if (!drawing_settings(arguments, &request.settings))
         return EXIT_USAGE;
     int status = drawing_judge(arguments, &request, messages, &line);
     if (status != EXIT_DONE) {
-        fail(messages, "%s: --verify says %s%s", original[stage_count - 1].options->name, line,
+        fail(messages, "%s: --verify says %s%s", request.original[request.stage_count - 1].options->name, line,
              status == EXIT_REFUSED ? "\nThis is likely a bug in spvlink. Please report it." : "");
     }
+    if (verdicts)
+        text_add(verdicts, "%s%s", verdicts->size ? "; " : "", line);
     free(line);
     return status;
 }

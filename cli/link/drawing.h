@@ -2,7 +2,7 @@
 #ifndef SPVLINK_CLI_DRAWING_H
 #define SPVLINK_CLI_DRAWING_H
 
-#include "cli/options/arguments.h"
+#include "pipeline.h"
 #include "verify/verify.h"
 
 /* False after a usage error. */
@@ -12,11 +12,17 @@ bool drawing_settings(const struct arguments *arguments, verify_settings *settin
 int drawing_judge(const struct arguments *arguments, verify_request *request,
                   struct messages *messages, char **line);
 
-/* What --verify does before anything is written: draws with both pipelines, whose stages are in
- * the same order. Unless they draw the same, adds an error that says why and returns EXIT_REFUSED
- * or EXIT_CANNOT_JUDGE. Prints nothing. Called from one thread at a time. */
-int verify_linked(const struct arguments *arguments, const spvlink_stage *original,
-                  const spvlink_stage *linked, size_t stage_count, const spvlink_options *options,
-                  struct messages *messages);
+/* What --verify does before anything is written. Unless the pipelines draw the same, adds an error
+ * that says why and returns EXIT_REFUSED or EXIT_CANNOT_JUDGE. Adds the verdict to `verdicts`, unless
+ * that is NULL. Called from one thread at a time. */
+int verify_linked(const struct arguments *arguments, verify_request request,
+                  struct messages *messages, struct text *verdicts);
+
+/* A lone module is drawn once for each entry point, and any other pipeline once. */
+size_t drawing_count(const struct pipeline *pipeline);
+
+/* Has the two sides' stages name the entry point of that drawing. */
+void drawing_choose(const struct pipeline *pipeline, size_t drawing, spvlink_stage *original,
+                    spvlink_stage *linked);
 
 #endif

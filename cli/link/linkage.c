@@ -72,6 +72,9 @@ static bool check_output(const spvlink_stage *input, const uint32_t *words, size
     const char *env = settings->target_env;
     const char *problem =
         settings->flags & SETTING_NO_VALIDATE ? NULL : validation_problem(words, word_count, env);
+    if (problem && settings->flags & SPVLINK_LEGALIZE_HLSL)
+        return fail(messages, "%s: it is not valid after legalizing: %s", input->options->name,
+                    problem);
     return !problem || validation_problem(input->words, input->word_count, env) ||
            fail(messages,
                 "%s: the module was valid, but is not after %s: %s\n"
@@ -124,6 +127,8 @@ static spvlink_status call_library(struct linkage *linkage, struct messages *mes
     spvlink_status status;
     if (linkage->consumer) {
         status = spvlink_eliminate(stages->items, linkage->consumer, &options, &linkage->result);
+    } else if (linkage->pipelines[0]->is_lone) {
+        status = spvlink_optimize(stages->items, &options, &linkage->result);
     } else if (is_set) {
         status = spvlink_link_set(stages->items, stages->count, linkage->views,
                                   linkage->pipeline_count, &options, &linkage->result);
@@ -162,7 +167,7 @@ static bool add_diagnostics(const struct linkage *linkage, struct messages *mess
 static void check_input(const spvlink_stage *input, const struct settings *settings,
                         struct messages *messages, struct map *seen)
 {
-    if (!map_add(seen, input->options->name))
+    if (settings->flags & SPVLINK_LEGALIZE_HLSL || !map_add(seen, input->options->name))
         return;
     const char *problem = validation_problem(input->words, input->word_count, settings->target_env);
     if (problem && settings->flags & SETTING_STRICT) {
@@ -250,7 +255,7 @@ json_t *linkage_report(const struct linkage *linkage, size_t pipeline)
 }
 
 int linkage_verify(const struct linkage *linkage, size_t pipeline,
-                   const struct arguments *arguments)
+                   const struct arguments *arguments, struct text *verdicts)
 {
     const spvlink_pipeline *view = &linkage->views[pipeline];
     struct pipeline *own = linkage->pipelines[pipeline];
@@ -261,6 +266,11 @@ int linkage_verify(const struct linkage *linkage, size_t pipeline,
         original[i] = linkage->stages.items[view->stages[i]];
         linked[i] = linkage_output(linkage, view->stages[i]);
     }
-    return verify_linked(arguments, original, linked, view->stage_count, view->options,
-                         &own->messages);
+    verify_request request = {original, linked, view->stage_count, view->options, {0}};
+    int status = EXIT_DONE;
+    for (size_t i = 0; i < drawing_count(own) && status == EXIT_DONE; i++) {
+        drawing_choose(own, i, original, linked);
+        status = verify_linked(arguments, request, &own->messages, verdicts);
+    }
+    return status;
 }

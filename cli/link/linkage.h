@@ -34,9 +34,10 @@ spvlink_stage linkage_output(const struct linkage *linkage, size_t index);
 json_t *linkage_report(const struct linkage *linkage, size_t pipeline);
 
 /* Draws a pipeline before and after if its settings ask for that. Returns an exit_status; the
- * pipeline's messages say why. Not while other threads run. */
+ * pipeline's messages say why, and `verdicts`, unless it is NULL, gets what was judged. Not while
+ * other threads run. */
 int linkage_verify(const struct linkage *linkage, size_t pipeline,
-                   const struct arguments *arguments);
+                   const struct arguments *arguments, struct text *verdicts);
 
 /* "FILE:LINE" for a message, or a copy of `otherwise`. */
 char *source_place(spvlink_source source, const char *otherwise);

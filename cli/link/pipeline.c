@@ -81,6 +81,12 @@ static unsigned kinds_passed_over(const struct pipeline *pipeline)
     for (unsigned kind = 0; kind < STAGE_KIND_COUNT; kind++)
         named |= pipeline->settings.entries[kind] ? 1U << kind : 0;
 
+    /* A stage that is a pipeline by itself is taken when it is named, or when there is no other. */
+    const unsigned graphics = (2U << SPVLINK_STAGE_FRAGMENT) - 1;
+    if (named & ~graphics)
+        return ~named;
+    taken |= ~graphics;
+
     bool wants_mesh = (taken | named) & mesh_family, wants_vertex = (taken | named) & vertex_family;
     if (wants_mesh != wants_vertex)
         taken |= wants_mesh ? vertex_family : mesh_family;
@@ -143,7 +149,7 @@ static bool adopt_specs(struct pipeline *pipeline, const struct input *input)
                                    format("each of its stages is repeated or ruled out"));
 }
 
-/* Asks the library why a module has no graphics entry point. */
+/* Asks the library why a module has no entry point that it can link. */
 static bool fail_without_stage(struct pipeline *pipeline, struct module *module)
 {
     struct stages stages;
@@ -151,7 +157,7 @@ static bool fail_without_stage(struct pipeline *pipeline, struct module *module)
     if (stages_open(&stages, &module->entries, 1, &pipeline->messages)) {
         spvlink_status status = spvlink_link(stages.items, 1, NULL, &result);
         if (status == SPVLINK_OK)
-            fail(&pipeline->messages, "%s: it has no graphics entry point", module->path);
+            fail(&pipeline->messages, "%s: it has no entry point of a known kind", module->path);
         else
             fail(&pipeline->messages, "%s", spvlink_result_message(result));
     }
@@ -165,6 +171,8 @@ static void check_input(struct pipeline *pipeline, const struct input *input)
     struct module *module = input->module;
     if (module->error) {
         fail(&pipeline->messages, "%s", module->error);
+    } else if (pipeline->is_lone) {
+        return;
     } else if (!module->entries[0].kind) {
         fail_without_stage(pipeline, module);
     } else if (!kinds_offered(input)) {
@@ -175,6 +183,19 @@ static void check_input(struct pipeline *pipeline, const struct input *input)
     }
 }
 
+/* Several compute or ray-tracing entry points, of which none is chosen, stay together. */
+static bool is_library(const struct pipeline *pipeline)
+{
+    const struct input *input = pipeline->inputs;
+    bool is_so = pipeline->input_count == 1 && !input->kind && !input->entry &&
+                 input->module->entry_count > 1;
+    for (size_t i = 0; is_so && i < input->module->entry_count; i++) {
+        spvlink_stage_kind kind = input->module->entries[i].kind;
+        is_so = !is_graphics(kind) && !pipeline->settings.entries[kind];
+    }
+    return is_so;
+}
+
 bool pipeline_resolve(struct pipeline *pipeline)
 {
     for (size_t i = 0; i < pipeline->input_count; i++)
@@ -182,6 +203,13 @@ bool pipeline_resolve(struct pipeline *pipeline)
     if (pipeline->messages.failed)
         return false;
 
+    if ((pipeline->is_lone |= is_library(pipeline))) {
+        pipeline->sources[0] = pipeline->inputs;
+        pipeline->entries[pipeline->stage_count++] = module_whole(pipeline->inputs->module);
+        for (size_t i = 0; i < pipeline->inputs->spec_count; i++)
+            settings_add_spec(&pipeline->settings, pipeline->inputs->specs[i]);
+        return true;
+    }
     unsigned passed_over = kinds_passed_over(pipeline);
     for (spvlink_stage_kind kind = SPVLINK_STAGE_VERTEX; kind <= SPVLINK_STAGE_CALLABLE; kind++) {
         if (!choose_stage(pipeline, kind, passed_over))
@@ -213,6 +241,28 @@ bool pipeline_check_entries(struct pipeline *pipeline, const struct settings *se
         }
     }
     return true;
+}
+
+void report_dropped_entries(const struct module *module, bool quiet, struct messages *messages)
+{
+    struct text list = {0};
+    size_t dropped = 0;
+    bool is_surprise = false;
+    for (size_t i = 0; i < module->entry_count && !module_whole(module)->number; i++) {
+        const struct entry *entry = &module->entries[i];
+        if (entry->number)
+            continue;
+        is_surprise |= !is_graphics(entry->kind);
+        if (dropped++ < LISTED_ENTRY_LIMIT)
+            text_add(&list, "%s%s=%s", list.size ? ", " : "", spvlink_stage_name(entry->kind),
+                     entry->name);
+    }
+    if (dropped && dropped < module->entry_count && (is_surprise || !quiet))
+        messages_add(messages, is_surprise ? SEVERITY_WARNING : SEVERITY_NOTE, NULL,
+                     "%s: no result has its entry point%s %s%s; \"spvlink opt\" keeps them all",
+                     module->path, plural(dropped), list.data,
+                     dropped > LISTED_ENTRY_LIMIT ? " and more" : "");
+    free(list.data);
 }
 
 void pipeline_free(struct pipeline *pipeline)
@@ -253,7 +303,7 @@ bool stages_open(struct stages *stages, struct entry *const *entries, size_t cou
             .words = module_words(module, &stages->copies[i], messages),
             .word_count = module->word_count,
             .entry = entries[i]->is_only ? NULL : entries[i]->name,
-            .kind = entries[i]->kind,
+            .kind = entries[i]->is_whole ? SPVLINK_STAGE_ANY : entries[i]->kind,
             .options = &module->stage_options,
         };
         if (!stages->items[i].words)

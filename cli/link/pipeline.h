@@ -21,6 +21,7 @@ struct pipeline {
     struct entry *entries[STAGE_KIND_COUNT];       /* in pipeline order, once resolved */
     const struct input *sources[STAGE_KIND_COUNT]; /* of each entry */
     size_t stage_count;
+    bool is_lone; /* its one input is optimized whole, with both ends open */
     struct messages messages;
 };
 
@@ -34,6 +35,9 @@ bool pipeline_check_entries(struct pipeline *pipeline, const struct settings *se
 
 /* The resolved entry of that kind, or NULL. */
 struct entry *pipeline_stage(const struct pipeline *pipeline, spvlink_stage_kind kind);
+
+/* Says which of a module's entry points no result has: those whose `number` is 0. */
+void report_dropped_entries(const struct module *module, bool quiet, struct messages *messages);
 
 /* Frees everything but the modules. */
 void pipeline_free(struct pipeline *pipeline);

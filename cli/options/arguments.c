@@ -85,7 +85,8 @@ static int parse_option(const struct command *command, char ***next, struct argu
 
 int parse_arguments(const struct command *command, char **argv, struct arguments *arguments)
 {
-    bool takes_options = true;
+    bool takes_options = command->bit != FOR_OPT;
+    arguments->command = command->bit;
     arguments->operands = argv;
     for (char **next = argv; *next;) {
         if (takes_options && strcmp(*next, "--") == 0) {
@@ -97,7 +98,7 @@ int parse_arguments(const struct command *command, char **argv, struct arguments
         } else {
             if (command->bit == FOR_RUN)
                 takes_options = false; /* the rest is the program's own */
-            else
+            else if (command->bit != FOR_OPT)
                 path_use_slashes(*next);
             argv[arguments->operand_count++] = *next++;
         }

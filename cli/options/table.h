@@ -13,17 +13,21 @@ enum command_bit {
     FOR_VERIFY = 1 << 5,
     FOR_BUILD = 1 << 6,
     FOR_DIS = 1 << 7,
-    FOR_RUN = 1 << 8
+    FOR_RUN = 1 << 8,
+    FOR_MEASURE = 1 << 9,
+    FOR_DIFF = 1 << 10,
+    FOR_OPT = 1 << 11 /* it has a table of its own */
 };
 
 enum {
     FOR_REPORTS = FOR_LINK | FOR_ANALYZE | FOR_ELIMINATE | FOR_BUILD,
-    FOR_LINKING = FOR_REPORTS | FOR_CHECK | FOR_WHY | FOR_VERIFY,
+    FOR_LINKING = FOR_REPORTS | FOR_CHECK | FOR_WHY | FOR_VERIFY | FOR_MEASURE,
     FOR_DRAWING = FOR_VERIFY | FOR_LINK | FOR_BUILD
 };
 
 /* An option's text is NULL if it was not given, and "" if it takes no value. */
 struct arguments {
+    enum command_bit command;
     char **operands; /* ends with NULL */
     size_t operand_count;
     struct settings settings;

@@ -23,15 +23,26 @@ static json_t *total(const json_t *report, const char *list, const char *key)
     return json_pack("[II]", (json_int_t)before, (json_int_t)after);
 }
 
+static json_t *both_sides(const json_t *stage, const char *key)
+{
+    return json_pack("[II]", (json_int_t)number_at(json_object_get(stage, "before"), key),
+                     (json_int_t)number_at(json_object_get(stage, "after"), key));
+}
+
 static json_t *stage_records(const json_t *report)
 {
     json_t *records = json_array(), *stage;
     size_t i;
     json_array_foreach (json_object_get(report, "stages"), i, stage) {
-        json_int_t before = (json_int_t)number_at(json_object_get(stage, "before"), "bytes");
-        json_int_t after = (json_int_t)number_at(json_object_get(stage, "after"), "bytes");
-        json_t *record = json_pack("{ss ss s[II]}", "stage", string_at(stage, "stage"), "file",
-                                   string_at(stage, "file"), "bytes", before, after);
+        json_t *record = json_pack("{ss ss so so}", "stage", string_at(stage, "stage"), "file",
+                                   string_at(stage, "file"), "bytes", both_sides(stage, "bytes"),
+                                   "instructions", both_sides(stage, "instructions"));
+        bool reads = strcmp(string_at(stage, "stage"), "frag") == 0;
+        json_object_set_new(record, "locations",
+                            both_sides(stage, reads ? "input_locations" : "output_locations"));
+        json_object_set_new(record, "components",
+                            both_sides(stage, reads ? "input_components" : "output_components"));
+        json_object_set(record, "empty", json_object_get(stage, "empty"));
         json_object_set(record, "attributes", json_object_get(stage, "unused_attributes"));
         json_object_set(record, "bindings", json_object_get(stage, "unused_bindings"));
         json_array_append_new(records, record);
@@ -95,4 +106,16 @@ void page_add(struct text *page, const char *record)
 void page_end(struct text *page)
 {
     text_add(page, "]%s", strstr((const char *)template_bytes, marker) + strlen(marker));
+}
+
+struct text page_of(const char *template, const json_t *data)
+{
+    struct text page = {0}, json = {0};
+    const char *place = strstr(template, marker);
+    text_add_json(&json, data, JSON_COMPACT);
+    text_append(&page, template, (size_t)(place - template));
+    add_escaped(&page, json.data);
+    text_add(&page, "%s", place + strlen(marker));
+    free(json.data);
+    return page;
 }

@@ -33,4 +33,7 @@ void page_begin(struct text *page, const char *title, const size_t bytes[2]);
 void page_add(struct text *page, const char *record);
 void page_end(struct text *page);
 
+/* Another page, with all its data at once. */
+struct text page_of(const char *template, const json_t *data);
+
 #endif

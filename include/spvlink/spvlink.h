@@ -24,7 +24,7 @@
 extern "C" {
 #endif
 
-#define SPVLINK_VERSION "0.1.0"
+#define SPVLINK_VERSION "0.2.0"
 
 /* Stands for an index or location that does not apply. */
 #define SPVLINK_NONE UINT32_MAX
@@ -94,14 +94,16 @@ enum spvlink_flags {
     SPVLINK_MATCH_ONLY = 1 << 12,
     /* Write and read back each module after every pass that changes it. Slow. */
     SPVLINK_CHECK_PASSES = 1 << 13,
+    /* spvlink_link alone: the result also holds what spvlink_specialize needs. */
+    SPVLINK_PREPARE = 1 << 14,
     /* A promise: every binding and push constant that a stage of the pipeline declares is
      * visible to all of its stages. With SPVLINK_OPTIMIZE a stage may then gain one. */
     SPVLINK_SHARED_BINDINGS = 1 << 15,
     /* With SPVLINK_OPTIMIZE: floating-point arithmetic may be regrouped, and moved between
      * stages. Never what feeds an Invariant output or is marked NoContraction. */
     SPVLINK_FAST_MATH = 1 << 16,
-    /* SPVLINK_FAST_MATH leaves positions as they are, to agree with pipelines that lack it. */
-    SPVLINK_EXACT_POSITION = 1 << 28,
+    /* The results also match after translation to HLSL, by position, and to GLSL ES, by name. */
+    SPVLINK_PORTABLE = 1 << 17,
     /* First make the unoptimized output of an HLSL compiler valid for Vulkan, or fail with
      * SPVLINK_ERROR_MODULE and name the variable that prevents it. */
     SPVLINK_LEGALIZE_HLSL = 1 << 18,
@@ -120,7 +122,11 @@ enum spvlink_flags {
     /* spvlink_optimize alone: an entry point lists only the variables that its code names. */
     SPVLINK_UNLIST_UNUSED = 1 << 25,
     /* spvlink_optimize alone: every input, output and resource that is listed stays. */
-    SPVLINK_PRESERVE_INTERFACE = 1 << 26
+    SPVLINK_PRESERVE_INTERFACE = 1 << 26,
+    /* Fail if two entry points share a built-in that only one of them needs to be volatile. */
+    SPVLINK_SPREAD_VOLATILE = 1 << 27,
+    /* SPVLINK_FAST_MATH leaves positions as they are, to agree with pipelines that lack it. */
+    SPVLINK_EXACT_POSITION = 1 << 28
 };
 
 /* `allocate` returns memory aligned as malloc's is, or NULL. The struct is

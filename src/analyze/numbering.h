@@ -3,7 +3,7 @@
 #ifndef SL_NUMBERING_H
 #define SL_NUMBERING_H
 
-#include "analyze/values.h"
+#include "analyze/origin.h"
 #include "ir/evaluate.h"
 
 struct sl_expression {

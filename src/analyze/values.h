@@ -3,19 +3,7 @@
 #define SL_VALUES_H
 
 #include "analyze/flow.h"
-
-enum sl_origin_kind {
-    SL_ORIGIN_UNKNOWN,   /* equal to nothing, not even itself */
-    SL_ORIGIN_UNDEFINED, /* nothing has written it */
-    SL_ORIGIN_CONSTANT,
-    SL_ORIGIN_VALUE, /* `bits` identifies one lane of one computed value */
-    SL_ORIGIN_CYCLE  /* whatever the phi being traced turns out to be */
-};
-
-struct sl_origin {
-    enum sl_origin_kind kind;
-    uint64_t bits;
-};
+#include "analyze/origin.h"
 
 /* A recent answer, which spares a run of nested conditions from tracing the same chain. */
 struct sl_answer {

@@ -9,6 +9,7 @@ static bool is_shareable(const struct sl_module *m, const struct sl_inst *inst)
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
     case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
         return true;
     case SpvOpTypeArray:
     case SpvOpTypePointer:

@@ -105,15 +105,15 @@ bool sl_member_lies_in(const struct sl_module *m, const struct sl_inst *block, u
 }
 
 static bool can_import_type(const struct sl_module *from, const struct sl_inst *type,
-                            uint32_t *budget)
+                            uint32_t least_width, uint32_t *budget)
 {
     if (!*budget)
         return false;
     --*budget;
     if (!type->depth)
-        return sl_width(type) == 32 || sl_width(type) == 64;
+        return sl_width(type) >= least_width && sl_width(type) <= 64;
     for (uint32_t i = 0; i < (type->op == SpvOpTypeStruct ? type->count : 1); i++)
-        if (!can_import_type(from, sl_part_type(from, type, i), budget))
+        if (!can_import_type(from, sl_part_type(from, type, i), least_width, budget))
             return false;
     return sl_part_count(from, type);
 }
@@ -122,7 +122,7 @@ bool sl_can_import_member(const struct sl_module *from, const struct sl_inst *bl
                           uint32_t member, struct sl_byte_range range)
 {
     uint32_t budget = MOST_TYPES;
-    return can_import_type(from, sl_part_type(from, block, member), &budget) &&
+    return can_import_type(from, sl_part_type(from, block, member), 32, &budget) &&
            sl_member_lies_in(from, block, member, range);
 }
 
@@ -139,6 +139,11 @@ static bool is_imported(uint32_t decoration)
     case SpvDecorationOffset:
     case SpvDecorationBinding:
     case SpvDecorationDescriptorSet:
+    case SpvDecorationLocation:
+    case SpvDecorationComponent:
+    case SpvDecorationFlat:
+    case SpvDecorationNoPerspective:
+    case SpvDecorationCentroid:
         return true;
     default:
         return false;
@@ -203,12 +208,29 @@ static uint32_t import_struct(const struct importer *in, const struct sl_inst *t
     return id;
 }
 
+static void allow_short_varyings(struct sl_module *m)
+{
+    enum { FIRST_VERSION_WITH_THEM = 0x10300 };
+    static const char extension[] = "SPV_KHR_16bit_storage";
+    if (!sl_has_capability(m, SpvCapabilityStorageInputOutput16))
+        add_to_preamble(m, SpvOpCapability, 0, SL_ARGS(SpvCapabilityStorageInputOutput16));
+    bool has_extension = m->version >= FIRST_VERSION_WITH_THEM;
+    for (uint32_t i = 0; i < m->preamble.count; i++)
+        has_extension |= m->preamble.items[i]->op == SpvOpExtension &&
+                         sl_string_starts(m->preamble.items[i], extension);
+    uint32_t words[SL_NAME_WORDS] = {0};
+    if (!has_extension)
+        add_to_preamble(m, SpvOpExtension, 0, words, sl_encode_string(words, extension));
+}
+
 static uint32_t import_type(const struct importer *in, const struct sl_inst *type)
 {
     struct sl_module *m = in->m;
     uint32_t *copy = &in->copies[type->id];
     if (*copy)
         return *copy;
+    if (sl_width(type) == 16)
+        allow_short_varyings(m);
     if (!type->depth)
         return *copy = sl_number_type(m, type->op, sl_width(type), sl_arg(type, 1));
     if (type->op == SpvOpTypeStruct)
@@ -238,4 +260,17 @@ uint32_t sl_import_block(struct sl_module *m, const struct sl_module *from, uint
     import_notes(&in, variable, id, NULL);
     sl_rewind(&m->context->scratch, mark);
     return id;
+}
+
+uint32_t sl_import_varying_type(struct sl_module *m, const struct sl_module *from, uint32_t type)
+{
+    uint32_t budget = MOST_TYPES;
+    if (!can_import_type(from, sl_def(from, type), 16, &budget))
+        return 0;
+    const struct sl_mark mark = sl_mark(&m->context->scratch);
+    const struct importer in = {m, from,
+                                sl_zeroed(&m->context->scratch, uint32_t, from->ids.count)};
+    const uint32_t copy = import_type(&in, sl_def(from, type));
+    sl_rewind(&m->context->scratch, mark);
+    return copy;
 }

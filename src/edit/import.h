@@ -18,6 +18,9 @@ bool sl_can_import_member(const struct sl_module *from, const struct sl_inst *bl
 uint32_t sl_import_block(struct sl_module *m, const struct sl_module *from, uint32_t variable,
                          struct sl_byte_range range);
 
+/* A varying's type, with its members' locations and qualifiers; 0 if it cannot be imported. */
+uint32_t sl_import_varying_type(struct sl_module *m, const struct sl_module *from, uint32_t type);
+
 /* A type of 32 or 64 bits, and the capability that it needs. */
 uint32_t sl_number_type(struct sl_module *m, uint32_t op, uint32_t width, bool is_signed);
 /* The id of GLSL.std.450, which it imports if need be. */

@@ -7,7 +7,7 @@ static bool has_grown_too_far(const struct sl_link *link, const struct sl_stage 
     const struct sl_module *m = stage->m;
     if (link->progress[stage->index].fallback == SL_NO_PASSES)
         return false;
-    return ((stage->flags & SPVLINK_OPTIMIZE_SIZE) &&
+    return ((stage->flags & (SPVLINK_OPTIMIZE_SIZE | SPVLINK_PORTABLE)) == SPVLINK_OPTIMIZE_SIZE &&
             link->result->stages[stage->index].word_count > m->input_count) ||
            (m->code.count > stage->limits.most_instructions &&
             sl_count_instructions(m) > stage->limits.most_instructions);

@@ -9,7 +9,7 @@
 const struct sl_pass sl_passes[] = {
     {"memory-copies",      SL_PREPARE,    SL_ALWAYS,                .on_stage = sl_lower_memory_copies},
     {"unreachable",        SL_PREPARE,    SL_ALWAYS,                .on_stage = sl_remove_stray_blocks},
-    {"volatile-builtins",  SL_PREPARE,    SL_ONLY_O,                .on_stage = sl_mark_volatile_builtins},
+    {"volatile-builtins",  SL_PREPARE,    SL_ALWAYS,                .on_stage = sl_mark_volatile_builtins},
     {"regroup-positions",  SL_PREPARE,    SL_ALWAYS,                .on_stage = sl_regroup_positions},
     {"inline",             SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_inline},
     {"private-to-local",   SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_localize_privates},
@@ -40,10 +40,13 @@ const struct sl_pass sl_passes[] = {
     {"pack",               SL_RESHAPE,    SL_ONLY_O,                .on_boundary = sl_pack_varyings},
     {"narrow",             SL_RESHAPE,    SL_ALWAYS,                .on_boundary = sl_narrow_varyings},
     {"compact-locations",  SL_LAST_CROSS, SL_ONLY_O,                .on_boundary = sl_compact_locations},
+    {"portable-order",     SL_LAST_CROSS, SL_ALWAYS,                .on_boundary = sl_pad_varyings},
+    {"portable-names",     SL_LAST_CROSS, SL_ALWAYS,                .on_boundary = sl_match_names},
     {"builtin-blocks",     SL_LAST_CROSS, SL_ALWAYS,                .on_boundary = sl_trim_builtin_blocks},
     {"leave-loops",        SL_FINISH,     SL_ALWAYS,                .on_stage = sl_leave_loops},
     {"strip-debug",        SL_FINISH,     SL_ALWAYS,                .on_stage = sl_strip_debug},
     {"dead-globals",       SL_FINISH,     SL_ALWAYS,                .on_stage = sl_remove_unused_globals},
+    {"portable-resources", SL_FINISH,     SL_ALWAYS,                .on_stage = sl_name_resources},
     {"capabilities",       SL_FINISH,     SL_ALWAYS,                .on_stage = sl_drop_capabilities},
 };
 /* clang-format on */

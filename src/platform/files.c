@@ -28,12 +28,18 @@ int os_read_file(const char *path, size_t limit, void **data, size_t *size)
     FILE *file = os_open(path, "rb");
     if (!file)
         return os_last_errno();
+    int error = os_read_stream(file, (size_t)info.size, limit, data, size);
+    fclose(file);
+    return error;
+}
 
+int os_read_stream(FILE *file, size_t expected, size_t limit, void **data, size_t *size)
+{
     /* A pipe has no size, so the buffer grows until a read falls short of filling it. */
     char *buffer = NULL;
     size_t filled = 0;
     int error = 0;
-    for (size_t room = (size_t)info.size + 1; !error; room *= 2) {
+    for (size_t room = expected + 1; !error; room *= 2) {
         char *grown = realloc(buffer, room);
         if (!grown) {
             error = ENOMEM;
@@ -48,7 +54,6 @@ int os_read_file(const char *path, size_t limit, void **data, size_t *size)
         else if (filled < room)
             break;
     }
-    fclose(file);
     if (error) {
         free(buffer);
         return error;

@@ -11,6 +11,21 @@ void sl_remap_side(struct sl_stage *stage, enum sl_side side)
     stage->analyses = 0;
 }
 
+void sl_remap_declarations(struct sl_stage *stage, enum sl_side side)
+{
+    const struct sl_interface *old = stage->sides[side];
+    sl_remap_side(stage, side);
+    struct sl_interface *now = stage->sides[side];
+    for (uint32_t v = 0; v < now->variables.count; v++) {
+        for (uint32_t o = 0; o < old->variables.count; o++) {
+            if (old->variables.items[o].id == now->variables.items[v].id) {
+                now->variables.items[v].live = old->variables.items[o].live;
+                now->variables.items[v].read_back = old->variables.items[o].read_back;
+            }
+        }
+    }
+}
+
 void sl_freeze(struct sl_stage *stage, struct sl_variable *variable)
 {
     if (!variable->is_frozen)

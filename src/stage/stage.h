@@ -72,6 +72,7 @@ struct sl_stage {
     const spvlink_visible_binding *visible_bindings;
     size_t visible_binding_count;
     sl_words frozen;   /* variables whose declarations stay as they are */
+    sl_words matched;  /* variables and types whose names a translator needs */
     unsigned analyses; /* that hold now; the analyses set them, and the runner clears them */
 };
 
@@ -87,6 +88,8 @@ static inline enum sl_side sl_opposite(enum sl_side side)
 
 /* Maps a side again after its declarations changed. */
 void sl_remap_side(struct sl_stage *stage, enum sl_side side);
+/* The same where the code is as it was, and so is what is known of each variable. */
+void sl_remap_declarations(struct sl_stage *stage, enum sl_side side);
 /* Keeps a variable declared as it is. */
 void sl_freeze(struct sl_stage *stage, struct sl_variable *variable);
 /* Notes where each current slot of a side goes: an index, or SL_NONE. NULL: nowhere new. */

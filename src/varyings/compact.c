@@ -106,22 +106,6 @@ static void move_decoration(struct sl_module *m, const struct place *places, uin
         sl_change_decoration(m, id, member, SpvDecorationLocation, places[location].moved_to);
 }
 
-/* The code is as it was, and so is what is known of each variable. */
-static void map_again(struct sl_stage *stage, enum sl_side side)
-{
-    const struct sl_interface *old = stage->sides[side];
-    sl_remap_side(stage, side);
-    struct sl_interface *now = stage->sides[side];
-    for (uint32_t v = 0; v < now->variables.count; v++) {
-        for (uint32_t o = 0; o < old->variables.count; o++) {
-            if (old->variables.items[o].id == now->variables.items[v].id) {
-                now->variables.items[v].live = old->variables.items[o].live;
-                now->variables.items[v].read_back = old->variables.items[o].read_back;
-            }
-        }
-    }
-}
-
 static void move_side(const struct place *places, struct sl_stage *stage, enum sl_side side)
 {
     struct sl_module *m = stage->m;
@@ -145,7 +129,7 @@ static void move_side(const struct place *places, struct sl_stage *stage, enum s
         for (uint32_t member = 0; block && member < block->count; member++)
             move_decoration(m, places, block->id, member);
     }
-    map_again(stage, side);
+    sl_remap_declarations(stage, side);
 }
 
 /* Past the highest location; 0 if none may move. */

@@ -23,7 +23,8 @@ bool sl_plan_narrowing(struct sl_layout *layout)
         struct sl_varying *varying = &layout->varyings.items[i];
         for (uint32_t part = varying->first_part; part < varying->end_part; part++)
             sl_place_alone(layout, part);
-        varying->rewrites = !varying->keeps_type && sl_loses_leaves(layout, varying);
+        varying->rewrites = !varying->keeps_type && (sl_loses_leaves(layout, varying) ||
+  (varying->differs_in_length && sl_is_portable(layout->boundary)));
         gains |= varying->rewrites;
     }
     sl_rewrite_interleaved_together(layout);
@@ -48,7 +49,7 @@ static bool has_dead_leaf(const struct sl_boundary *boundary)
 
 bool sl_narrow_varyings(const struct sl_boundary *boundary)
 {
-    if (!has_dead_leaf(boundary))
+    if (!has_dead_leaf(boundary) && !sl_is_portable(boundary))
         return false;
     struct sl_layout *layout = sl_start_layout(boundary);
     if (!sl_plan_narrowing(layout))

@@ -208,6 +208,9 @@ struct sl_uniforms sl_find_uniforms(const struct sl_stage *consumer,
 static struct sl_byte_range visible_bytes(const struct sl_stage *stage, uint32_t set,
                                           uint32_t binding)
 {
+    /* In GLSL ES, two stages' blocks of one name must be declared alike. */
+    if (stage->flags & SPVLINK_PORTABLE)
+        return (struct sl_byte_range){0, 0};
     for (size_t i = 0; i < stage->visible_binding_count; i++) {
         const spvlink_visible_binding *visible = &stage->visible_bindings[i];
         if (visible->set == set && visible->binding == binding)

@@ -242,6 +242,6 @@ struct vf_shape vf_shape_of(const struct vf_stages *original, const struct vf_st
     if (!shape.lone_kind)
         shape = shape_of_draw(original, linked, options);
     shape.side = VERIFY_TARGET_SIZE;
-    shape.leeway = options->flags & 1U << 16 ? FAST_MATH_LEEWAY : 1;
+    shape.leeway = options->flags & SPVLINK_FAST_MATH ? FAST_MATH_LEEWAY : 1;
     return shape;
 }
