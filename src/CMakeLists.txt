@@ -3,7 +3,7 @@ find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
 
 file(GLOB core_sources CONFIGURE_DEPENDS
      base/*.c ir/*.c words/*.c stage/*.c analyze/*.c edit/*.c
-     eliminate/*.c simplify/*.c legalize/*.c varyings/*.c link/*.c)
+     eliminate/*.c simplify/*.c legalize/*.c varyings/*.c variants/*.c link/*.c)
 
 spvlink_tune_code()
 add_library(spvlink_objects OBJECT ${core_sources})

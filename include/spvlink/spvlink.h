@@ -224,6 +224,14 @@ typedef struct spvlink_result spvlink_result;
 SPVLINK_API spvlink_status spvlink_link(const spvlink_stage *stages, size_t stage_count,
                                         const spvlink_options *options, spvlink_result **result);
 
+/* Gives one variant of a pipeline that was linked with SPVLINK_PREPARE, far sooner than a link
+ * would. `options` has the variant's constants, topology and colour targets; what it does not say is
+ * as it was prepared. Any other option that it adds costs a whole link. Many threads may use one
+ * prepared result at once, and a variant outlives it. */
+SPVLINK_API spvlink_status spvlink_specialize(const spvlink_result *prepared,
+                                              const spvlink_options *options,
+                                              spvlink_result **result);
+
 /* Works on one module by itself, with all its entry points, so that it still fits
  * every stage that it fitted. `entry` and `kind` must be 0. The flags mean what
  * they do in a link, so pass SPVLINK_OPTIMIZE for more than dead code; options

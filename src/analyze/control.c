@@ -13,14 +13,40 @@ static uint32_t construct_index(const struct sl_cfg *cfg, uint32_t header, uint3
     return header == SL_NONE ? cfg->block_count + function : header;
 }
 
+/* What follows a construct, from its merge block to the end of the construct around it. */
+static uint32_t sequel_index(const struct sl_cfg *cfg, uint32_t merge)
+{
+    return cfg->block_count + cfg->function_count + merge;
+}
+
+static void add_dependent(struct sl_control *control, uint32_t block, uint32_t index)
+{
+    uint32_t *first = &control->first_dependent[index];
+    sl_push(arena_of(control), control->dependents, (struct sl_dependent){block, *first});
+    *first = control->dependents.count - 1;
+}
+
 /* The block's terminator is needed if the construct is live. */
 static void depend(struct sl_control *control, uint32_t block, uint32_t header)
 {
     const struct sl_cfg *cfg = control->flow->cfg;
-    uint32_t *first =
-        &control->first_dependent[construct_index(cfg, header, cfg->blocks[block].function)];
-    sl_push(arena_of(control), control->dependents, (struct sl_dependent){block, *first});
-    *first = control->dependents.count - 1;
+    add_dependent(control, block, construct_index(cfg, header, cfg->blocks[block].function));
+}
+
+/* For a continue or a break out of a switch, which skips the sequels of the constructs that it
+ * leaves. False if one of them is a loop. */
+static bool note_skip(struct sl_control *control, uint32_t b, uint32_t left)
+{
+    const struct sl_cfg *cfg = control->flow->cfg;
+    uint32_t at = cfg->blocks[b].merge != SL_NONE ? b : cfg->blocks[b].parent;
+    if (!control->leads_to_live)
+        control->leads_to_live = sl_zeroed(arena_of(control), bool, cfg->block_count);
+    for (; at != left; at = cfg->blocks[at].parent) {
+        if (at == SL_NONE || sl_is_loop(&cfg->blocks[at]))
+            return false;
+        add_dependent(control, b, sequel_index(cfg, cfg->blocks[at].merge));
+    }
+    return true;
 }
 
 static uint32_t rank_of(const struct sl_control *control, uint32_t block)
@@ -63,8 +89,16 @@ static void note_block(struct sl_control *control, uint32_t b)
         depend(control, b, block->parent);
 
     for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
-        const uint32_t left = cfg->blocks[cfg->targets[edge]].heads;
-        if (left != SL_NONE && left != b && (is_header || left != block->parent))
+        const uint32_t target = cfg->targets[edge];
+        const uint32_t left = cfg->blocks[target].heads;
+        if (left == SL_NONE || left == b)
+            continue;
+        const bool is_merge = target == cfg->blocks[left].merge;
+        const bool ends_loop = is_merge && sl_is_loop(&cfg->blocks[left]);
+        if (!is_header && left == block->parent && !ends_loop)
+            continue;
+        const bool skips = is_merge ? sl_terminator(cfg, left)->op == SpvOpSwitch : target != left;
+        if (!skips || !note_skip(control, b, left))
             depend(control, b, left);
     }
 }
@@ -82,7 +116,7 @@ void sl_start_control(struct sl_control *control, const struct sl_flow *flow, sl
     *control = (struct sl_control){.flow = flow, .wanted = wanted};
     struct sl_arena *arena = arena_of(control);
     control->block_is_live = sl_zeroed(arena, bool, cfg->block_count);
-    control->first_dependent = sl_zeroed(arena, uint32_t, cfg->block_count + cfg->function_count);
+    control->first_dependent = sl_zeroed(arena, uint32_t, sequel_index(cfg, cfg->block_count));
     control->an_instance = sl_array(arena, uint32_t, (size_t)cfg->function_count * 3);
     control->next_return = control->an_instance + cfg->function_count;
     control->end_return = control->next_return + cfg->function_count;
@@ -114,11 +148,51 @@ static void want_terminator(struct sl_control *control, uint32_t block)
     sl_push(arena_of(control), *control->wanted, control->flow->cfg->blocks[block].last);
 }
 
+static void want_dependents(struct sl_control *control, uint32_t index)
+{
+    for (uint32_t i = control->first_dependent[index]; i; i = control->dependents.items[i].next)
+        want_terminator(control, control->dependents.items[i].block);
+}
+
+static void lead_to_live(struct sl_control *control, uint32_t b)
+{
+    if (!control->leads_to_live[b])
+        sl_push(arena_of(control), control->unvisited, b);
+    control->leads_to_live[b] = true;
+}
+
+/* Goes back from a live block to the start of its construct, stepping over inner ones. */
+static void want_skips_before(struct sl_control *control, uint32_t live)
+{
+    const struct sl_flow *flow = control->flow;
+    const struct sl_block *blocks = flow->cfg->blocks;
+    const uint32_t instance = control->an_instance[blocks[live].function];
+    lead_to_live(control, live);
+    while (control->unvisited.count) {
+        const uint32_t b = control->unvisited.items[--control->unvisited.count];
+        if (blocks[b].parent == SL_NONE || !blocks[b].reachable)
+            continue;
+        if (blocks[b].heads != SL_NONE && blocks[blocks[b].heads].merge == b) {
+            want_dependents(control, sequel_index(flow->cfg, b));
+            lead_to_live(control, blocks[b].heads);
+        } else if (blocks[b].heads == SL_NONE || blocks[b].heads == b) {
+            const struct sl_vertex *vertex = &flow->graph.vertices[sl_first_segment(flow, instance, b)];
+            for (uint32_t i = 0; i < vertex->source_count; i++) {
+                const uint32_t from = flow->segments[flow->graph.sources[vertex->first_source + i]].block;
+                if (from != SL_NONE && blocks[from].parent == blocks[b].parent)
+                    lead_to_live(control, from);
+            }
+        }
+    }
+}
+
 void sl_need_block(struct sl_control *control, uint32_t b)
 {
     const struct sl_cfg *cfg = control->flow->cfg;
     const uint32_t f = cfg->blocks[b].function;
     control->block_is_live[b] = true;
+    if (control->leads_to_live)
+        want_skips_before(control, b);
     if (sl_is_loop(&cfg->blocks[b]))
         want_terminator(control, b);
     if (cfg->blocks[b].parent != SL_NONE)
@@ -137,8 +211,6 @@ void sl_need_construct(struct sl_control *control, const struct sl_inst *opener)
 {
     const struct sl_cfg *cfg = control->flow->cfg;
     const uint32_t block = sl_block_at(cfg, opener);
-    const uint32_t construct = construct_index(cfg, opener->op == SpvOpFunction ? SL_NONE : block,
-                                               cfg->blocks[block].function);
-    for (uint32_t i = control->first_dependent[construct]; i; i = control->dependents.items[i].next)
-        want_terminator(control, control->dependents.items[i].block);
+    want_dependents(control, construct_index(cfg, opener->op == SpvOpFunction ? SL_NONE : block,
+                                             cfg->blocks[block].function));
 }

@@ -1,8 +1,8 @@
 /* Control dependence, by structure: the branches that a live block needs.
  *
  * A live block needs the branch that opens each construct around it. A live
- * construct needs the breaks and continues that name it. A return is needed only
- * if something live may come after it.
+ * loop needs its breaks. A return, a continue or a break out of a switch is needed
+ * only if something live may come between it and its target.
  */
 #ifndef SL_CONTROL_H
 #define SL_CONTROL_H
@@ -23,7 +23,9 @@ struct sl_control {
     sl_words *wanted;      /* receives the instructions that turn out to be needed */
     uint32_t *an_instance; /* by function */
     bool *block_is_live;
-    uint32_t *first_dependent; /* by header, then by function */
+    bool *leads_to_live;       /* by block: within its construct; NULL if nothing skips ahead */
+    uint32_t *first_dependent; /* by header, then by function, then by merge block */
+    sl_words unvisited;        /* blocks that lead to live ones */
     SL_VECTOR(struct sl_dependent) dependents;
     SL_VECTOR(struct sl_early_return) returns; /* by function, then by rank */
     uint32_t *next_return, *end_return;        /* by function */

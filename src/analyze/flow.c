@@ -1,6 +1,7 @@
 /* Expands calls into instances, resolves pointers, and lists accesses and effects. */
 #include "analyze/flow.h"
 
+#include "ir/notes.h"
 #include "ir/types.h"
 #include "stage/kinds.h"
 
@@ -254,14 +255,26 @@ static SL_INLINE uint32_t add_access(struct builder *b, enum sl_access_kind kind
     return index;
 }
 
-static void read_outputs(struct builder *b, uint32_t node)
+/* An output that does not say which stream it is part of may be read by any emit. */
+static bool is_in_stream(const struct sl_module *m, uint32_t variable, uint32_t stream)
+{
+    if (stream == SL_NONE)
+        return true;
+    const uint32_t own = sl_decoration(m, variable, SL_WHOLE, SpvDecorationStream);
+    return own == SL_NONE || own == stream ||
+           sl_any_member_has(m, sl_without_arrays(m, sl_pointee(m, sl_def(m, variable)))->id,
+                             SpvDecorationStream);
+}
+
+/* `stream` is SL_NONE for all. */
+static void read_outputs(struct builder *b, uint32_t node, uint32_t stream)
 {
     const bool follows = b->output_reads_left >= b->outputs.count && !b->in_opaque;
     for (uint32_t i = 0; i < b->outputs.count; i++) {
         struct sl_root *root =
             &b->flow->roots.items[b->flow->places.items[b->outputs.items[i]].root];
         root->ordered &= follows;
-        if (root->ordered)
+        if (root->ordered && is_in_stream(b->m, root->variable->id, stream))
             sl_push(b->arena, b->flow->output_reads,
                     add_access(b, SL_ACCESS_OUTPUT, node, b->outputs.items[i]));
     }
@@ -402,7 +415,7 @@ static SL_INLINE uint32_t scan(struct builder *b, const struct sl_inst *inst, ui
         return scan_call(b, inst, node);
     case SpvOpEmitVertex:
     case SpvOpEmitStreamVertex:
-        read_outputs(b, node);
+        read_outputs(b, node, inst->count ? sl_constant_index(b->m, inst->args[0]) : SL_NONE);
         add_effect(b, node);
         return 0;
     default:
@@ -461,7 +474,7 @@ static void scan_instance(struct builder *b)
         b->targets[b->edge++] = SL_NONE; /* see link_returns */
     else if (function->is_entry &&
              (b->m->entries.count > 1 || !sl_kind_has(b->m, SL_EMITS_VERTICES)))
-        read_outputs(b, SL_NONE);
+        read_outputs(b, SL_NONE, SL_NONE);
 }
 
 /* An instance returns to the segment after the one that enters it. */

@@ -6,6 +6,7 @@
  */
 #include "eliminate/eliminate.h"
 
+#include "analyze/roots.h"
 #include "ir/binary.h"
 
 struct marker {
@@ -98,56 +99,6 @@ static void mark_lines(struct marker *k)
     }
 }
 
-static bool is_resource(const struct sl_inst *variable)
-{
-    switch (variable->args[SL_STORAGE]) {
-    case SpvStorageClassUniformConstant:
-    case SpvStorageClassUniform:
-    case SpvStorageClassStorageBuffer:
-    case SpvStorageClassPushConstant:
-    case SpvStorageClassAtomicCounter:
-        return true;
-    default:
-        return false;
-    }
-}
-
-/* What ray-tracing stages hand to each other, and find in the shader binding table. */
-static bool is_ray_data(uint32_t storage)
-{
-    return storage == SpvStorageClassCallableDataKHR ||
-           storage == SpvStorageClassIncomingCallableDataKHR ||
-           storage == SpvStorageClassRayPayloadKHR || storage == SpvStorageClassHitAttributeKHR ||
-           storage == SpvStorageClassIncomingRayPayloadKHR ||
-           storage == SpvStorageClassShaderRecordBufferKHR;
-}
-
-static bool is_root(const struct sl_module *m, const struct sl_inst *inst, uint32_t flags)
-{
-    switch (inst->op) {
-    case SpvOpVariable:
-    case SL_OP_UNTYPED_VARIABLE:
-        /* Before SPIR-V 1.4 no entry point lists ray data, and a trace names it by location. */
-        return is_resource(inst)
-                   ? !(flags & SPVLINK_PRUNE_BINDINGS)
-                   : m->version < SL_VERSION_1_4 && is_ray_data(inst->args[SL_STORAGE]);
-    case SpvOpSpecConstant:
-    case SpvOpSpecConstantTrue:
-    case SpvOpSpecConstantFalse:
-        return !(flags & SPVLINK_PRUNE_SPEC_CONSTANTS) &&
-               sl_has_decoration(m, inst->id, SpvDecorationSpecId);
-    case SpvOpExtInst:
-    case SL_OP_EXT_INST_FORWARD: {
-        const uint32_t op = inst->args[SL_EXT_OP];
-        return !(inst->flags & SL_DEBUG) || op == SL_DEBUG_OP_UNIT ||
-               (op > SL_DEBUG_OP_EXPRESSION && op != SL_DEBUG_OP_TYPE_MATRIX);
-    }
-    default:
-        return inst->leaves == 3 && inst->type && sl_kind_has(m, SL_HAS_WORKGROUP) &&
-               sl_has_decoration(m, inst->id, SpvDecorationBuiltIn);
-    }
-}
-
 /* What one of them names may have such a decoration itself. */
 static void mark_id_decorations(struct marker *k)
 {
@@ -171,8 +122,8 @@ static void mark_roots(struct marker *k, uint32_t flags)
         const struct sl_inst *variable = sl_def(m, m->interface.items[i]);
         const uint32_t storage = sl_arg(variable, SL_STORAGE);
         if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
-            storage == SpvStorageClassTaskPayloadWorkgroupEXT || is_ray_data(storage) ||
-            ((flags & SPVLINK_PRESERVE_INTERFACE) && is_resource(variable)))
+            storage == SpvStorageClassTaskPayloadWorkgroupEXT || sl_is_ray_data(storage) ||
+            ((flags & SPVLINK_PRESERVE_INTERFACE) && sl_is_resource(variable)))
             mark(k, variable->id);
     }
     /* The stack starts again, with every marked global once. */
@@ -181,7 +132,7 @@ static void mark_roots(struct marker *k, uint32_t flags)
         const struct sl_inst *inst = m->globals.items[i];
         if (!inst->id || inst->op == SpvOpNop)
             continue;
-        k->marked[inst->id] = k->marked[inst->id] || is_root(m, inst, flags);
+        k->marked[inst->id] = k->marked[inst->id] || sl_is_root(m, inst, flags);
         k->stack[k->top] = inst->id;
         k->top += k->marked[inst->id];
     }

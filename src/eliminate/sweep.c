@@ -120,7 +120,7 @@ bool sl_sweep(struct sl_view *view)
             continue;
         sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(sl_label(cfg, block->merge)->id));
         /* Whether a return is needed depends on the order of the blocks that are left. */
-        is_final &= !live->control.returns.count;
+        is_final &= !live->control.returns.count && !live->control.leads_to_live;
     }
     const uint32_t count = m->code.count;
     for (uint32_t at = 0; at < count; at++) {

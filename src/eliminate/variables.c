@@ -8,36 +8,8 @@
  */
 #include "eliminate/eliminate.h"
 
+#include "analyze/roots.h"
 #include "edit/variables.h"
-
-static bool sets_shading_rate(const struct sl_interface *inputs, uint32_t v)
-{
-    for (uint32_t i = 0; i < inputs->builtins.count; i++) {
-        const struct sl_builtin *builtin = &inputs->builtins.items[i];
-        if (builtin->variable == v &&
-            (builtin->builtin == SpvBuiltInSampleId ||
-             builtin->builtin == SpvBuiltInSamplePosition ||
-             builtin->builtin == SpvBuiltInSampleMask || (builtin->qualifiers & SL_SAMPLE)))
-            return true;
-    }
-    return false;
-}
-
-static bool is_attribute(const struct sl_stage *stage, const struct sl_variable *input)
-{
-    return sl_passage_of(stage->m, SL_INPUTS) == SL_ATTRIBUTES && !input->is_builtin;
-}
-
-static bool input_may_go(const struct sl_stage *stage, uint32_t v)
-{
-    const struct sl_interface *inputs = stage->sides[SL_INPUTS];
-    const struct sl_variable *input = &inputs->variables.items[v];
-    if (input->gone || input->is_frozen || sl_any(input->live) || stage->facing[SL_INPUTS].is_open)
-        return false;
-    if (is_attribute(stage, input))
-        return stage->flags & SPVLINK_PRUNE_ATTRIBUTES;
-    return input->is_builtin ? !sets_shading_rate(inputs, v) : input->slot_count > 0;
-}
 
 static bool is_declared_downstream(const struct sl_stage *stage, const struct sl_variable *output)
 {
@@ -90,9 +62,9 @@ static bool drop_inputs(struct sl_stage *stage)
     bool shortened = false;
     for (uint32_t v = 0; v < inputs->variables.count; v++) {
         struct sl_variable *input = &inputs->variables.items[v];
-        const bool may_go = input_may_go(stage, v);
+        const bool may_go = sl_input_may_go(stage, v);
         const bool may_shrink =
-            is_attribute(stage, input) && !input->gone && (stage->flags & SPVLINK_PRUNE_ATTRIBUTES);
+            sl_is_attribute(stage, input) && !input->gone && (stage->flags & SPVLINK_PRUNE_ATTRIBUTES);
         if (may_go || may_shrink)
             sl_ensure_scanned(stage);
         if (may_go && !input->use.referenced) {

@@ -69,8 +69,17 @@ static bool attempt(struct sl_link *link)
 
 static void serve(struct sl_context *context, struct sl_request *request, spvlink_result **result)
 {
+    if (request->prepared && !request->bad_argument) {
+        context->result.chunk_size = sl_variant_result_size(request->prepared);
+        *result = sl_zeroed(&context->result, spvlink_result, 1);
+        if (sl_serve_variant(context, request, *result))
+            return;
+        sl_arena_free(context->scratch, context->allocator);
+        context->scratch = (struct sl_arena){.context = context};
+    }
     size_arenas(context, request);
-    *result = sl_zeroed(&context->result, spvlink_result, 1);
+    if (!*result)
+        *result = sl_zeroed(&context->result, spvlink_result, 1);
     sl_check_request(context, request);
     sl_reserve_working_memory(context);
     context->result.chunk_size /= 8;
@@ -88,6 +97,10 @@ static void serve(struct sl_context *context, struct sl_request *request, spvlin
         sl_rewind(&context->lasting, unused);
         sl_rewind(&context->result, fresh);
         **result = (spvlink_result){0};
+    }
+    if (request->options.flags & SPVLINK_PREPARE) {
+        sl_rewind(&context->lasting, unused);
+        sl_prepare(context, request, *result);
     }
     (*result)->stage_count = request->stage_count;
 }
@@ -132,6 +145,15 @@ spvlink_status spvlink_link(const spvlink_stage *stages, size_t stage_count,
                             const spvlink_options *options, spvlink_result **result)
 {
     struct sl_request request = {.stages = stages, .stage_count = stage_count};
+    return run(&request, options, result);
+}
+
+spvlink_status spvlink_specialize(const spvlink_result *prepared, const spvlink_options *options,
+                                  spvlink_result **result)
+{
+    struct sl_request request = {.prepared = prepared ? prepared->prepared : NULL};
+    request.bad_argument =
+        request.prepared ? NULL : "the result is not that of a link with SPVLINK_PREPARE";
     return run(&request, options, result);
 }
 

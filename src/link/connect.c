@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-enum { ALL_COMPONENTS = 15, ALPHA = 8 };
-
 static bool can_feed(spvlink_stage_kind producer, spvlink_stage_kind consumer)
 {
     return sl_kinds[producer].consumers >> consumer & 1;
@@ -29,7 +27,7 @@ static void feed_tessellator(const struct sl_pipeline *pipeline, struct sl_stage
     control->demands.tess_levels[SL_INNER_LEVELS] |= quads ? 3 : triangles;
 }
 
-static bool may_draw_points(const struct sl_pipeline *pipeline, const struct sl_module *last)
+bool sl_may_draw_points(const struct sl_pipeline *pipeline, const struct sl_module *last)
 {
     const spvlink_topology topology = pipeline->options.topology;
     if (topology == SPVLINK_TOPOLOGY_UNKNOWN)
@@ -40,25 +38,6 @@ static bool may_draw_points(const struct sl_pipeline *pipeline, const struct sl_
         return !pipeline->stages[SPVLINK_STAGE_TESS_CONTROL] ||
                tessellates_with(pipeline, SpvExecutionModePointMode);
     return sl_has_mode(last, SpvExecutionModeOutputPoints);
-}
-
-static void feed_attachments(const spvlink_options *options, struct sl_stage *fragment)
-{
-    if (!(options->flags & SPVLINK_KNOWN_TARGETS)) {
-        memset(fragment->demands.colors, ALL_COMPONENTS, sizeof fragment->demands.colors);
-        return;
-    }
-    for (size_t i = 0; i < SL_MIN(options->color_target_count, SL_COLOR_TARGETS); i++) {
-        const spvlink_color_target *target = &options->color_targets[i];
-        const uint8_t written = target->write_mask & ALL_COMPONENTS;
-        fragment->demands.colors[i][0] |= written;
-        if (written && target->blends) {
-            fragment->demands.colors[i][0] |= ALPHA;
-            fragment->demands.colors[i][1] |= written | ALPHA;
-        }
-    }
-    if (options->flags & SPVLINK_ALPHA_TO_COVERAGE)
-        fragment->demands.colors[0][0] |= ALPHA;
 }
 
 static void keep_output(const struct sl_link *link, const struct sl_pipeline *pipeline,
@@ -100,14 +79,14 @@ static void connect_outputs(const struct sl_link *link, const struct sl_pipeline
         sl_fail_link(link, SPVLINK_ERROR_PIPELINE, "%s: a %s stage cannot feed a %s stage",
                      stage->m->name, spvlink_stage_name(kind), spvlink_stage_name(faces));
     if (sl_passage_of(stage->m, SL_OUTPUTS) == SL_ATTACHMENTS)
-        feed_attachments(&pipeline->options, stage);
+        sl_demand_colors(&pipeline->options, &stage->demands);
     if (!sl_kinds[kind].consumers)
         return;
     if (kind == SPVLINK_STAGE_TESS_CONTROL)
         feed_tessellator(pipeline, stage);
     if (faces == SPVLINK_STAGE_FRAGMENT) {
         stage->demands.rasterizes = true;
-        stage->demands.draws_points |= may_draw_points(pipeline, stage->m);
+        stage->demands.draws_points |= sl_may_draw_points(pipeline, stage->m);
     }
     if (!can_feed(kind, faces) || (next && (stage->m->left_alone || next->m->left_alone))) {
         stage->facing[SL_OUTPUTS].is_open = true;

@@ -25,6 +25,7 @@ struct spvlink_result {
     struct sl_stage_result *stages;
     SL_VECTOR(spvlink_diagnostic) diagnostics;
     SL_VECTOR(spvlink_step) steps;
+    const struct sl_prepared *prepared; /* under SPVLINK_PREPARE */
 };
 
 struct sl_pipeline {
@@ -115,6 +116,12 @@ void sl_take_measure(const struct sl_link *link, struct sl_stage *stage);
 void sl_fix_constants(struct sl_link *link);
 /* connect.c: maps interfaces, and tells each stage what it faces. */
 void sl_connect_stages(struct sl_link *link);
+bool sl_may_draw_points(const struct sl_pipeline *pipeline, const struct sl_module *last);
+/* variants.c */
+void sl_prepare(struct sl_context *context, const struct sl_request *request, spvlink_result *result);
+size_t sl_variant_result_size(const struct sl_prepared *prepared);
+/* Fills in the result or else, returning false, the request for a link that will. */
+bool sl_serve_variant(struct sl_context *context, struct sl_request *request, spvlink_result *result);
 /* schedule.c */
 /* For a phase of passes on stages. */
 void sl_run_phase(const struct sl_link *link, struct sl_stage *stage, enum sl_phase phase);

@@ -84,6 +84,11 @@ void sl_check_request(struct sl_context *context, struct sl_request *request)
         require(context, stage->words || !stage->word_count, "a stage has no words");
         require(context, (uint32_t)stage->kind < SL_STAGE_KINDS, "a stage has an unknown kind");
     }
+    require(context,
+            !(request->options.flags & SPVLINK_PREPARE) ||
+                !(request->pipelines || request->consumer || request->why_stage ||
+                  request->is_alone || (request->options.flags & SPVLINK_MATCH_ONLY)),
+            "only spvlink_link can prepare, and only a link that gives words");
     if (request->is_alone)
         check_alone(context, request);
 }

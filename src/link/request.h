@@ -17,6 +17,7 @@ struct sl_request {
     spvlink_stage_kind why_stage;     /* for spvlink_why */
     uint32_t why_location;
     bool is_alone; /* for spvlink_optimize: the one stage is a module with all its entry points */
+    const struct sl_prepared *prepared; /* for spvlink_specialize */
     const char *bad_argument; /* found before there was a result to say so in */
 };
 

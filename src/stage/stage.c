@@ -66,3 +66,23 @@ void sl_record_substitute(struct sl_stage *stage, const struct sl_slot *slot,
             outcomes[i] = outcome;
     }
 }
+
+void sl_demand_colors(const spvlink_options *options, struct sl_demands *demands)
+{
+    enum { ALL_COMPONENTS = 15, ALPHA = 8 };
+    if (!(options->flags & SPVLINK_KNOWN_TARGETS)) {
+        memset(demands->colors, ALL_COMPONENTS, sizeof demands->colors);
+        return;
+    }
+    for (size_t i = 0; i < SL_MIN(options->color_target_count, SL_COLOR_TARGETS); i++) {
+        const spvlink_color_target *target = &options->color_targets[i];
+        const uint8_t written = target->write_mask & ALL_COMPONENTS;
+        demands->colors[i][0] |= written;
+        if (written && target->blends) {
+            demands->colors[i][0] |= ALPHA;
+            demands->colors[i][1] |= written | ALPHA;
+        }
+    }
+    if (options->flags & SPVLINK_ALPHA_TO_COVERAGE)
+        demands->colors[0][0] |= ALPHA;
+}

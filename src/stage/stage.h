@@ -90,6 +90,8 @@ static inline enum sl_side sl_opposite(enum sl_side side)
 void sl_remap_side(struct sl_stage *stage, enum sl_side side);
 /* The same where the code is as it was, and so is what is known of each variable. */
 void sl_remap_declarations(struct sl_stage *stage, enum sl_side side);
+/* Adds the components of colour outputs that the attachments need. */
+void sl_demand_colors(const spvlink_options *options, struct sl_demands *demands);
 /* Keeps a variable declared as it is. */
 void sl_freeze(struct sl_stage *stage, struct sl_variable *variable);
 /* Notes where each current slot of a side goes: an index, or SL_NONE. NULL: nowhere new. */

@@ -9,7 +9,7 @@ PRODUCT = ("include", "src", "cli", "verify", "layer")
 
 # A folder of the core may use those in the layers before its own.
 CORE_LAYERS = (["base"], ["ir"], ["stage"], ["analyze"], ["edit"],
-               ["eliminate", "simplify", "legalize", "varyings", "words"], ["link"])
+               ["eliminate", "simplify", "legalize", "varyings", "variants", "words"], ["link"])
 CORE = {Path("src", name): level for level, names in enumerate(CORE_LAYERS) for name in names}
 BESIDE_THE_CORE = {Path("src", name) for name in ("options", "platform", "report", "vulkan")}
 STANDARD_HEADERS = re.compile(r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|std(align|arg"
