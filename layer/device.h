@@ -2,6 +2,7 @@
 #ifndef SPVLINK_LAYER_DEVICE_H
 #define SPVLINK_LAYER_DEVICE_H
 
+#include "cache.h"
 #include "manifest.h"
 #include "settings.h"
 #include "table.h"
@@ -24,6 +25,12 @@
     X(CreateRenderPass2KHR)                                                                        \
     X(DestroyRenderPass)                                                                           \
     X(CreateGraphicsPipelines)                                                                     \
+    X(CreateComputePipelines) \
+    X(CreateRayTracingPipelinesKHR) \
+    X(CreateDescriptorSetLayout) \
+    X(DestroyDescriptorSetLayout) \
+    X(CreatePipelineLayout) \
+    X(DestroyPipelineLayout) \
     X(DestroyPipeline)                                                                             \
     SHADER_OBJECT_COMMANDS(X)
 
@@ -40,7 +47,8 @@ struct device {
     const struct layer_settings *settings; /* the instance's */
     VkAllocationCallbacks allocator;       /* zero-filled if the program gave none */
     bool stands_aside;                     /* nothing is linked or remembered */
-    struct table *modules, *render_passes;
+    struct table *modules, *render_passes, *set_layouts, *layouts;
+    struct cache *cache;
     struct manifest *manifest;
     struct {
 #define DECLARE(name) PFN_vk##name name;

@@ -67,6 +67,9 @@ static void free_device(struct device *device)
 {
     table_destroy(device->modules, abandon_object);
     table_destroy(device->render_passes, abandon_object);
+    table_destroy(device->set_layouts, abandon_object);
+    table_destroy(device->layouts, abandon_object);
+    cache_destroy(device->cache);
     manifest_destroy(device->manifest);
     free(device);
 }
@@ -79,8 +82,11 @@ static struct device *allocate_device(void)
         return NULL;
     device->modules = table_create();
     device->render_passes = table_create();
+    device->set_layouts = table_create();
+    device->layouts = table_create();
+    device->cache = cache_create();
     device->manifest = manifest_create();
-    if (device->modules && device->render_passes && device->manifest)
+    if (device->modules && device->render_passes && device->set_layouts && device->layouts && device->cache && device->manifest)
         return device;
     free_device(device);
     return NULL;
@@ -195,6 +201,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL layer_GetDeviceProcAddr(VkDevice
         return NULL;
     if (!device->stands_aside)
         found = find_command(creation_commands, name, find_command(object_commands, name, found));
+    if (!device->stands_aside && (device->settings->flags & SPVLINK_OPTIMIZE))
+        found = find_command(layout_commands, name, found);
     return find_command(own, name, found);
 }
 

@@ -1,4 +1,4 @@
-/* Remembers what shader modules and render passes hold, for the pipelines that name them.
+/* Remembers what shader modules, render passes and layouts hold, for the pipelines that name them.
  *
  * A record goes before its object does, since the driver may reuse the handle
  * at once. Without memory for a record, the object is merely unknown.
@@ -6,13 +6,15 @@
 #include "objects.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 struct subpass {
     bool known;
     uint32_t color_mask;
 };
 
-/* Followed by `count` words of a module, or subpasses of a render pass. */
+/* Followed by `count` words of a module, subpasses of a render pass or bindings of a set; or by a
+ * struct layout. */
 struct object {
     struct record record;
     VkAllocationCallbacks allocator; /* zero-filled for malloc */
@@ -197,7 +199,102 @@ static VKAPI_ATTR void VKAPI_CALL layer_DestroyRenderPass(VkDevice handle, VkRen
     device->next.DestroyRenderPass(handle, pass, allocator);
 }
 
-static spvlink_vk_code find_code(void *modules, VkShaderModule module)
+static VKAPI_ATTR VkResult VKAPI_CALL
+layer_CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSetLayoutCreateInfo *info,
+                                const VkAllocationCallbacks *allocator, VkDescriptorSetLayout *set)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->next.CreateDescriptorSetLayout(handle, info, allocator, set);
+
+    if (result != VK_SUCCESS)
+        return result;
+
+    struct object *object =
+        allocate_object(device, allocator, info->bindingCount, sizeof *info->pBindings);
+    for (uint32_t i = 0; object && i < info->bindingCount; i++) {
+        VkDescriptorSetLayoutBinding *binding = (VkDescriptorSetLayoutBinding *)(object + 1) + i;
+
+        *binding = info->pBindings[i];
+        binding->pImmutableSamplers = NULL;
+    }
+    remember(device->set_layouts, (uint64_t)*set, object);
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyDescriptorSetLayout(
+    VkDevice handle, VkDescriptorSetLayout set, const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+
+    release_object(table_remove(device->set_layouts, (uint64_t)set));
+    device->next.DestroyDescriptorSetLayout(handle, set, allocator);
+}
+
+/* The sets may be destroyed first, so their bindings are copied; they follow, and then the ranges. */
+struct layout {
+    uint64_t hash;
+    const VkPushConstantRange *ranges;
+    uint32_t set_count, range_count;
+    VkDescriptorSetLayoutCreateInfo sets[];
+};
+
+static void fill_layout(struct layout *layout, struct device *device,
+                        const VkPipelineLayoutCreateInfo *info)
+{
+    VkDescriptorSetLayoutBinding *next = (void *)(layout->sets + info->setLayoutCount);
+    size_t ranges_size = info->pushConstantRangeCount * sizeof *layout->ranges;
+
+    layout->set_count = info->setLayoutCount;
+    layout->range_count = info->pushConstantRangeCount;
+    layout->hash = XXH3_64bits(info->pPushConstantRanges, ranges_size);
+    for (uint32_t i = 0; i < info->setLayoutCount; i++) {
+        const struct object *set = table_find(device->set_layouts, (uint64_t)info->pSetLayouts[i]);
+        size_t count = set ? set->count : 0;
+
+        layout->sets[i] =
+            (VkDescriptorSetLayoutCreateInfo){.bindingCount = (uint32_t)count, .pBindings = next};
+        if (count)
+            memcpy(next, set + 1, count * sizeof *next);
+        layout->hash = XXH3_64bits_withSeed(next, count * sizeof *next, layout->hash);
+        next += count;
+    }
+    layout->ranges = ranges_size ? memcpy(next, info->pPushConstantRanges, ranges_size) : NULL;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+layer_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
+                           const VkAllocationCallbacks *allocator, VkPipelineLayout *layout)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->next.CreatePipelineLayout(handle, info, allocator, layout);
+    size_t size = sizeof(struct layout) + info->pushConstantRangeCount * sizeof(VkPushConstantRange);
+
+    if (result != VK_SUCCESS)
+        return result;
+    for (uint32_t i = 0; i < info->setLayoutCount; i++) {
+        const struct object *set = table_find(device->set_layouts, (uint64_t)info->pSetLayouts[i]);
+
+        size += sizeof(VkDescriptorSetLayoutCreateInfo) +
+                (set ? set->count : 0) * sizeof(VkDescriptorSetLayoutBinding);
+    }
+
+    struct object *object = allocate_object(device, allocator, 1, size);
+    if (object)
+        fill_layout((struct layout *)(object + 1), device, info);
+    remember(device->layouts, (uint64_t)*layout, object);
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyPipelineLayout(
+    VkDevice handle, VkPipelineLayout layout, const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+
+    release_object(table_remove(device->layouts, (uint64_t)layout));
+    device->next.DestroyPipelineLayout(handle, layout, allocator);
+}
+
+spvlink_vk_code find_code(void *modules, VkShaderModule module)
 {
     const struct object *object = table_find(modules, (uint64_t)module);
 
@@ -206,18 +303,34 @@ static spvlink_vk_code find_code(void *modules, VkShaderModule module)
     return (spvlink_vk_code){(const uint32_t *)(object + 1), object->count};
 }
 
-void describe_objects(struct device *device, const VkGraphicsPipelineCreateInfo *info,
-                      spvlink_vk_options *options)
+uint64_t describe_objects(struct device *device, const VkGraphicsPipelineCreateInfo *info,
+                          spvlink_vk_options *options)
 {
-    options->find_code = find_code;
-    options->find_code_user = device->modules;
-
     struct object *pass = table_find(device->render_passes, (uint64_t)info->renderPass);
     if (pass && info->subpass < pass->count) {
         options->knows_subpass = subpasses_of(pass)[info->subpass].known;
         options->subpass_color_mask = subpasses_of(pass)[info->subpass].color_mask;
     }
+
+    const struct object *object = table_find(device->layouts, (uint64_t)info->layout);
+    if (!object)
+        return 0;
+
+    const struct layout *layout = (const struct layout *)(object + 1);
+    options->set_layouts = layout->sets;
+    options->set_layout_count = layout->set_count;
+    options->push_constant_ranges = layout->ranges;
+    options->push_constant_range_count = layout->range_count;
+    return layout->hash;
 }
+
+const struct command layout_commands[] = {
+    {COMMAND(CreateDescriptorSetLayout)},
+    {COMMAND(DestroyDescriptorSetLayout)},
+    {COMMAND(CreatePipelineLayout)},
+    {COMMAND(DestroyPipelineLayout)},
+    {0},
+};
 
 const struct command object_commands[] = {
     {COMMAND(CreateShaderModule)},

@@ -4,11 +4,16 @@
 
 #include "device.h"
 
-extern const struct command object_commands[];
+/* Layouts matter only under -O. */
+extern const struct command object_commands[], layout_commands[];
 
-/* Fills in what `options` can learn from the modules and render passes seen so far. */
-void describe_objects(struct device *device, const VkGraphicsPipelineCreateInfo *info,
-                      spvlink_vk_options *options);
+/* For spvlink_vk_options. */
+spvlink_vk_code find_code(void *modules, VkShaderModule module);
+
+/* Fills in what `options` can learn from the render passes and layouts seen so far. Returns a hash
+ * of the layout. */
+uint64_t describe_objects(struct device *device, const VkGraphicsPipelineCreateInfo *info,
+                          spvlink_vk_options *options);
 
 /* Frees the record of an object that the program never destroyed. */
 void abandon_object(struct record *record);

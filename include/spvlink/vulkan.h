@@ -20,6 +20,8 @@ typedef struct spvlink_vk_code {
     size_t word_count;
 } spvlink_vk_code;
 
+typedef struct spvlink_vk_result spvlink_vk_result;
+
 /* Works zero-filled. */
 typedef struct spvlink_vk_options {
     size_t struct_size;
@@ -43,9 +45,19 @@ typedef struct spvlink_vk_options {
      * Bit n of the mask: colour attachment n of the subpass is not VK_ATTACHMENT_UNUSED. */
     bool knows_subpass;
     uint32_t subpass_color_mask;
-} spvlink_vk_options;
 
-typedef struct spvlink_vk_result spvlink_vk_result;
+    /* The rest need `struct_size` to be set. */
+
+    /* What the pipeline layout was made from, by set; zero-fill a set that is absent. With
+     * SPVLINK_OPTIMIZE, a stage may then read any uniform that the layout shows to it. */
+    const VkDescriptorSetLayoutCreateInfo *set_layouts;
+    const VkPushConstantRange *push_constant_ranges;
+    uint32_t set_layout_count, push_constant_range_count;
+
+    /* From spvlink_vk_prepare_pipeline or spvlink_vk_prepare_stage. It is passed over unless the
+     * code, the entry points, the flags and the layout are the same. */
+    const spvlink_vk_result *prepared;
+} spvlink_vk_options;
 
 /* Links the stages of a pipeline or pipeline library. `code[i]` belongs to
  * `info->pStages[i]`; the array may be NULL where code is chained or `find_code`
@@ -57,13 +69,30 @@ SPVLINK_API spvlink_status spvlink_vk_link_pipeline(const VkGraphicsPipelineCrea
                                                     const spvlink_vk_options *options,
                                                     spvlink_vk_result **result);
 
+/* The same for a compute pipeline's stage, or for one stage of a ray-tracing pipeline. */
+SPVLINK_API spvlink_status spvlink_vk_link_stage(const VkPipelineShaderStageCreateInfo *stage,
+                                                 const spvlink_vk_code *code,
+                                                 const spvlink_vk_options *options,
+                                                 spvlink_vk_result **result);
+
+/* These do once what no specialization constant, topology or attachment changes. The result is good
+ * only as `options.prepared`, for any number of threads. It borrows nothing, and makes no module. */
+SPVLINK_API spvlink_status spvlink_vk_prepare_pipeline(const VkGraphicsPipelineCreateInfo *info,
+                                                       const spvlink_vk_code *code,
+                                                       const spvlink_vk_options *options,
+                                                       spvlink_vk_result **result);
+SPVLINK_API spvlink_status spvlink_vk_prepare_stage(const VkPipelineShaderStageCreateInfo *stage,
+                                                    const spvlink_vk_code *code,
+                                                    const spvlink_vk_options *options,
+                                                    spvlink_vk_result **result);
+
 /* What to pass as `pStages`, with the same count and order. NULL after a failure. */
 SPVLINK_API const VkPipelineShaderStageCreateInfo *
 spvlink_vk_stages(const spvlink_vk_result *result);
 
 /* These two exist if the library, too, was built with headers that have the extension. */
 #ifdef VK_EXT_shader_object
-/* Links those of `infos` that have VK_SHADER_CREATE_LINK_STAGE_BIT_EXT. */
+/* Links those of `infos` that have VK_SHADER_CREATE_LINK_STAGE_BIT_EXT, or one compute shader. */
 SPVLINK_API spvlink_status spvlink_vk_link_shaders(const VkShaderCreateInfoEXT *infos,
                                                    uint32_t count,
                                                    const spvlink_vk_options *options,
@@ -81,6 +110,7 @@ typedef struct spvlink_vk_link {
     const spvlink_options *options;
     const spvlink_result *result; /* for <spvlink/describe.h> */
     bool changed;                 /* some stage's code differs from the original */
+    bool is_variant;              /* it was made from `options.prepared` */
 } spvlink_vk_link;
 
 /* NULL after a failure. */

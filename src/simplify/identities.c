@@ -3,7 +3,8 @@
  * Floating-point arithmetic is never reordered or regrouped. x + 0 and x * 0
  * stay, since signed zeros, infinities and NaNs tell them from x and 0; under
  * float controls, which may flush a denormal, so does x * 1. A select never becomes
- * a logical operation, which would pass on poison from the side that is not chosen.
+ * a logical operation, which would pass on poison from the side that is not chosen. x / 1 stays
+ * too: drivers drop it themselves, and without it Mesa rounds the sum around it otherwise.
  */
 #include "simplify/simplify.h"
 
@@ -39,7 +40,6 @@ static struct algebra algebra_of(const struct sl_module *m, const struct sl_inst
     case SpvOpLogicalOr:            return (struct algebra){ZERO, ONE, true};
     case SpvOpLogicalEqual:         return (struct algebra){ONE, OTHER, true};
     case SpvOpFMul:                 return (struct algebra){float_one, OTHER, true};
-    case SpvOpFDiv:
     case SpvOpVectorTimesScalar:
     case SpvOpMatrixTimesScalar:    return (struct algebra){float_one, OTHER, false};
     case SpvOpFSub:                 return (struct algebra){float_one ? ZERO : OTHER, OTHER, false};

@@ -194,6 +194,10 @@ static void plan_outputs(struct sl_planner *p, const struct sl_planned_stage *s)
     struct sl_stage *stage = s->stage;
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
     const bool has_colors = sl_passage_of(s->m, SL_OUTPUTS) == SL_ATTACHMENTS;
+    /* Where an array has yet to get its length, it is not known what faces what. */
+    const sl_stage_list *consumers = &stage->facing[SL_OUTPUTS].partners;
+    stage->facing[SL_OUTPUTS].is_open |=
+        consumers->count && (outputs->grows || consumers->items[0]->sides[SL_INPUTS]->grows);
     stage->demands.draws_points = false;
     memset(stage->demands.colors, 0, sizeof stage->demands.colors);
     sl_update_demand(stage);

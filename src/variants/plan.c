@@ -136,13 +136,9 @@ static bool can_plan(const struct sl_stage *stage)
 {
     const struct sl_module *m = stage->m;
     bool can = !m->left_alone && !m->debug_has_literals;
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
-        const struct sl_interface *interface = stage->sides[side];
-        can &= !interface->grows;
-        /* One read of such an input has to stay, for the rate at which the stage runs. */
-        for (uint32_t v = 0; side == SL_INPUTS && v < interface->variables.count; v++)
-            can &= !(interface->variables.items[v].qualifiers & SL_SAMPLE);
-    }
+    /* One read of such an input has to stay, for the rate at which the stage runs. */
+    for (uint32_t v = 0; v < stage->sides[SL_INPUTS]->variables.count; v++)
+        can &= !(stage->sides[SL_INPUTS]->variables.items[v].qualifiers & SL_SAMPLE);
     for (uint32_t i = 0; i < m->globals.count; i++)
         sl_for_each_id (at, m->globals.items[i])
             can &= !(sl_arg_def(m, m->globals.items[i], at)->flags & SL_LOCAL);

@@ -1,5 +1,5 @@
 # <spvlink/vulkan.h>. Static, and it calls Vulkan only through pointers that it is given.
-add_library(spvlink_vulkan STATIC pipeline.c result.c shaders.c state.c targets.c)
+add_library(spvlink_vulkan STATIC layout.c link.c pipeline.c result.c shaders.c state.c targets.c)
 add_library(spvlink::vulkan ALIAS spvlink_vulkan)
 set_target_properties(spvlink_vulkan PROPERTIES OUTPUT_NAME spvlink-vulkan EXPORT_NAME vulkan)
 target_link_libraries(spvlink_vulkan PUBLIC spvlink::spvlink $<BUILD_INTERFACE:Vulkan::Headers>)

@@ -1,4 +1,4 @@
-/* Linking the stages of a VkGraphicsPipelineCreateInfo. */
+/* Linking the stages of a pipeline's create info. */
 #include "chain.h"
 #include "newer.h"
 #include "state.h"
@@ -132,10 +132,10 @@ static spvlink_status replace_code(spvlink_vk_result *result,
 
 /* `idle_fragment` is the index of a fragment stage that never runs, or SPVLINK_NONE. */
 static spvlink_status build_stages(spvlink_vk_result *result,
-                                   const VkGraphicsPipelineCreateInfo *info, uint32_t idle_fragment)
+                                   const VkPipelineShaderStageCreateInfo *given, uint32_t count,
+                                   uint32_t idle_fragment)
 {
-    VkPipelineShaderStageCreateInfo *stages =
-        slvk_allocate(result, info->pStages, info->stageCount * sizeof *stages);
+    VkPipelineShaderStageCreateInfo *stages = slvk_allocate(result, given, count * sizeof *stages);
 
     for (size_t i = 0; i < result->details.stage_count && result->status == SPVLINK_OK; i++) {
         VkPipelineShaderStageCreateInfo *stage = &stages[result->origins[i]];
@@ -183,10 +183,15 @@ static spvlink_status link_pipeline(spvlink_vk_result *result,
         }
         if (slvk_add_stage(result, i, stage->stage,
                            find_code(&result->given, stage, code ? &code[i] : NULL), stage->pName,
-                           stage->pSpecializationInfo) != SPVLINK_OK)
+                           stage->pSpecializationInfo) != SPVLINK_OK ||
+            slvk_read_layout(result, stage->stage,
+                             &result->stage_options[result->details.stage_count - 1]) != SPVLINK_OK)
             return result->status;
         linked |= (VkShaderStageFlags)stage->stage;
     }
+    if (linked & ~(VkShaderStageFlags)(VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT |
+                                       VK_SHADER_STAGE_MESH_BIT_EXT))
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "a stage is not a graphics stage");
     if (!linked)
         return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "no shader stages of its own");
 
@@ -196,9 +201,40 @@ static spvlink_status link_pipeline(spvlink_vk_result *result,
     else if (state.fragment_shader)
         result->options.flags |= SPVLINK_NO_FRAGMENT;
 
-    if (slvk_link(result) != SPVLINK_OK)
+    if (slvk_link(result) != SPVLINK_OK || result->prepares)
         return result->status;
-    return build_stages(result, info, idle_fragment);
+    return build_stages(result, info->pStages, info->stageCount, idle_fragment);
+}
+
+static spvlink_status link_stage(spvlink_vk_result *result,
+                                 const VkPipelineShaderStageCreateInfo *stage,
+                                 const spvlink_vk_code *code)
+{
+    if (slvk_add_stage(result, 0, stage->stage, find_code(&result->given, stage, code),
+                       stage->pName, stage->pSpecializationInfo) != SPVLINK_OK)
+        return result->status;
+    if (result->stages[0].kind < SPVLINK_STAGE_COMPUTE)
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE,
+                         "a graphics stage is linked with the rest of its pipeline");
+    if (slvk_link(result) != SPVLINK_OK || result->prepares)
+        return result->status;
+    return build_stages(result, stage, 1, SPVLINK_NONE);
+}
+
+/* One of `info` and `stage` is meant. */
+static spvlink_status serve(const VkGraphicsPipelineCreateInfo *info,
+                            const VkPipelineShaderStageCreateInfo *stage,
+                            const spvlink_vk_code *code, const spvlink_vk_options *options,
+                            bool prepares, spvlink_vk_result **result)
+{
+    spvlink_status status = slvk_begin(options, result);
+
+    if (status != SPVLINK_OK)
+        return status;
+    if (!info && !stage)
+        return slvk_fail(*result, SPVLINK_ERROR_ARGUMENT, "the create info is NULL");
+    (*result)->prepares = prepares;
+    return info ? link_pipeline(*result, info, code) : link_stage(*result, stage, code);
 }
 
 spvlink_status spvlink_vk_link_pipeline(const VkGraphicsPipelineCreateInfo *info,
@@ -206,13 +242,30 @@ spvlink_status spvlink_vk_link_pipeline(const VkGraphicsPipelineCreateInfo *info
                                         const spvlink_vk_options *options,
                                         spvlink_vk_result **result)
 {
-    spvlink_status status = slvk_begin(options, result);
+    return serve(info, NULL, code, options, false, result);
+}
 
-    if (status != SPVLINK_OK)
-        return status;
-    if (!info)
-        return slvk_fail(*result, SPVLINK_ERROR_ARGUMENT, "the create info is NULL");
-    return link_pipeline(*result, info, code);
+spvlink_status spvlink_vk_prepare_pipeline(const VkGraphicsPipelineCreateInfo *info,
+                                           const spvlink_vk_code *code,
+                                           const spvlink_vk_options *options,
+                                           spvlink_vk_result **result)
+{
+    return serve(info, NULL, code, options, true, result);
+}
+
+spvlink_status spvlink_vk_link_stage(const VkPipelineShaderStageCreateInfo *stage,
+                                     const spvlink_vk_code *code, const spvlink_vk_options *options,
+                                     spvlink_vk_result **result)
+{
+    return serve(NULL, stage, code, options, false, result);
+}
+
+spvlink_status spvlink_vk_prepare_stage(const VkPipelineShaderStageCreateInfo *stage,
+                                        const spvlink_vk_code *code,
+                                        const spvlink_vk_options *options,
+                                        spvlink_vk_result **result)
+{
+    return serve(NULL, stage, code, options, true, result);
 }
 
 const VkPipelineShaderStageCreateInfo *spvlink_vk_stages(const spvlink_vk_result *result)

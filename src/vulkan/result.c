@@ -11,7 +11,9 @@
 /* The flags that do not describe the pipeline's state. */
 #define CALLER_FLAGS                                                                               \
     (SPVLINK_OPTIMIZE | SPVLINK_OPTIMIZE_SIZE | SPVLINK_NO_PACK | SPVLINK_PRUNE_ATTRIBUTES |       \
-     SPVLINK_PRUNE_BINDINGS | SPVLINK_STRIP_DEBUG | SPVLINK_DESCRIBE | SPVLINK_CHECK_PASSES)
+     SPVLINK_PRUNE_BINDINGS | SPVLINK_STRIP_DEBUG | SPVLINK_DESCRIBE | SPVLINK_CHECK_PASSES | \
+     SPVLINK_SHARED_BINDINGS | SPVLINK_FAST_MATH | SPVLINK_EXACT_POSITION | SPVLINK_PORTABLE | \
+     SPVLINK_STRIP_NONSEMANTIC | SPVLINK_STRIP_REFLECT | SPVLINK_LEGALIZE_HLSL | SPVLINK_CANONICAL_IDS)
 
 enum { HEADER_WORDS = 5 };
 
@@ -48,8 +50,9 @@ spvlink_status slvk_begin(const spvlink_vk_options *options, spvlink_vk_result *
     if (!result)
         return SPVLINK_ERROR_ARGUMENT;
     if (options) {
-        size_t size = options->struct_size;
-        memcpy(&given, options, size && size < sizeof given ? size : sizeof given);
+        size_t size =
+            options->struct_size ? options->struct_size : offsetof(spvlink_vk_options, set_layouts);
+        memcpy(&given, options, size < sizeof given ? size : sizeof given);
     }
 
     spvlink_vk_result *made = *result = allocate((void *)given.allocator, sizeof *made);
@@ -121,6 +124,20 @@ static spvlink_stage_kind stage_kind(VkShaderStageFlagBits stage)
         return SPVLINK_STAGE_MESH;
     case VK_SHADER_STAGE_FRAGMENT_BIT:
         return SPVLINK_STAGE_FRAGMENT;
+    case VK_SHADER_STAGE_COMPUTE_BIT:
+        return SPVLINK_STAGE_COMPUTE;
+    case VK_SHADER_STAGE_RAYGEN_BIT_KHR:
+        return SPVLINK_STAGE_RAY_GENERATION;
+    case VK_SHADER_STAGE_INTERSECTION_BIT_KHR:
+        return SPVLINK_STAGE_INTERSECTION;
+    case VK_SHADER_STAGE_ANY_HIT_BIT_KHR:
+        return SPVLINK_STAGE_ANY_HIT;
+    case VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR:
+        return SPVLINK_STAGE_CLOSEST_HIT;
+    case VK_SHADER_STAGE_MISS_BIT_KHR:
+        return SPVLINK_STAGE_MISS;
+    case VK_SHADER_STAGE_CALLABLE_BIT_KHR:
+        return SPVLINK_STAGE_CALLABLE;
     default:
         return SPVLINK_STAGE_ANY;
     }
@@ -192,7 +209,7 @@ spvlink_status slvk_add_stage(spvlink_vk_result *result, uint32_t origin,
     size_t index = result->details.stage_count;
 
     if (kind == SPVLINK_STAGE_ANY)
-        return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "stage 0x%x is not a graphics stage",
+        return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "stage 0x%x is not understood",
                          (unsigned)stage);
     if (index == SLVK_MAX_STAGES)
         return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "more stages than a pipeline can have");
@@ -206,23 +223,9 @@ spvlink_status slvk_add_stage(spvlink_vk_result *result, uint32_t origin,
     result->stages[index] = (spvlink_stage){code.words, code.word_count, entry, kind, options};
     result->origins[index] = origin;
     result->details.stage_count++;
-    return read_specialization(result, specialization, &result->stages[index], options);
-}
-
-spvlink_status slvk_link(spvlink_vk_result *result)
-{
-    spvlink_vk_link *details = &result->details;
-
-    result->status =
-        spvlink_link(result->stages, details->stage_count, &result->options, &result->linked);
-    if (result->status != SPVLINK_OK)
-        return result->status;
-    details->stages = result->stages;
-    details->options = &result->options;
-    details->result = result->linked;
-    for (size_t i = 0; i < details->stage_count; i++)
-        details->changed |= slvk_stage_changed(result, i);
-    return SPVLINK_OK;
+    return result->prepares
+               ? SPVLINK_OK
+               : read_specialization(result, specialization, &result->stages[index], options);
 }
 
 spvlink_vk_code slvk_linked_code(const spvlink_vk_result *result, size_t stage)

@@ -17,6 +17,7 @@ struct spvlink_vk_result {
     spvlink_stage stages[SLVK_MAX_STAGES];
     spvlink_stage_options stage_options[SLVK_MAX_STAGES];
     uint32_t origins[SLVK_MAX_STAGES]; /* each stage's index in the caller's array */
+    bool prepares;
     spvlink_result *linked;
     spvlink_vk_link details;
 
@@ -50,6 +51,11 @@ spvlink_status slvk_add_stage(spvlink_vk_result *result, uint32_t origin,
                               VkShaderStageFlagBits stage, spvlink_vk_code code, const char *entry,
                               const VkSpecializationInfo *specialization);
 
+/* layout.c: tells the stage what the pipeline layout shows to it. */
+spvlink_status slvk_read_layout(spvlink_vk_result *result, VkShaderStageFlagBits stage,
+                                spvlink_stage_options *options);
+
+/* link.c: links, prepares or specializes the stages that were added. */
 spvlink_status slvk_link(spvlink_vk_result *result);
 
 spvlink_vk_code slvk_linked_code(const spvlink_vk_result *result, size_t stage);

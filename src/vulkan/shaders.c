@@ -15,7 +15,8 @@ static spvlink_status link_shaders(spvlink_vk_result *result, const VkShaderCrea
         const VkShaderCreateInfoEXT *info = &infos[i];
         spvlink_vk_code code = {info->pCode, info->codeSize / sizeof(uint32_t)};
 
-        if (!(info->flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT))
+        if (!(info->flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT) &&
+            (count > 1 || info->stage != VK_SHADER_STAGE_COMPUTE_BIT))
             continue;
         if (info->codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT)
             return slvk_fail(result, SPVLINK_ERROR_PIPELINE, "the shaders are driver binaries");

@@ -11,7 +11,11 @@ from rules import gained_faults
 from slots import first_mismatch
 
 PROPERTIES = ["valid", "matched", "sound", "deterministic", "stable", "drawn"]
-MODES: dict[str, list[str]] = {"default": [], "O": ["-O"], "Os": ["-Os"]}
+MODES: dict[str, list[str]] = {"default": [], "O": ["-O"], "Os": ["-Os"],
+                               "shared": ["-O", "--shared-bindings"],
+                               "fast": ["-O", "--fast-math"],
+                               "both": ["-O", "--shared-bindings", "--fast-math"],
+                               "portable": ["-O", "--portable", "--strip-debug"]}
 CANNOT_JUDGE = 3
 Pipelines = list[list[Path]]
 
@@ -103,7 +107,8 @@ class Trial:
         for before, after in zip(original, linked):
             shutil.copy(after, against / before.name)
         result = run(self.spvlink, "verify", *original, "--against", against, "--no-validate",
-                     *self.case.options, *pipeline_options(original), *self.verify_options)
+                     *self.case.options, *pipeline_options(original), *self.verify_options,
+                     *MODES[self.mode])
         if result.returncode not in (0, CANNOT_JUDGE):
             raise Broken("drawn", f"{[path.name for path in original]}: {explain(result)}")
         self.counts["cannot judge" if result.returncode else "drawn the same"] += 1

@@ -29,7 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--kind", choices=MAKERS, default="pipeline")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--modes", nargs="+", choices=MODES, default=list(MODES))
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=["default", "O", "Os"])
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=VARIANTS)
     parser.add_argument("--sharing", nargs="+", choices=SHARINGS, default=SHARINGS)
     parser.add_argument("--properties", nargs="+", choices=PROPERTIES, default=PROPERTIES)
