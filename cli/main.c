@@ -32,7 +32,8 @@ static const struct command commands[] = {
      "  spvlink check --strict mesh.vert.spv pbr.frag.spv\n"
      "  spvlink check pipelines.json --budget locations=8 --baseline accepted.json --sarif "
      "ci.sarif\n"},
-    {"why", FOR_WHY, command_why, 2, SIZE_MAX, false, "why [OPTIONS] [STAGE:]NAME|STAGE:LOCATION STAGE.spv... | MANIFEST.json PIPELINE",
+    {"why", FOR_WHY, command_why, 2, SIZE_MAX, false,
+     "why [OPTIONS] [STAGE:]NAME|STAGE:LOCATION STAGE.spv... | MANIFEST.json PIPELINE",
      "show what keeps an input alive",
      "  spvlink why frag:2 mesh.vert.spv pbr.frag.spv\n"
      "  spvlink why tangent pipelines.json opaque\n"},
@@ -182,7 +183,8 @@ static int expand_and_run(const char *program, char *const *argv)
     /* Parsing reorders the list that it is given. */
     char **copy = duplicate(words.items, (words.count + 1) * sizeof *copy);
     if (status == EXIT_DONE)
-        status = run(last_dash && strcmp(last_dash, "-opt") == 0 ? find_command("opt") : NULL, copy);
+        status =
+            run(last_dash && strcmp(last_dash, "-opt") == 0 ? find_command("opt") : NULL, copy);
     free(copy);
     free(name);
     word_list_free(&words);

@@ -43,9 +43,9 @@ struct batch {
 };
 
 /* Returns the linked stages, or else `stages`. */
-static const VkPipelineShaderStageCreateInfo *add_link(struct batch *batch,
-                                                       const VkGraphicsPipelineCreateInfo *info,
-                                                       const VkPipelineShaderStageCreateInfo *stages)
+static const VkPipelineShaderStageCreateInfo *
+add_link(struct batch *batch, const VkGraphicsPipelineCreateInfo *info,
+         const VkPipelineShaderStageCreateInfo *stages)
 {
     spvlink_vk_result *result = link_stages(batch->device, batch->options, info, stages);
 
@@ -62,11 +62,12 @@ static VkResult run_batch(struct batch batch, const void *infos)
     size_t infos_size = batch.count * batch.info_size;
 
     batch.options = link_options(device, batch.handle, batch.allocator);
-    char *linked = batch.count ? allocate_with(batch.options.allocator,
-                                               infos_size + batch.link_count * (sizeof *batch.stages +
-                                                                                sizeof *batch.links),
-                                               VK_SYSTEM_ALLOCATION_SCOPE_COMMAND)
-                               : NULL;
+    char *linked =
+        batch.count ? allocate_with(batch.options.allocator,
+                                    infos_size + batch.link_count *
+                                                     (sizeof *batch.stages + sizeof *batch.links),
+                                    VK_SYSTEM_ALLOCATION_SCOPE_COMMAND)
+                    : NULL;
     if (!linked)
         return batch.create(&batch, infos);
     memcpy(linked, infos, infos_size);
@@ -97,9 +98,16 @@ static VkResult run_batch(struct batch batch, const void *infos)
 }
 
 #define BATCH(links_, link_, create_)                                                              \
-    ((struct batch){.device = device_of(handle), .handle = handle, .cache = cache, .count = count, \
-                    .allocator = allocator, .pipelines = pipelines, .info_size = sizeof *infos,    \
-                    .link_count = (links_), .link = (link_), .create = (create_)})
+    ((struct batch){.device = device_of(handle),                                                   \
+                    .handle = handle,                                                              \
+                    .cache = cache,                                                                \
+                    .count = count,                                                                \
+                    .allocator = allocator,                                                        \
+                    .pipelines = pipelines,                                                        \
+                    .info_size = sizeof *infos,                                                    \
+                    .link_count = (links_),                                                        \
+                    .link = (link_),                                                               \
+                    .create = (create_)})
 
 static void link_graphics(struct batch *batch, void *item)
 {

@@ -25,12 +25,12 @@
     X(CreateRenderPass2KHR)                                                                        \
     X(DestroyRenderPass)                                                                           \
     X(CreateGraphicsPipelines)                                                                     \
-    X(CreateComputePipelines) \
-    X(CreateRayTracingPipelinesKHR) \
-    X(CreateDescriptorSetLayout) \
-    X(DestroyDescriptorSetLayout) \
-    X(CreatePipelineLayout) \
-    X(DestroyPipelineLayout) \
+    X(CreateComputePipelines)                                                                      \
+    X(CreateRayTracingPipelinesKHR)                                                                \
+    X(CreateDescriptorSetLayout)                                                                   \
+    X(DestroyDescriptorSetLayout)                                                                  \
+    X(CreatePipelineLayout)                                                                        \
+    X(DestroyPipelineLayout)                                                                       \
     X(DestroyPipeline)                                                                             \
     SHADER_OBJECT_COMMANDS(X)
 

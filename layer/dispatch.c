@@ -86,7 +86,8 @@ static struct device *allocate_device(void)
     device->layouts = table_create();
     device->cache = cache_create();
     device->manifest = manifest_create();
-    if (device->modules && device->render_passes && device->set_layouts && device->layouts && device->cache && device->manifest)
+    if (device->modules && device->render_passes && device->set_layouts && device->layouts &&
+        device->cache && device->manifest)
         return device;
     free_device(device);
     return NULL;

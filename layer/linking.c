@@ -62,7 +62,8 @@ static uint64_t hash_stage(struct device *device, const VkPipelineShaderStageCre
 
     if (!code.words && chained)
         code = (spvlink_vk_code){chained->pCode, chained->codeSize / sizeof(uint32_t)};
-    hash = XXH3_64bits_withSeed(code.words, code.word_count * sizeof(uint32_t), hash + stage->stage);
+    hash =
+        XXH3_64bits_withSeed(code.words, code.word_count * sizeof(uint32_t), hash + stage->stage);
     return XXH3_64bits_withSeed(stage->pName, stage->pName ? strlen(stage->pName) : 0, hash);
 }
 

@@ -230,7 +230,8 @@ static VKAPI_ATTR void VKAPI_CALL layer_DestroyDescriptorSetLayout(
     device->next.DestroyDescriptorSetLayout(handle, set, allocator);
 }
 
-/* The sets may be destroyed first, so their bindings are copied; they follow, and then the ranges. */
+/* The sets may be destroyed first, so their bindings are copied; they follow, and then the ranges.
+ */
 struct layout {
     uint64_t hash;
     const VkPushConstantRange *ranges;
@@ -267,7 +268,8 @@ layer_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *in
 {
     struct device *device = device_of(handle);
     VkResult result = device->next.CreatePipelineLayout(handle, info, allocator, layout);
-    size_t size = sizeof(struct layout) + info->pushConstantRangeCount * sizeof(VkPushConstantRange);
+    size_t size =
+        sizeof(struct layout) + info->pushConstantRangeCount * sizeof(VkPushConstantRange);
 
     if (result != VK_SUCCESS)
         return result;

@@ -53,9 +53,10 @@ static json_t *listing_of(const struct listed_pipeline *listed, json_t *state, c
                                   user ? json_pack("{so sO}", "file", file, "user", user) : file);
         }
     }
-    json_t *listing = json_pack(
-        "{so so ss* sO*}", "name", report_string(listed->name), pipeline->is_lone ? "file" : "stages", stages, "sharing",
-        listed->has_own_sharing ? sharing_name(listed->splits) : NULL, "user", listed->user);
+    json_t *listing = json_pack("{so so ss* sO*}", "name", report_string(listed->name),
+                                pipeline->is_lone ? "file" : "stages", stages, "sharing",
+                                listed->has_own_sharing ? sharing_name(listed->splits) : NULL,
+                                "user", listed->user);
     if (json_object_size(state))
         json_object_set(listing, "options", state);
     json_decref(state);

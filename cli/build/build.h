@@ -29,13 +29,13 @@ struct stored_module {
 struct build {
     const struct arguments *arguments;
     struct manifest manifest;
-    struct record *records; /* by pipeline */
+    struct record *records;    /* by pipeline */
     struct rivalry *rivalries; /* likewise */
     struct progress progress;
     size_t drawn, drawn_alike, to_draw; /* pipelines, under --verify */
-    struct outputs outputs; /* all of the build's, which appear together at its end */
-    struct os_mutex *lock;  /* over the rest */
-    struct map stored;      /* the names of the linked modules */
+    struct outputs outputs;             /* all of the build's, which appear together at its end */
+    struct os_mutex *lock;              /* over the rest */
+    struct map stored;                  /* the names of the linked modules */
     size_t byte_count;
 };
 

@@ -40,7 +40,8 @@ static char *name_entry(const struct entry *entry, const char *path, bool is_alo
                         struct map *taken)
 {
     const char *stage = spvlink_stage_name(entry->kind);
-    char *stem = path_stem(path), *label = format("%.100s", entry->name ? entry->name : "all"), *name = NULL;
+    char *stem = path_stem(path), *label = format("%.100s", entry->name ? entry->name : "all"),
+         *name = NULL;
     for (char *at = label; *at; at++) {
         if (!isalnum((unsigned char)*at) && *at != '-')
             *at = '_';

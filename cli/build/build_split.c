@@ -12,13 +12,13 @@ static void split_pipeline(void *user, size_t index)
         return;
     struct linkage linkage = {.pipelines = &pipeline,
                               .pipeline_count = 1,
-                              .flags = SPVLINK_DESCRIBE | SPVLINK_CANONICAL_IDS,
+                              .flags =
+                                  SPVLINK_DESCRIBE | SPVLINK_CANONICAL_IDS | SPVLINK_COMPACT_IDS,
                               .trusts_inputs = true};
     char *names[STAGE_KIND_COUNT] = {NULL};
 
     bool ok = !pipeline->messages.failed && !outputs_have_failed(&build->outputs) &&
-              linkage_run(&linkage, &pipeline->messages) &&
-              build_verify(build, &linkage, 0);
+              linkage_run(&linkage, &pipeline->messages) && build_verify(build, &linkage, 0);
     for (size_t i = 0; ok && i < pipeline->stage_count; i++) {
         spvlink_stage linked = linkage_output(&linkage, i);
         char digest[DIGEST_SIZE];

@@ -222,8 +222,9 @@ void print_totals(const struct build *build, const struct totals *totals, FILE *
     say(stream, "; %zu written, %zu unchanged\n", totals->written,
         totals->modules[AFTER] - totals->written);
     if (build->to_draw)
-        say(stream, "verified %zu of %zu pipeline%s: %zu drew the same, %zu did not or could not "
-                    "be judged\n",
+        say(stream,
+            "verified %zu of %zu pipeline%s: %zu drew the same, %zu did not or could not "
+            "be judged\n",
             build->drawn, count, plural(count), build->drawn_alike,
             build->drawn - build->drawn_alike);
 }

@@ -4,7 +4,8 @@
 
 static bool is_grouped(const struct listed_pipeline *listed, bool with_split)
 {
-    return (with_split || !listed->splits) && !listed->is_reused && !listed->pipeline.messages.failed;
+    return (with_split || !listed->splits) && !listed->is_reused &&
+           !listed->pipeline.messages.failed;
 }
 
 static size_t find_leader(size_t *leaders, size_t index)
@@ -22,7 +23,8 @@ static size_t *connect_pipelines(const struct manifest *manifest)
     for (size_t i = 0; i < manifest->pipeline_count; i++) {
         const struct pipeline *pipeline = &manifest->pipelines[i].pipeline;
         leaders[i] = i;
-        for (size_t j = 0; j < pipeline->stage_count && is_grouped(&manifest->pipelines[i], false); j++) {
+        for (size_t j = 0; j < pipeline->stage_count && is_grouped(&manifest->pipelines[i], false);
+             j++) {
             size_t *first_user = &pipeline->entries[j]->number;
             if (*first_user == SIZE_MAX || pipeline->is_lone)
                 *first_user = i;

@@ -1,4 +1,5 @@
-/* Identifiers come from the header's own file name. Users' names appear in string literals alone. */
+/* Identifiers come from the header's own file name. Users' names appear in string literals alone.
+ */
 #include "header.h"
 
 #include "cli/base/paths.h"
@@ -9,24 +10,23 @@
 enum { WORDS_PER_LINE = 8 };
 
 /* "@" stands for the prefix. */
-static const char opening[] =
-    "/* Written by spvlink build. For C99 and C++. */\n"
-    "#ifndef @_INCLUDED\n"
-    "#define @_INCLUDED\n\n"
-    "#include <stddef.h>\n#include <stdint.h>\n#include <string.h>\n\n"
-    "typedef struct @_stage {\n"
-    "    const char *stage; /* \"vert\", \"frag\", ... */\n"
-    "    uint32_t vk_stage; /* a VkShaderStageFlagBits */\n"
-    "    const char *entry;\n"
-    "    const uint32_t *words;\n"
-    "    size_t size; /* in bytes */\n"
-    "    uint64_t input_hash, output_hash;\n"
-    "} @_stage;\n\n"
-    "typedef struct @_pipeline {\n"
-    "    const char *name;\n"
-    "    const @_stage *stages;\n"
-    "    size_t stage_count;\n"
-    "} @_pipeline;\n";
+static const char opening[] = "/* Written by spvlink build. For C99 and C++. */\n"
+                              "#ifndef @_INCLUDED\n"
+                              "#define @_INCLUDED\n\n"
+                              "#include <stddef.h>\n#include <stdint.h>\n#include <string.h>\n\n"
+                              "typedef struct @_stage {\n"
+                              "    const char *stage; /* \"vert\", \"frag\", ... */\n"
+                              "    uint32_t vk_stage; /* a VkShaderStageFlagBits */\n"
+                              "    const char *entry;\n"
+                              "    const uint32_t *words;\n"
+                              "    size_t size; /* in bytes */\n"
+                              "    uint64_t input_hash, output_hash;\n"
+                              "} @_stage;\n\n"
+                              "typedef struct @_pipeline {\n"
+                              "    const char *name;\n"
+                              "    const @_stage *stages;\n"
+                              "    size_t stage_count;\n"
+                              "} @_pipeline;\n";
 
 static const char closing[] = "/* NULL if no pipeline has that name. */\n"
                               "static inline const @_pipeline *@_find(const char *name)\n"
@@ -45,14 +45,20 @@ static const char closing[] = "/* NULL if no pipeline has that name. */\n"
                               "    return NULL;\n"
                               "}\n\n#endif\n";
 
-static const unsigned vulkan_stages[STAGE_KIND_COUNT] = {
-    [SPVLINK_STAGE_VERTEX] = 0x1,          [SPVLINK_STAGE_TESS_CONTROL] = 0x2,
-    [SPVLINK_STAGE_TESS_EVALUATION] = 0x4, [SPVLINK_STAGE_GEOMETRY] = 0x8,
-    [SPVLINK_STAGE_FRAGMENT] = 0x10,       [SPVLINK_STAGE_COMPUTE] = 0x20,
-    [SPVLINK_STAGE_TASK] = 0x40,           [SPVLINK_STAGE_MESH] = 0x80,
-    [SPVLINK_STAGE_RAY_GENERATION] = 0x100, [SPVLINK_STAGE_ANY_HIT] = 0x200,
-    [SPVLINK_STAGE_CLOSEST_HIT] = 0x400,   [SPVLINK_STAGE_MISS] = 0x800,
-    [SPVLINK_STAGE_INTERSECTION] = 0x1000, [SPVLINK_STAGE_CALLABLE] = 0x2000};
+static const unsigned vulkan_stages[STAGE_KIND_COUNT] = {[SPVLINK_STAGE_VERTEX] = 0x1,
+                                                         [SPVLINK_STAGE_TESS_CONTROL] = 0x2,
+                                                         [SPVLINK_STAGE_TESS_EVALUATION] = 0x4,
+                                                         [SPVLINK_STAGE_GEOMETRY] = 0x8,
+                                                         [SPVLINK_STAGE_FRAGMENT] = 0x10,
+                                                         [SPVLINK_STAGE_COMPUTE] = 0x20,
+                                                         [SPVLINK_STAGE_TASK] = 0x40,
+                                                         [SPVLINK_STAGE_MESH] = 0x80,
+                                                         [SPVLINK_STAGE_RAY_GENERATION] = 0x100,
+                                                         [SPVLINK_STAGE_ANY_HIT] = 0x200,
+                                                         [SPVLINK_STAGE_CLOSEST_HIT] = 0x400,
+                                                         [SPVLINK_STAGE_MISS] = 0x800,
+                                                         [SPVLINK_STAGE_INTERSECTION] = 0x1000,
+                                                         [SPVLINK_STAGE_CALLABLE] = 0x2000};
 
 struct writer {
     const struct build *build;
@@ -116,7 +122,8 @@ static size_t add_stages(struct writer *writer, size_t index)
     const struct pipeline *pipeline = &writer->build->manifest.pipelines[index].pipeline;
     const struct record *record = &writer->build->records[index];
     const struct module *first = pipeline->entries[0]->module;
-    json_t *files = json_loads(record->files, 0, NULL), *hashes = json_loads(record->hashes, 0, NULL);
+    json_t *files = json_loads(record->files, 0, NULL),
+           *hashes = json_loads(record->hashes, 0, NULL);
     size_t count = pipeline->is_lone ? first->entry_count : pipeline->stage_count;
     const char *prefix = writer->prefix;
     text_add(&writer->text, "\nstatic const %s_stage %s_stages_%zu[] = {\n", prefix, prefix, index);
@@ -130,7 +137,8 @@ static size_t add_stages(struct writer *writer, size_t index)
         add_literal(&writer->text, entry->name ? entry->name : "");
         text_add(&writer->text,
                  ", %s_words_%zu, sizeof %s_words_%zu,\n     UINT64_C(0x%s), UINT64_C(0x%s)},\n",
-                 prefix, number, prefix, number, json_string_value(json_array_get(hashes, stage * 2)),
+                 prefix, number, prefix, number,
+                 json_string_value(json_array_get(hashes, stage * 2)),
                  json_string_value(json_array_get(hashes, stage * 2 + 1)));
     }
     text_add(&writer->text, "};\n");
@@ -157,7 +165,8 @@ static void add_table(struct writer *writer)
         size_t index = map_item(&built, names[i])->number;
         text_add(&writer->text, "    {");
         add_literal(&writer->text, names[i]);
-        text_add(&writer->text, ", %s_stages_%zu, %zu},\n", writer->prefix, index, row_counts[index]);
+        text_add(&writer->text, ", %s_stages_%zu, %zu},\n", writer->prefix, index,
+                 row_counts[index]);
     }
     text_add(&writer->text, "    {NULL, NULL, 0}\n};\n\nenum { %s_pipeline_count = %zu };\n\n",
              writer->prefix, map_count(&built));

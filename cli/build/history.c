@@ -313,7 +313,8 @@ size_t history_clean(const struct history *history, struct messages *messages)
         char *path = path_join(build->arguments->output, name);
         struct os_file file = os_inspect(path);
         void *data = NULL;
-        if (!file.is_link && !is_protected_input(file) && read_own_module(history, name, &data, &size)) {
+        if (!file.is_link && !is_protected_input(file) &&
+            read_own_module(history, name, &data, &size)) {
             int error = remove_module(build->arguments->output, name);
             if (error)
                 fail(messages, "%s: cannot remove it: %s", path, strerror(error));

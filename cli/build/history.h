@@ -10,8 +10,8 @@
 struct history {
     struct build *build;
     char *text;
-    json_t *files;      /* each module's digest, by its name */
-    struct map results; /* by key: where in `text` the results of a unit are */
+    json_t *files;       /* each module's digest, by its name */
+    struct map results;  /* by key: where in `text` the results of a unit are */
     struct groups units; /* the pipelines that are linked together */
     struct unit_state {
         char key[DIGEST_SIZE];

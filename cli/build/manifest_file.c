@@ -301,7 +301,8 @@ static void read_pipeline(struct reader *reader, struct node object)
     if (!document_expect(&reader->document, object, JSON_OBJECT))
         return;
     check_keys(reader, object, keys);
-    read_stages(reader, object, &add_listed(reader, object, format("#%zu", object.index))->pipeline);
+    read_stages(reader, object,
+                &add_listed(reader, object, format("#%zu", object.index))->pipeline);
 }
 
 static void read_lone_module(struct reader *reader, struct node node)
@@ -325,8 +326,8 @@ static void read_lone_module(struct reader *reader, struct node node)
 
 static void read_root(struct reader *reader, struct node root)
 {
-    static const char *const keys[] = {"format", "options", "sharing", "pipelines",
-                                       "modules", "user",   "files",   "$schema", NULL};
+    static const char *const keys[] = {"format", "options", "sharing", "pipelines", "modules",
+                                       "user",   "files",   "$schema", NULL};
     check_keys(reader, root, keys);
     read_options(reader, root, &reader->manifest->shared);
     read_sharing(reader, root, &reader->manifest->splits);

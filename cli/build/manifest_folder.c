@@ -208,9 +208,10 @@ static void add_other_entries(struct search *search, size_t index)
             continue;
         char *name =
             format("%s:%s=%s", search->files[index], spvlink_stage_name(entry->kind), entry->name);
-        pipeline_add_input(
-            &manifest_add_pipeline(search->manifest, name, 0)->pipeline,
-            (struct input){.module = module, .kind = entry->kind, .entry = copy_string(entry->name)});
+        pipeline_add_input(&manifest_add_pipeline(search->manifest, name, 0)->pipeline,
+                           (struct input){.module = module,
+                                          .kind = entry->kind,
+                                          .entry = copy_string(entry->name)});
     }
 }
 
@@ -281,8 +282,10 @@ static void pair_modules(struct search *search, FILE *log)
 bool manifest_pair_folder(struct manifest *manifest, const struct arguments *arguments,
                           struct messages *messages)
 {
-    struct search search = {.manifest = manifest, .messages = messages,
-.needs_match = arguments->command != FOR_CHECK && !(arguments->settings.flags & SETTING_STRICT)};
+    struct search search = {.manifest = manifest,
+                            .messages = messages,
+                            .needs_match = arguments->command != FOR_CHECK &&
+                                           !(arguments->settings.flags & SETTING_STRICT)};
     if (arguments->output) {
         char *place = path_resolve(arguments->output);
         search.output = os_inspect(place);

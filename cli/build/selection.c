@@ -26,7 +26,8 @@ static void choose_by_name(struct selection *selection, const char *source, cons
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < manifest->pipeline_count; i++)
         suggestion_offer(&suggestion, manifest->pipelines[i].name);
-    fail(messages, "%s: no pipeline is called \"%s\"%s", source, name, suggestion_hint(&suggestion));
+    fail(messages, "%s: no pipeline is called \"%s\"%s", source, name,
+         suggestion_hint(&suggestion));
 }
 
 static int open_quietly(struct manifest *manifest, struct arguments arguments, char *path)

@@ -11,7 +11,8 @@
 static bool reserve_destination(struct build *build, const char *target, struct messages *messages)
 {
     const struct arguments *arguments = build->arguments;
-    const char *documents[] = {target, arguments->report, arguments->html, arguments->depfile, arguments->header};
+    const char *documents[] = {target, arguments->report, arguments->html, arguments->depfile,
+                               arguments->header};
     for (size_t i = 0; i < COUNT_OF(documents); i++)
         outputs_expect(&build->outputs, documents[i]);
     outputs_reserve(&build->outputs, arguments->output);

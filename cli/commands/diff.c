@@ -31,7 +31,8 @@ static bool open_report(struct side *side, const char *path, struct messages *me
         return false;
     json_t *root = side->document.root.value, *list = json_object_get(root, "pipelines"), *item;
     size_t i;
-    bool is_report = list ? json_is_array(list) && json_object_get(root, "after") : is_pipeline(root);
+    bool is_report =
+        list ? json_is_array(list) && json_object_get(root, "after") : is_pipeline(root);
     if (!list)
         json_object_set(side->pipelines, "", root);
     json_array_foreach (list, i, item) {
@@ -54,7 +55,8 @@ static void add_up(struct side *side)
     size_t i;
     json_object_foreach (side->pipelines, name, pipeline) {
         for (size_t key = 0; key < COUNT_OF(totalled); key++) {
-            json_array_foreach (json_object_get(pipeline, key < 2 ? "boundaries" : "stages"), i, part)
+            json_array_foreach (json_object_get(pipeline, key < 2 ? "boundaries" : "stages"), i,
+                                part)
                 side->totals[key] += after(part, totalled[key]);
         }
     }
@@ -193,7 +195,8 @@ static void print_differences(struct side sides[2])
         struct text lines = compare_pipelines(json_object_get(sides[OLD].pipelines, name),
                                               json_object_get(sides[NEW].pipelines, name));
         if (lines.size)
-            say(stdout, "pipeline%s%s%s\n%s", *name ? " \"" : "", name, *name ? "\"" : "", lines.data);
+            say(stdout, "pipeline%s%s%s\n%s", *name ? " \"" : "", name, *name ? "\"" : "",
+                lines.data);
         changed += lines.size > 0;
         free(lines.data);
     }

@@ -73,17 +73,20 @@ int command_measure(const struct arguments *arguments)
     struct outputs outputs = {0};
     json_t *measured = json_array();
     bool is_whole = true;
-    int status = selection_open(&selection, arguments, arguments->operands, arguments->operand_count);
+    int status =
+        selection_open(&selection, arguments, arguments->operands, arguments->operand_count);
     outputs_expect(&outputs, arguments->report);
     outputs_expect(&outputs, arguments->html);
     for (size_t i = 0; status == EXIT_DONE && !outputs_have_failed(&outputs) && i < selection.count;
          i++) {
         struct pairing pairing;
         if (pairing_open(&pairing, &selection, selection.chosen[i]))
-            is_whole &= measure_pairing(&pairing, selection.chosen[i], arguments, settings, measured);
+            is_whole &=
+                measure_pairing(&pairing, selection.chosen[i], arguments, settings, measured);
         pairing_close(&pairing);
     }
-    int closed = selection_close(&selection), written = write_documents(arguments, &outputs, measured);
+    int closed = selection_close(&selection),
+        written = write_documents(arguments, &outputs, measured);
     json_decref(measured);
     if (status != EXIT_DONE)
         return status;

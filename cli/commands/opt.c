@@ -118,8 +118,9 @@ static void optimize(struct job *job)
         options.pass_hook = after_pass;
         options.pass_hook_user = job;
     }
-    spvlink_stage stage = {
-        .words = module->words, .word_count = module->word_count, .options = &module->stage_options};
+    spvlink_stage stage = {.words = module->words,
+                           .word_count = module->word_count,
+                           .options = &module->stage_options};
     spvlink_result *result = NULL;
     if (spvlink_optimize(&stage, &options, &result) == SPVLINK_OK)
         write_result(job, result);

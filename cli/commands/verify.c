@@ -40,7 +40,8 @@ static int compare(struct pairing *pairing, struct listed_pipeline *listed,
         int status =
             line ? EXIT_REFUSED : drawing_judge(arguments, &request, &pipeline->messages, &line);
         if (!arguments->quiet || status != EXIT_DONE)
-            say(stdout, "%s%s%s\n", listed->name ? listed->name : "", listed->name ? ": " : "", line);
+            say(stdout, "%s%s%s\n", listed->name ? listed->name : "", listed->name ? ": " : "",
+                line);
         fflush(stdout);
         free(line);
         verdict = worse(verdict, status);
@@ -58,7 +59,8 @@ int command_verify(const struct arguments *arguments)
     settings.verbose = arguments->verbose;
 
     struct selection selection;
-    int opened = selection_open(&selection, arguments, arguments->operands, arguments->operand_count);
+    int opened =
+        selection_open(&selection, arguments, arguments->operands, arguments->operand_count);
     int verdict = opened;
     for (size_t i = 0; opened == EXIT_DONE && i < selection.count; i++) {
         struct pairing pairing;

@@ -156,8 +156,8 @@ int command_why(const struct arguments *arguments)
                            "STAGE is " STAGE_NAMES,
                            arguments->operands[0]);
     struct selection selection;
-    int status =
-        selection_open(&selection, arguments, arguments->operands + 1, arguments->operand_count - 1);
+    int status = selection_open(&selection, arguments, arguments->operands + 1,
+                                arguments->operand_count - 1);
     if (status == EXIT_DONE && selection.count != 1)
         status = usage_error("why looks at one pipeline; put its name after the manifest");
     if (status == EXIT_DONE)

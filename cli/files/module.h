@@ -8,7 +8,8 @@
 
 enum { MODULE_SIZE_LIMIT = 256 << 20, DIGEST_SIZE = 33 };
 
-/* An entry point. A module with none of a known kind has one entry of kind 0, which the library refuses. */
+/* An entry point. A module with none of a known kind has one entry of kind 0, which the library
+ * refuses. */
 struct entry {
     struct module *module;
     char *name;

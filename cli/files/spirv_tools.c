@@ -77,7 +77,8 @@ char *validate_module(const uint32_t *given, size_t word_count, const char *env_
         options, allowances & (ALLOW_LOGICAL_POINTERS | ALLOW_UNLEGALIZED));
     spvValidatorOptionsSetRelaxStoreStruct(options, allowances & ALLOW_STRUCT_STORES);
     spvValidatorOptionsSetRelaxBlockLayout(options, allowances & ALLOW_RELAXED_LAYOUT);
-    spvValidatorOptionsSetUniformBufferStandardLayout(options, allowances & ALLOW_STANDARD_UNIFORMS);
+    spvValidatorOptionsSetUniformBufferStandardLayout(options,
+                                                      allowances & ALLOW_STANDARD_UNIFORMS);
     spvValidatorOptionsSetSkipBlockLayout(options, allowances & ALLOW_ANY_LAYOUT);
     spvValidatorOptionsSetScalarBlockLayout(options, allowances & ALLOW_SCALAR_LAYOUT);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, allowances & ALLOW_SCALAR_WORKGROUP);
@@ -114,7 +115,8 @@ const char *validation_problem(const uint32_t *words, size_t word_count, const c
     os_lock(lock);
     if (!map_find(&verdicts, key)) {
         os_unlock(lock);
-        char *verdict = validate_module(words, word_count, env, ALLOW_SCALAR_LAYOUT | ALLOW_SCALAR_WORKGROUP);
+        char *verdict =
+            validate_module(words, word_count, env, ALLOW_SCALAR_LAYOUT | ALLOW_SCALAR_WORKGROUP);
         os_lock(lock);
         if (map_add(&verdicts, key))
             map_item(&verdicts, key)->value = verdict;

@@ -89,7 +89,8 @@ int verify_linked(const struct arguments *arguments, verify_request request,
         return EXIT_USAGE;
     int status = drawing_judge(arguments, &request, messages, &line);
     if (status != EXIT_DONE) {
-        fail(messages, "%s: --verify says %s%s", request.original[request.stage_count - 1].options->name, line,
+        fail(messages, "%s: --verify says %s%s",
+             request.original[request.stage_count - 1].options->name, line,
              status == EXIT_REFUSED ? "\nThis is likely a bug in spvlink. Please report it." : "");
     }
     if (verdicts)

@@ -13,8 +13,8 @@ int drawing_judge(const struct arguments *arguments, verify_request *request,
                   struct messages *messages, char **line);
 
 /* What --verify does before anything is written. Unless the pipelines draw the same, adds an error
- * that says why and returns EXIT_REFUSED or EXIT_CANNOT_JUDGE. Adds the verdict to `verdicts`, unless
- * that is NULL. Called from one thread at a time. */
+ * that says why and returns EXIT_REFUSED or EXIT_CANNOT_JUDGE. Adds the verdict to `verdicts`,
+ * unless that is NULL. Called from one thread at a time. */
 int verify_linked(const struct arguments *arguments, verify_request request,
                   struct messages *messages, struct text *verdicts);
 

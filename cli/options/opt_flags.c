@@ -79,7 +79,7 @@ static const struct opt_flag {
     CLEAN_UP("--code-sink",                       0, "", "")
     CLEAN_UP("--combine-access-chains",           0, "access-chains", "")
     CLEAN_UP("--convert-local-access-chains",     0, PROMOTING, "")
-    CLEAN_UP("--copy-propagate-arrays",           0, PROMOTING ",split-aggregates,copied-arrays", "")
+    CLEAN_UP("--copy-propagate-arrays",           0, PROMOTING ",split-aggregates", "")
     CLEAN_UP("--eliminate-dead-branches",         0, "fold-phis", "")
     CLEAN_UP("--eliminate-dead-code-aggressive",  PRUNING, "", "")
     CLEAN_UP("--eliminate-dead-const",            0, "", "")
@@ -173,10 +173,10 @@ static int set_defaults(struct settings *settings, const char *pairs)
         if (colon)
             *colon = '=';
         struct settings unused = {0}; /* a frozen constant has no default to set */
-        expected = !colon ? "ID:VALUE"
-                          : option_with_key("spec")->apply(
-                                settings->flags & SPVLINK_FIX_SPEC_DEFAULTS ? &unused : settings,
-                                pair);
+        expected =
+            !colon ? "ID:VALUE"
+                   : option_with_key("spec")->apply(
+                         settings->flags & SPVLINK_FIX_SPEC_DEFAULTS ? &unused : settings, pair);
         settings_free(&unused);
         free(pair);
         at += length;

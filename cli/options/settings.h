@@ -57,6 +57,7 @@ spvlink_stage_kind parse_stage(const char *text, size_t length);
 /* Reads "STAGE:LOCATION". */
 bool parse_stage_location(const char *text, spvlink_keep *place);
 
-#define STAGE_NAMES "vert, tesc, tese, geom, task, mesh, frag, comp, rgen, rint, rahit, rchit, rmiss or rcall"
+#define STAGE_NAMES                                                                                \
+    "vert, tesc, tese, geom, task, mesh, frag, comp, rgen, rint, rahit, rchit, rmiss or rcall"
 
 #endif

@@ -77,10 +77,10 @@ int read_word_file(const char *path, struct word_list *list)
 {
     char *text = NULL;
     int error = os_read_text(path, WORD_FILE_SIZE_LIMIT, &text);
-    int status = error ? usage_error("%s: cannot read arguments from it: %s", path,
-                                     error == EILSEQ ? "it is not text in UTF-8 or UTF-16"
-                                                     : strerror(error))
-                       : split_words(path, text, list);
+    int status =
+        error ? usage_error("%s: cannot read arguments from it: %s", path,
+                            error == EILSEQ ? "it is not text in UTF-8 or UTF-16" : strerror(error))
+              : split_words(path, text, list);
     end_list(list);
     free(text);
     return status;

@@ -17,11 +17,11 @@ static json_t *list_times(const measure_report *report)
         for (size_t way = 0; way < MEASURE_WAYS; way++) {
             const measure_time *time = &report->times[way][task];
             if (time->is_measured)
-                json_array_append_new(
-                    list, json_pack("{ss ss sf sf sf sf sb}", "task", task_names[task], "way",
-                                    way_names[way], "before", time->before, "after", time->after,
-                                    "change", time->change, "noise", time->noise, "within_noise",
-                                    time->is_within_noise));
+                json_array_append_new(list, json_pack("{ss ss sf sf sf sf sb}", "task",
+                                                      task_names[task], "way", way_names[way],
+                                                      "before", time->before, "after", time->after,
+                                                      "change", time->change, "noise", time->noise,
+                                                      "within_noise", time->is_within_noise));
         }
     }
     return list;
@@ -35,8 +35,8 @@ static json_t *list_statistics(const measure_report *report)
         json_array_append_new(
             list, json_pack("{ss so so so* so*}", "way", way_names[item->way], "executable",
                             report_string(item->executable), "name", report_string(item->name),
-                            "before", item->is_given[0] ? json_real(item->values[0]) : NULL, "after",
-                            item->is_given[1] ? json_real(item->values[1]) : NULL));
+                            "before", item->is_given[0] ? json_real(item->values[0]) : NULL,
+                            "after", item->is_given[1] ? json_real(item->values[1]) : NULL));
     }
     return list;
 }
@@ -48,15 +48,15 @@ static json_t *list_caveats(const measure_report *report)
     const struct {
         bool holds;
         const char *text;
-    } caveats[] = {
-        {facts->is_cpu, "the device is a CPU, so these times say little about a GPU"},
-        {!facts->has_libraries && !facts->is_compute,
-         "the pipeline cannot be fast-linked from libraries on this device"},
-        {!facts->has_timestamps, "the device has no timestamps, so no draw is timed"},
-        {!facts->has_statistics, "the driver gives no statistics"},
-        {draws && !facts->takes_mesh, "the stages make their own vertices, so there is no dense mesh"},
-        {draws && facts->counts_samples && !facts->samples[MEASURE_COARSE],
-         "the draws covered no pixel, so the fragment stage is not timed"}};
+    } caveats[] = {{facts->is_cpu, "the device is a CPU, so these times say little about a GPU"},
+                   {!facts->has_libraries && !facts->is_compute,
+                    "the pipeline cannot be fast-linked from libraries on this device"},
+                   {!facts->has_timestamps, "the device has no timestamps, so no draw is timed"},
+                   {!facts->has_statistics, "the driver gives no statistics"},
+                   {draws && !facts->takes_mesh,
+                    "the stages make their own vertices, so there is no dense mesh"},
+                   {draws && facts->counts_samples && !facts->samples[MEASURE_COARSE],
+                    "the draws covered no pixel, so the fragment stage is not timed"}};
     json_t *list = json_array();
     for (size_t i = 0; i < COUNT_OF(caveats); i++) {
         if (caveats[i].holds && (!*report->problem || !i))
@@ -67,12 +67,11 @@ static json_t *list_caveats(const measure_report *report)
 
 json_t *times_of(const char *name, const measure_report *report)
 {
-    return checked(json_pack("{so so sb si so* so so so}", "name", report_string(name), "device",
-                             report_string(report->device), "cpu", report->facts.is_cpu, "rounds",
-                             (int)report->rounds, "problem",
-                             *report->problem ? report_string(report->problem) : NULL, "caveats",
-                             list_caveats(report), "times", list_times(report), "statistics",
-                             list_statistics(report)));
+    return checked(json_pack(
+        "{so so sb si so* so so so}", "name", report_string(name), "device",
+        report_string(report->device), "cpu", report->facts.is_cpu, "rounds", (int)report->rounds,
+        "problem", *report->problem ? report_string(report->problem) : NULL, "caveats",
+        list_caveats(report), "times", list_times(report), "statistics", list_statistics(report)));
 }
 
 static double real_at(const json_t *object, const char *key)

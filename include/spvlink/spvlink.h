@@ -225,8 +225,8 @@ SPVLINK_API spvlink_status spvlink_link(const spvlink_stage *stages, size_t stag
                                         const spvlink_options *options, spvlink_result **result);
 
 /* Gives one variant of a pipeline that was linked with SPVLINK_PREPARE, far sooner than a link
- * would. `options` has the variant's constants, topology and colour targets; what it does not say is
- * as it was prepared. Any other option that it adds costs a whole link. Many threads may use one
+ * would. `options` has the variant's constants, topology and colour targets; what it does not say
+ * is as it was prepared. Any other option that it adds costs a whole link. Many threads may use one
  * prepared result at once, and a variant outlives it. */
 SPVLINK_API spvlink_status spvlink_specialize(const spvlink_result *prepared,
                                               const spvlink_options *options,

@@ -76,7 +76,8 @@ SPVLINK_API spvlink_status spvlink_vk_link_stage(const VkPipelineShaderStageCrea
                                                  spvlink_vk_result **result);
 
 /* These do once what no specialization constant, topology or attachment changes. The result is good
- * only as `options.prepared`, for any number of threads. It borrows nothing, and makes no module. */
+ * only as `options.prepared`, for any number of threads. It borrows nothing, and makes no module.
+ */
 SPVLINK_API spvlink_status spvlink_vk_prepare_pipeline(const VkGraphicsPipelineCreateInfo *info,
                                                        const spvlink_vk_code *code,
                                                        const spvlink_vk_options *options,

@@ -176,9 +176,11 @@ static void want_skips_before(struct sl_control *control, uint32_t live)
             want_dependents(control, sequel_index(flow->cfg, b));
             lead_to_live(control, blocks[b].heads);
         } else if (blocks[b].heads == SL_NONE || blocks[b].heads == b) {
-            const struct sl_vertex *vertex = &flow->graph.vertices[sl_first_segment(flow, instance, b)];
+            const struct sl_vertex *vertex =
+                &flow->graph.vertices[sl_first_segment(flow, instance, b)];
             for (uint32_t i = 0; i < vertex->source_count; i++) {
-                const uint32_t from = flow->segments[flow->graph.sources[vertex->first_source + i]].block;
+                const uint32_t from =
+                    flow->segments[flow->graph.sources[vertex->first_source + i]].block;
                 if (from != SL_NONE && blocks[from].parent == blocks[b].parent)
                     lead_to_live(control, from);
             }

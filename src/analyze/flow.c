@@ -2,6 +2,7 @@
 #include "analyze/flow.h"
 
 #include "ir/notes.h"
+#include "ir/pointers.h"
 #include "ir/types.h"
 #include "stage/kinds.h"
 

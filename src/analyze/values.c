@@ -4,6 +4,7 @@
 
 #include "analyze/numbering.h"
 #include "ir/motion.h"
+#include "ir/pointers.h"
 #include "ir/types.h"
 
 enum { STEPS = 400, DEEPEST_PHI = 32, ANSWERS = 32, QUICK_STEPS = 8, DEEPEST_EXPRESSION = 4 };

@@ -2,6 +2,8 @@
 #include "edit/edit.h"
 
 #include "ir/motion.h"
+#include "ir/pointers.h"
+#include "ir/types.h"
 
 uint32_t sl_new_id(struct sl_module *m)
 {

@@ -1,7 +1,7 @@
 /* Drop names, lines, source text and debug records.
  *
- * None has a meaning, save the names that SPVLINK_PORTABLE gave. DebugPrintf is an effect and stays, with its strings;
- * the other strings are left to sl_remove_unused_globals.
+ * None has a meaning, save the names that SPVLINK_PORTABLE gave. DebugPrintf is an effect and
+ * stays, with its strings; the other strings are left to sl_remove_unused_globals.
  */
 #include "eliminate/eliminate.h"
 

@@ -1,8 +1,8 @@
 /* Remove the types, constants, variables, strings and debug records that nothing needs.
  *
  * What the application can see by reflection stays: inputs and outputs that are
- * still listed, payloads, the workgroup size, and specialization constants and resources unless they
- * are pruned. A debug record keeps no variable, and goes when one that it names is gone.
+ * still listed, payloads, the workgroup size, and specialization constants and resources unless
+ * they are pruned. A debug record keeps no variable, and goes when one that it names is gone.
  */
 #include "eliminate/eliminate.h"
 

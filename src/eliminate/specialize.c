@@ -7,6 +7,7 @@
 #include "eliminate/eliminate.h"
 
 #include "ir/evaluate.h"
+#include "ir/types.h"
 
 static void become_scalar(struct sl_module *m, struct sl_inst *inst, uint64_t bits)
 {

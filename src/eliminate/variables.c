@@ -63,8 +63,8 @@ static bool drop_inputs(struct sl_stage *stage)
     for (uint32_t v = 0; v < inputs->variables.count; v++) {
         struct sl_variable *input = &inputs->variables.items[v];
         const bool may_go = sl_input_may_go(stage, v);
-        const bool may_shrink =
-            sl_is_attribute(stage, input) && !input->gone && (stage->flags & SPVLINK_PRUNE_ATTRIBUTES);
+        const bool may_shrink = sl_is_attribute(stage, input) && !input->gone &&
+                                (stage->flags & SPVLINK_PRUNE_ATTRIBUTES);
         if (may_go || may_shrink)
             sl_ensure_scanned(stage);
         if (may_go && !input->use.referenced) {

@@ -82,6 +82,8 @@ void sl_understand_preamble(struct sl_module *m, const struct sl_inst *inst);
 
 /* write.c */
 
+/* Whether it is a debug record that names something that has gone. */
+bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst);
 /* The words are in `arena`, or are the input's own if nothing changed. */
 const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size_t *word_count);
 

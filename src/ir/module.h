@@ -261,8 +261,6 @@ void sl_leave_alone(struct sl_module *m, const char *format, ...) SL_PRINTF(2, 3
 
 /* Bit n: operand n is not an id; bit 31 covers the rest. Not for an entry point or a switch. */
 uint32_t sl_literal_operands(const struct sl_inst *inst);
-/* Sets the flags, id operands and leaves that follow from the rest. */
-void sl_classify(const struct sl_module *m, struct sl_inst *inst);
 /* The literal string that starts at that operand, in `arena`. */
 const char *sl_string(struct sl_arena *arena, const struct sl_inst *inst, uint32_t at);
 /* The words that it takes; 0 if it does not end. */
@@ -270,9 +268,6 @@ uint32_t sl_string_words(const struct sl_inst *inst, uint32_t at);
 bool sl_string_starts(const struct sl_inst *inst, const char *prefix);
 bool sl_has_capability(const struct sl_module *m, uint32_t capability);
 bool sl_has_mode(const struct sl_module *m, uint32_t mode);
-
-/* Whether it is a debug record that names something that has gone. */
-bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst);
 
 /* Those in functions, less labels, variables, parameters and debug records. */
 uint32_t sl_count_instructions(const struct sl_module *m);
@@ -295,20 +290,5 @@ static inline uint32_t *sl_target(const struct sl_module *m, const struct sl_ins
         return &inst->args[1 + index * sl_words_per_case(m, inst)];
     return &inst->args[(inst->op != SpvOpBranch) + index];
 }
-
-bool sl_is_volatile_pointer(const struct sl_module *m, const struct sl_inst *pointer);
-
-/* Whether a load or store is volatile, or through a pointer that is. */
-static inline bool sl_is_volatile(const struct sl_module *m, const struct sl_inst *access)
-{
-    return (sl_arg(access, access->op == SpvOpLoad ? 1 : 2) & SpvMemoryAccessVolatileMask) ||
-           (m->has_volatile && sl_is_volatile_pointer(m, sl_arg_def(m, access, 0)));
-}
-
-/* The same for a pure read of an image or a cooperative matrix; false for anything else. */
-bool sl_is_volatile_read(const struct sl_module *m, const struct sl_inst *inst);
-
-/* The instruction that a run of access chains and copies starts from. */
-struct sl_inst *sl_base_of(const struct sl_module *m, uint32_t pointer);
 
 #endif

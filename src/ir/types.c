@@ -176,3 +176,27 @@ bool sl_constant_leaf(const struct sl_module *m, const struct sl_inst *constant,
         return false;
     }
 }
+
+void sl_classify(const struct sl_module *m, struct sl_inst *inst)
+{
+    const struct sl_op_info *info = sl_op_info(inst->op);
+    const struct sl_inst *type = sl_type_of(m, inst);
+    uint32_t flags =
+        info->flags | (inst->flags & SL_LOCAL) | (type->flags & (SL_PLAIN | SL_OVERLAID));
+    uint32_t literals = sl_literal_operands(inst);
+    inst->leaves = type->leaves;
+
+    if (inst->op == SpvOpExtInst || inst->op == SL_OP_EXT_INST_FORWARD) {
+        if (inst->args[SL_EXT_SET] == m->debug_set) {
+            flags |= SL_DEBUG;
+            if (m->debug_has_literals && inst->args[SL_EXT_OP] < SL_OPENCL_DEBUG_OPS)
+                literals = sl_opencl_debug_literals[inst->args[SL_EXT_OP]];
+        } else if (sl_glsl_op(m, inst) < GLSLstd450Count) {
+            flags |= sl_glsl_ops[sl_glsl_op(m, inst)].flags;
+        }
+    }
+    inst->id_args = sl_id_args(literals, inst->count);
+    inst->flags = (uint16_t)flags;
+    if (flags & SL_TYPE)
+        sl_measure_type(m, inst);
+}

@@ -112,4 +112,7 @@ static inline int64_t sl_sign_extend(uint64_t bits, uint32_t width)
     return (int64_t)((sl_truncate(bits, width) ^ sign) - sign);
 }
 
+/* Sets the flags, id operands and leaves that follow from the rest. */
+void sl_classify(const struct sl_module *m, struct sl_inst *inst);
+
 #endif

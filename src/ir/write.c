@@ -17,6 +17,15 @@ struct writer {
     uint32_t no_function; /* a DebugInfoNone, once one has been written */
 };
 
+bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst)
+{
+    for (uint32_t at = SL_EXT_FIRST; (inst->flags & SL_DEBUG) && at < inst->count; at++)
+        if (sl_is_id(inst, at) && !sl_arg_def(m, inst, at)->id &&
+            !(at == SL_DESCRIBED_FUNCTION && sl_names_its_function(m, inst)))
+            return true;
+    return false;
+}
+
 /* May write up to SL_READABLE_ARGS words past the instruction. */
 static inline void put(struct writer *w, const struct sl_inst *inst)
 {

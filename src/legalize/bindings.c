@@ -8,6 +8,7 @@
 #include "legalize/legalize.h"
 
 #include "edit/debug.h"
+#include "ir/pointers.h"
 
 /* 0 if it is no array of arrays, or a specialization constant sizes it. */
 static uint32_t flat_type(struct sl_module *m, const struct sl_inst *variable)

@@ -5,6 +5,7 @@
  * anything. A run-time index then reaches the descriptor or the input itself, however long the
  * array is. The caller repairs the pointers' types.
  */
+#include "ir/pointers.h"
 #include "legalize/legalize.h"
 #include "legalize/resources.h"
 

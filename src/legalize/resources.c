@@ -1,4 +1,5 @@
 #include "legalize/resources.h"
+#include "ir/pointers.h"
 
 bool sl_is_bound(const struct sl_inst *variable)
 {

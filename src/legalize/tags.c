@@ -4,6 +4,7 @@
  * that a run-time index does not matter. A load may see any store to its variable.
  */
 #include "legalize/tags.h"
+#include "ir/pointers.h"
 
 struct visit {
     uint32_t id, cell;

@@ -8,6 +8,7 @@
 #include "legalize/legalize.h"
 
 #include "edit/debug.h"
+#include "ir/pointers.h"
 #include "legalize/resources.h"
 
 enum { MOST_TICKETS = 1 << 14 }; /* for one array that is copied whole */

@@ -118,10 +118,12 @@ void sl_fix_constants(struct sl_link *link);
 void sl_connect_stages(struct sl_link *link);
 bool sl_may_draw_points(const struct sl_pipeline *pipeline, const struct sl_module *last);
 /* variants.c */
-void sl_prepare(struct sl_context *context, const struct sl_request *request, spvlink_result *result);
+void sl_prepare(struct sl_context *context, const struct sl_request *request,
+                spvlink_result *result);
 size_t sl_variant_result_size(const struct sl_prepared *prepared);
 /* Fills in the result or else, returning false, the request for a link that will. */
-bool sl_serve_variant(struct sl_context *context, struct sl_request *request, spvlink_result *result);
+bool sl_serve_variant(struct sl_context *context, struct sl_request *request,
+                      spvlink_result *result);
 /* schedule.c */
 /* For a phase of passes on stages. */
 void sl_run_phase(const struct sl_link *link, struct sl_stage *stage, enum sl_phase phase);

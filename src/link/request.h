@@ -18,7 +18,7 @@ struct sl_request {
     uint32_t why_location;
     bool is_alone; /* for spvlink_optimize: the one stage is a module with all its entry points */
     const struct sl_prepared *prepared; /* for spvlink_specialize */
-    const char *bad_argument; /* found before there was a result to say so in */
+    const char *bad_argument;           /* found before there was a result to say so in */
 };
 
 /* Copies as much as the caller's version of a struct has; the rest is zero. */

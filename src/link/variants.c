@@ -1,8 +1,8 @@
 /* What a prepared result holds, and how a variant is served from it.
  *
- * A variant is cut from the plan if there is one. Failing that, the prepared words are linked again,
- * without -O, whose work is done. Only a variant that contradicts or adds to what was prepared for
- * is linked from the original words.
+ * A variant is cut from the plan if there is one. Failing that, the prepared words are linked
+ * again, without -O, whose work is done. Only a variant that contradicts or adds to what was
+ * prepared for is linked from the original words.
  */
 #include "link/link.h"
 
@@ -63,7 +63,8 @@ static void keep_stages(struct sl_context *context, const struct sl_request *req
 }
 
 /* The plan is made from words as we write them: with dense ids, and without decoration groups. */
-static const struct sl_plan *make_plan(struct sl_context *context, const struct sl_prepared *prepared)
+static const struct sl_plan *make_plan(struct sl_context *context,
+                                       const struct sl_prepared *prepared)
 {
     spvlink_stage *stages = COPY_ARRAY(&context->lasting, prepared->linked, prepared->stage_count);
     for (size_t i = 0; i < prepared->stage_count; i++) {
@@ -79,7 +80,8 @@ static const struct sl_plan *make_plan(struct sl_context *context, const struct 
     struct sl_link link = {.context = context,
                            .request = &request,
                            .result = &unheard,
-                           .fallbacks = sl_zeroed(&context->lasting, enum sl_fallback, request.stage_count)};
+                           .fallbacks =
+                               sl_zeroed(&context->lasting, enum sl_fallback, request.stage_count)};
     sl_read_pipelines(&link);
     sl_connect_stages(&link);
     struct sl_plan *plan = sl_make_plan(link.stages, link.stage_count);
@@ -93,7 +95,8 @@ static const struct sl_plan *make_plan(struct sl_context *context, const struct 
     return plan;
 }
 
-void sl_prepare(struct sl_context *context, const struct sl_request *request, spvlink_result *result)
+void sl_prepare(struct sl_context *context, const struct sl_request *request,
+                spvlink_result *result)
 {
     struct sl_arena *arena = &context->result;
     struct sl_prepared *prepared = sl_zeroed(arena, struct sl_prepared, 1);
@@ -122,9 +125,10 @@ void sl_prepare(struct sl_context *context, const struct sl_request *request, sp
 
 static bool same_targets(const spvlink_options *a, const spvlink_options *b)
 {
-    return !((a->flags ^ b->flags) & TARGET_FLAGS) && a->color_target_count == b->color_target_count &&
-           (!a->color_target_count ||
-            !memcmp(a->color_targets, b->color_targets, a->color_target_count * sizeof *a->color_targets));
+    return !((a->flags ^ b->flags) & TARGET_FLAGS) &&
+           a->color_target_count == b->color_target_count &&
+           (!a->color_target_count || !memcmp(a->color_targets, b->color_targets,
+                                              a->color_target_count * sizeof *a->color_targets));
 }
 
 static bool needs_originals(const struct sl_prepared *prepared, const spvlink_options *variant)
@@ -134,7 +138,8 @@ static bool needs_originals(const struct sl_prepared *prepared, const spvlink_op
            variant->disabled_passes || variant->pass_hook ||
            (prepared->has_fixed_constants && variant->spec_count) ||
            (once->topology && variant->topology && once->topology != variant->topology) ||
-           ((once->flags & variant->flags & SPVLINK_KNOWN_TARGETS) && !same_targets(once, variant)) ||
+           ((once->flags & variant->flags & SPVLINK_KNOWN_TARGETS) &&
+            !same_targets(once, variant)) ||
            (variant->flags & ~once->flags & SPVLINK_ALPHA_TO_COVERAGE &&
             once->flags & SPVLINK_KNOWN_TARGETS);
 }
@@ -187,7 +192,8 @@ size_t sl_variant_result_size(const struct sl_prepared *prepared)
            prepared->stage_count * sizeof(struct sl_stage_result) + SPARE;
 }
 
-bool sl_serve_variant(struct sl_context *context, struct sl_request *request, spvlink_result *result)
+bool sl_serve_variant(struct sl_context *context, struct sl_request *request,
+                      spvlink_result *result)
 {
     const struct sl_prepared *prepared = request->prepared;
     const spvlink_options *once = &prepared->options;
@@ -201,12 +207,14 @@ bool sl_serve_variant(struct sl_context *context, struct sl_request *request, sp
 
     request->stages = starts_anew ? prepared->originals : prepared->linked;
     request->stage_count = prepared->stage_count;
-    options->keeps = join_arrays(&context->result, once->keeps, once->keep_count * sizeof *once->keeps,
-                                 options->keeps, options->keep_count * sizeof *once->keeps);
+    options->keeps =
+        join_arrays(&context->result, once->keeps, once->keep_count * sizeof *once->keeps,
+                    options->keeps, options->keep_count * sizeof *once->keeps);
     options->keep_count += once->keep_count;
     if (starts_anew) {
-        options->specs = join_arrays(&context->result, once->specs, once->spec_count * sizeof *once->specs,
-                                     options->specs, options->spec_count * sizeof *once->specs);
+        options->specs =
+            join_arrays(&context->result, once->specs, once->spec_count * sizeof *once->specs,
+                        options->specs, options->spec_count * sizeof *once->specs);
         options->spec_count += once->spec_count;
     } else if (once->flags & SPVLINK_OPTIMIZE) {
         options->flags &= ~(uint32_t)(SPVLINK_OPTIMIZE | SPVLINK_OPTIMIZE_SIZE);

@@ -2,6 +2,7 @@
 #include "link/link.h"
 
 #include "ir/notes.h"
+#include "ir/pointers.h"
 #include "ir/types.h"
 
 struct explainer {

@@ -196,7 +196,8 @@ int os_write_new(const char *path, const void *data, size_t size)
 
 int os_rename(const char *from, const char *to)
 {
-    return outcome(MoveFileExW(widen_path(from).text, widen_path(to).text, MOVEFILE_REPLACE_EXISTING));
+    return outcome(
+        MoveFileExW(widen_path(from).text, widen_path(to).text, MOVEFILE_REPLACE_EXISTING));
 }
 
 int os_remove(const char *path)

@@ -6,6 +6,7 @@
  * cannot grow much, a long array is split only if it is never used whole and has
  * about as many chains as elements.
  */
+#include "ir/pointers.h"
 #include "simplify/simplify.h"
 
 enum { MOST_PARTS = 128, PARTS_PER_CHAIN = 2 };

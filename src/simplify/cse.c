@@ -9,6 +9,7 @@
 #include "simplify/simplify.h"
 
 #include "ir/motion.h"
+#include "ir/pointers.h"
 
 /* An instruction is first looked for at a place that follows its operands' ids. Neighbours then
  * share cache lines, which matters once the table is larger than the cache. They also fill long

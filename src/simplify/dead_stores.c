@@ -5,6 +5,7 @@
  * invocation do so: without a barrier, none can rely on seeing the first value.
  * Buffers are left alone.
  */
+#include "ir/pointers.h"
 #include "simplify/simplify.h"
 
 static bool is_own_memory(const struct sl_module *m, const struct sl_inst *access)

@@ -9,6 +9,7 @@
 
 #include "ir/limits.h"
 #include "ir/motion.h"
+#include "ir/pointers.h"
 
 enum { LONGEST_WALK = 64 };
 

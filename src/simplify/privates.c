@@ -3,6 +3,7 @@
  * An entry point runs once, so a local variable lives just as long. A variable
  * whose address reaches anything but loads, stores and access chains stays.
  */
+#include "ir/pointers.h"
 #include "simplify/simplify.h"
 
 enum verdict { UNSEEN, MOVES, STAYS };

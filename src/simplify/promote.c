@@ -13,6 +13,7 @@
 
 #include "ir/binary.h"
 #include "ir/limits.h"
+#include "ir/pointers.h"
 
 enum { DECLARE_ARGS = SL_EXT_FIRST + 3, PHI_ENTRIES_PER_ACCESS = 64 };
 

@@ -12,6 +12,7 @@
 #include "simplify/simplify.h"
 
 #include "ir/motion.h"
+#include "ir/pointers.h"
 #include "ir/types.h"
 
 /* For one vector, and from a factor to its product. */

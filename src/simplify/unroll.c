@@ -9,6 +9,7 @@
 
 #include "edit/clone.h"
 #include "ir/evaluate.h"
+#include "ir/pointers.h"
 
 enum { MOST_TRIPS = 16, MOST_COPIED = 320, DEEPEST = 4 };
 

@@ -5,6 +5,7 @@
  * Vulkan memory model forbids the decoration, so there the loads get the operand, in the functions
  * of the entry points that need it. HelperInvocation is left alone unless the stage is optimized.
  */
+#include "ir/pointers.h"
 #include "simplify/simplify.h"
 
 /* The kinds of stage in which it must be volatile, as bits. */

@@ -37,8 +37,8 @@ bool sl_convert_spec(const struct sl_inst *type, const spvlink_spec *spec, uint6
     }
 }
 
-const spvlink_spec *sl_find_spec(const spvlink_spec *specs, size_t count,
-                                     spvlink_stage_kind stage, uint32_t id)
+const spvlink_spec *sl_find_spec(const spvlink_spec *specs, size_t count, spvlink_stage_kind stage,
+                                 uint32_t id)
 {
     const spvlink_spec *found = NULL;
     for (size_t i = 0; i < count; i++)

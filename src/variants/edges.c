@@ -9,6 +9,7 @@
 #include "analyze/lanes.h"
 #include "analyze/roots.h"
 #include "ir/notes.h"
+#include "ir/pointers.h"
 
 struct linker {
     struct sl_planner *p;
@@ -26,7 +27,8 @@ static void add_pair(const struct linker *k, uint32_t node, enum sl_plan_kind ki
                      uint32_t id)
 {
     k->p->plan->nodes[node].kind = (uint8_t)kind;
-    sl_push(k->p->result, k->p->plan->pairs, (struct sl_plan_pair){place, sl_plan_node_of(k->s, id)});
+    sl_push(k->p->result, k->p->plan->pairs,
+            (struct sl_plan_pair){place, sl_plan_node_of(k->s, id)});
 }
 
 static void link_line(struct linker *k, uint32_t node, const uint32_t *words)
@@ -107,9 +109,10 @@ static uint32_t lane_table(const struct sl_module *m, const struct sl_inst *inst
         return SL_WHOLE_EDGE;
     uint32_t table = 0;
     for (uint32_t lane = 0; lane < inst->leaves; lane++)
-        table |= (uint32_t)(sl_operand_lanes(m, inst, at, operand, sl_leaf(lane), leaves_before).low &
-                            SL_ALL_LANES)
-                 << lane * 4;
+        table |=
+            (uint32_t)(sl_operand_lanes(m, inst, at, operand, sl_leaf(lane), leaves_before).low &
+                       SL_ALL_LANES)
+            << lane * 4;
     return table;
 }
 
@@ -142,15 +145,16 @@ static void link_record(const struct linker *k, uint32_t node, const struct sl_i
     sl_for_each_id (at, record) {
         const struct sl_inst *operand = sl_arg_def(k->s->m, record, at);
         const bool is_described = (operand->flags & SL_LOCAL) || sl_is_variable(operand);
-        sl_add_edge(k->p, node, sl_plan_node_of(k->s, operand->id), is_described ? 0 : SL_WHOLE_EDGE);
+        sl_add_edge(k->p, node, sl_plan_node_of(k->s, operand->id),
+                    is_described ? 0 : SL_WHOLE_EDGE);
     }
 }
 
 static uint32_t opener_of(const struct linker *k, uint32_t header, uint32_t function)
 {
     const struct sl_cfg *cfg = k->s->cfg;
-    return k->s->code_nodes[header == SL_NONE ? cfg->functions[function].first
-                                              : cfg->blocks[header].last];
+    return k->s
+        ->code_nodes[header == SL_NONE ? cfg->functions[function].first : cfg->blocks[header].last];
 }
 
 static void link_branch(const struct linker *k, uint32_t node, uint32_t b)
@@ -181,7 +185,8 @@ static bool is_effect(const struct linker *k, uint32_t node, const struct sl_ins
     case SpvOpFunctionParameter:
         return false;
     default:
-        return !(inst->flags & SL_PURE) || (!(inst->flags & SL_STABLE) && sl_is_volatile_read(m, inst));
+        return !(inst->flags & SL_PURE) ||
+               (!(inst->flags & SL_STABLE) && sl_is_volatile_read(m, inst));
     }
 }
 
@@ -209,8 +214,8 @@ static void link_code(struct linker *k, uint32_t node, const struct sl_inst *ins
         sl_add_need(k->p, node, k->s->code_nodes[block->first]);
     if (inst->op == SpvOpPhi) {
         for (uint32_t at = 0; at + 1 < inst->count; at += 2) {
-            add_pair(k, node, SL_PHI_NODE, k->s->first_block + sl_block_named(cfg, inst->args[at + 1]),
-                     inst->args[at]);
+            add_pair(k, node, SL_PHI_NODE,
+                     k->s->first_block + sl_block_named(cfg, inst->args[at + 1]), inst->args[at]);
             sl_plan_escape(k->p, k->s, node, inst->args[at]);
         }
         return;
@@ -243,7 +248,8 @@ static bool *find_effects(const struct sl_planner *p, const struct sl_planned_st
                                    (sl_base_of(s->m, inst->args[0])->op != SpvOpVariable ||
                                     !(sl_base_of(s->m, inst->args[0])->flags & SL_LOCAL)));
             else if (inst->op != SpvOpLabel && inst->op != SpvOpVariable && !sl_is_merge(inst) &&
-                     !sl_is_return(inst) && !sl_target_count(s->m, inst) && !(inst->flags & SL_DEBUG))
+                     !sl_is_return(inst) && !sl_target_count(s->m, inst) &&
+                     !(inst->flags & SL_DEBUG))
                 has_effects[f] |= !(inst->flags & SL_PURE) || sl_is_volatile_read(s->m, inst);
         }
     }
@@ -263,7 +269,8 @@ void sl_plan_edges(struct sl_planner *p, const struct sl_planned_stage *s,
             plan->nodes[node].lead = sl_plan_node_of(s, inst->type);
         if (inst && node < planned->first_code)
             link_global(&k, node, inst);
-        else if (inst && s->cfg->functions[s->cfg->blocks[sl_block_at(s->cfg, inst)].function].height)
+        else if (inst &&
+                 s->cfg->functions[s->cfg->blocks[sl_block_at(s->cfg, inst)].function].height)
             link_code(&k, node, inst);
         else if (!inst && node > planned->first)
             link_line(&k, node, plan->words + plan->nodes[node].offset);

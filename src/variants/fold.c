@@ -86,7 +86,8 @@ static void fold_composite(struct sl_variant *v, const struct sl_plan_step *step
     for (uint32_t i = node->first_edge; i < node[1].first_edge; i++) {
         const uint32_t part = plan->edges[i].target;
         const uint32_t op = plan->words[plan->nodes[part].offset] & SpvOpCodeMask;
-        if (op >= SpvOpSpecConstantTrue && op <= SpvOpSpecConstantOp && !(v->marks[part] & SL_KNOWN))
+        if (op >= SpvOpSpecConstantTrue && op <= SpvOpSpecConstantOp &&
+            !(v->marks[part] & SL_KNOWN))
             return;
     }
     set_known(v, step, 0);
@@ -231,7 +232,8 @@ bool sl_fold_variant(struct sl_variant *v, const spvlink_options *options)
     if (!fold_globals(v, options, is_called))
         return false;
     for (uint32_t i = 0; i < plan->callers_first.count; i++) {
-        const struct sl_plan_function *function = &plan->functions.items[plan->callers_first.items[i]];
+        const struct sl_plan_function *function =
+            &plan->functions.items[plan->callers_first.items[i]];
         if (!function->is_entry && !is_called[plan->callers_first.items[i]])
             rule_out(v, function->first, function->end);
         else if (!fold_function(v, function, is_called))

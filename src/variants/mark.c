@@ -64,8 +64,9 @@ static SL_APART uint32_t *follow_phi(struct sl_variant *v, uint32_t *top, uint32
 
 void sl_mark_from(struct sl_variant *v, uint32_t start, uint32_t start_lanes)
 {
-    static const uint16_t spread[] = {0x0000, 0x000F, 0x00F0, 0x00FF, 0x0F00, 0x0F0F, 0x0FF0, 0x0FFF,
-                                      0xF000, 0xF00F, 0xF0F0, 0xF0FF, 0xFF00, 0xFF0F, 0xFFF0, 0xFFFF};
+    static const uint16_t spread[] = {0x0000, 0x000F, 0x00F0, 0x00FF, 0x0F00, 0x0F0F,
+                                      0x0FF0, 0x0FFF, 0xF000, 0xF00F, 0xF0F0, 0xF0FF,
+                                      0xFF00, 0xFF0F, 0xFFF0, 0xFFFF};
     const struct sl_plan_node *nodes = v->plan->nodes;
     const struct sl_plan_edge *edges = v->plan->edges;
     uint8_t *marks = v->marks;
@@ -108,8 +109,9 @@ static void mark_outputs(struct sl_variant *v, const spvlink_options *options)
     sl_demand_colors(options, &demands);
     for (uint32_t i = 0; i < plan->outputs.count; i++) {
         const struct sl_plan_output *output = &plan->outputs.items[i];
-        if (output->is_color ? demands.colors[output->location][output->source] >> output->component & 1
-                             : plan->draws_points[options->topology])
+        if (output->is_color
+                ? demands.colors[output->location][output->source] >> output->component & 1
+                : plan->draws_points[options->topology])
             sl_mark_from(v, output->node, output->lanes);
     }
 }

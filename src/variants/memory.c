@@ -4,6 +4,7 @@
 #include "analyze/needs.h"
 #include "analyze/roots.h"
 #include "ir/limits.h"
+#include "ir/pointers.h"
 #include "ir/types.h"
 
 static uint32_t give_nodes(struct sl_contents *contents, const struct sl_inst *type, uint32_t first)
@@ -34,7 +35,8 @@ uint32_t sl_plan_contents(struct sl_planner *p, struct sl_planned_stage *s, uint
                 continue;
             contents->is_arrayed = variable->arrayed;
             /* See keep_mesh_outputs_written. */
-            contents->is_whole = m->stage == SPVLINK_STAGE_MESH && sl_spans_locations(interface, variable);
+            contents->is_whole =
+                m->stage == SPVLINK_STAGE_MESH && sl_spans_locations(interface, variable);
             first = give_nodes(contents, sl_def(m, variable->type), first);
         }
     }
@@ -73,7 +75,8 @@ static struct place find_place(const struct sl_planned_stage *s, uint32_t pointe
     return place;
 }
 
-static void connect(struct sl_planner *p, uint32_t node, uint32_t held, bool is_load, uint32_t lanes)
+static void connect(struct sl_planner *p, uint32_t node, uint32_t held, bool is_load,
+                    uint32_t lanes)
 {
     sl_add_edge(p, is_load ? node : held, is_load ? held : node, lanes);
 }
@@ -216,8 +219,9 @@ static void plan_outputs(struct sl_planner *p, const struct sl_planned_stage *s)
     for (uint32_t i = 0; stage->demands.rasterizes && i < outputs->builtins.count; i++) {
         const struct sl_builtin *builtin = &outputs->builtins.items[i];
         if (builtin->builtin == SpvBuiltInPointSize)
-            add_output(p, lane_of(s, &outputs->variables.items[builtin->variable], builtin->first_leaf),
-                       NULL);
+            add_output(
+                p, lane_of(s, &outputs->variables.items[builtin->variable], builtin->first_leaf),
+                NULL);
     }
 }
 

@@ -23,8 +23,8 @@ enum sl_plan_kind {
 
 struct sl_plan_node {
     uint32_t offset, id;
-    uint32_t lead; /* its type or, for a branch, its condition; needed whole */
-    uint32_t block; /* SL_NONE outside the blocks */
+    uint32_t lead;                   /* its type or, for a branch, its condition; needed whole */
+    uint32_t block;                  /* SL_NONE outside the blocks */
     uint32_t first_edge, first_pair; /* each list ends where the next node's starts */
     uint8_t kind;
     bool is_branch;
@@ -66,7 +66,7 @@ struct sl_plan_block {
     uint32_t first_target, end_target, first_step, end_step;
     uint8_t case_words; /* of a switch's literals; otherwise 0 */
     bool may_be_decided;
-    bool is_knotted; /* to decide its branch takes more than to jump */
+    bool is_knotted;  /* to decide its branch takes more than to jump */
     bool is_dead_end; /* a merge block that nothing reaches */
 };
 

@@ -7,7 +7,7 @@
 
 /* What a variable of a stage's own holds, in nodes of four leaves. */
 struct sl_contents {
-    uint32_t first, count; /* no nodes: it is memory that others can see */
+    uint32_t first, count;      /* no nodes: it is memory that others can see */
     const struct sl_inst *type; /* without the array by vertex */
     bool is_arrayed, is_whole;  /* whole: its leaves are not told apart */
 };
@@ -33,7 +33,7 @@ struct sl_planner {
     struct sl_planned_stage *stages;
     SL_VECTOR(const struct sl_inst *) insts; /* by node; NULL for a line or a header */
     SL_VECTOR(struct sl_loose_edge) edges;
-    uint8_t *fates; /* by node: enum sl_fate */
+    uint8_t *fates;        /* by node: enum sl_fate */
     uint32_t declarations; /* a node that needs what no constant decides */
 };
 
@@ -45,7 +45,8 @@ static inline uint32_t sl_plan_node_of(const struct sl_planned_stage *s, uint32_
     return id < s->m->ids.count ? s->node_of[id] : 0;
 }
 
-static inline void sl_add_edge(struct sl_planner *p, uint32_t source, uint32_t target, uint32_t lanes)
+static inline void sl_add_edge(struct sl_planner *p, uint32_t source, uint32_t target,
+                               uint32_t lanes)
 {
     if (source && target)
         sl_push(p->scratch, p->edges, (struct sl_loose_edge){source, {target, lanes}});

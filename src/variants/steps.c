@@ -23,8 +23,8 @@ static struct sl_plan_step step_for(const struct stepper *t, enum sl_step_kind k
     const bool is_bare =
         !sl_has_other_decorations(m, inst->id, SpvDecorationRelaxedPrecision, SL_NAME);
     const bool is_local = inst->flags & SL_LOCAL;
-    const bool has_bits = sl_is_scalar(type) && sl_width(type) <= 64 &&
-                          (!is_local || (inst->flags & SL_PLAIN));
+    const bool has_bits =
+        sl_is_scalar(type) && sl_width(type) <= 64 && (!is_local || (inst->flags & SL_PLAIN));
     return (struct sl_plan_step){.kind = (uint8_t)kind,
                                  .may_forward = is_local && is_bare && (inst->flags & SL_PLAIN),
                                  .type_op = has_bits ? type->op : 0,
@@ -35,8 +35,9 @@ static struct sl_plan_step step_for(const struct stepper *t, enum sl_step_kind k
 static void add_step(const struct stepper *t, struct sl_plan_step step, bool may_give_way)
 {
     if (step.kind != SL_STEP_CALL)
-        t->p->fates[step.node] = (uint8_t)((step.type_op ? SL_MAY_BE_KNOWN : 0) |
-                                           (may_give_way && step.may_forward ? SL_MAY_GIVE_WAY : 0));
+        t->p->fates[step.node] =
+            (uint8_t)((step.type_op ? SL_MAY_BE_KNOWN : 0) |
+                      (may_give_way && step.may_forward ? SL_MAY_GIVE_WAY : 0));
     step.may_forward &= may_give_way;
     sl_push(t->p->result, t->p->plan->steps, step);
 }
@@ -80,8 +81,8 @@ static bool add_operation(const struct stepper *t, const struct sl_inst *inst)
     bool depends = is_wrapped;
     if (op == SpvOpCompositeExtract) {
         step.kind = SL_STEP_COPY;
-        step.operands[0] =
-            operand_node(t, step.node, find_part(m, inst->args + is_wrapped, inst->count - is_wrapped));
+        step.operands[0] = operand_node(
+            t, step.node, find_part(m, inst->args + is_wrapped, inst->count - is_wrapped));
         depends = step.operands[0] && (is_wrapped || may_be_known(t, step.operands[0]));
     } else if (inst->op == SpvOpSelect) {
         step.kind = SL_STEP_SELECT;
@@ -158,10 +159,11 @@ static void add_block(struct stepper *t, uint32_t b)
     for (uint32_t at = block->first; at < block->last; at++) {
         const struct sl_inst *inst = &t->s->m->code.items[at];
         if (inst->op == SpvOpFunctionCall)
-            add_step(t,
-                     (struct sl_plan_step){.kind = SL_STEP_CALL,
-                                           .operands = {t->s->first_function + sl_callee(cfg, inst)}},
-                     false);
+            add_step(
+                t,
+                (struct sl_plan_step){.kind = SL_STEP_CALL,
+                                      .operands = {t->s->first_function + sl_callee(cfg, inst)}},
+                false);
         else if (inst->op == SpvOpPhi && !sl_is_loop(block))
             add_phi(t, inst);
         else if (inst->id && (inst->flags & SL_STABLE))

@@ -30,7 +30,8 @@ static uint32_t *put_constant(uint32_t *out, const struct sl_variant *v, uint32_
     } else if (step && step->type_op) {
         const uint32_t width = step->type_args[0];
         const bool is_signed = step->type_op == SpvOpTypeInt && step->type_args[1];
-        const uint64_t bits = is_signed ? (uint64_t)sl_sign_extend(v->values[n], width) : v->values[n];
+        const uint64_t bits =
+            is_signed ? (uint64_t)sl_sign_extend(v->values[n], width) : v->values[n];
         op = SpvOpConstant;
         *end++ = (uint32_t)bits;
         if (width > 32)
@@ -119,7 +120,8 @@ static void mark_notes(const struct sl_variant *v)
     }
 }
 
-static uint32_t *put_stage(uint32_t *out, const struct sl_variant *v, const struct sl_plan_stage *stage)
+static uint32_t *put_stage(uint32_t *out, const struct sl_variant *v,
+                           const struct sl_plan_stage *stage)
 {
     out = put_nodes(out, v, stage->first, stage->first_code);
     for (uint32_t i = 0; i < v->homeless.count; i++) {

@@ -23,8 +23,9 @@ bool sl_plan_narrowing(struct sl_layout *layout)
         struct sl_varying *varying = &layout->varyings.items[i];
         for (uint32_t part = varying->first_part; part < varying->end_part; part++)
             sl_place_alone(layout, part);
-        varying->rewrites = !varying->keeps_type && (sl_loses_leaves(layout, varying) ||
-  (varying->differs_in_length && sl_is_portable(layout->boundary)));
+        varying->rewrites = !varying->keeps_type &&
+                            (sl_loses_leaves(layout, varying) ||
+                             (varying->differs_in_length && sl_is_portable(layout->boundary)));
         gains |= varying->rewrites;
     }
     sl_rewrite_interleaved_together(layout);

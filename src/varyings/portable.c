@@ -2,8 +2,9 @@
  *
  * Direct3D matches two signatures by position, and translators list varyings by location and then
  * built-ins. So a consumer declares every output below its highest input, and all of them if it has
- * a built-in input. Its other producers must then declare those too. Nothing reads or writes what is
- * added. An output also gets its input's interpolation, which Vulkan ignores and GLSL ES compares.
+ * a built-in input. Its other producers must then declare those too. Nothing reads or writes what
+ * is added. An output also gets its input's interpolation, which Vulkan ignores and GLSL ES
+ * compares.
  *
  * Left alone: per-patch and per-primitive varyings, which have signatures of their own.
  */
@@ -46,8 +47,8 @@ static bool collides(struct declaration d, const struct sl_interface *other)
     const struct sl_slot *start = sl_facing_slot(other, slots);
     for (uint32_t i = 0; i < d.variable->slot_count; i++) {
         const struct sl_slot *facing = sl_facing_slot(other, &slots[i]);
-        if (!facing != !start || (facing && (facing->scalar != slots[i].scalar ||
-                                             facing->variable != start->variable)))
+        if (!facing != !start ||
+            (facing && (facing->scalar != slots[i].scalar || facing->variable != start->variable)))
             return true;
     }
     return start && sl_variable_of(other, start)->slot_count != d.variable->slot_count;
@@ -106,7 +107,8 @@ static bool declare_like(struct sl_stage *stage, enum sl_side side, struct decla
     if (is_arrayed && !vertices)
         return false;
     const sl_stage_list *partners = &stage->facing[side].partners;
-    bool fits = !collides(d, stage->sides[side]) && !(side == SL_INPUTS && stage->facing[side].is_open);
+    bool fits =
+        !collides(d, stage->sides[side]) && !(side == SL_INPUTS && stage->facing[side].is_open);
     for (uint32_t i = 0; side == SL_INPUTS && i < partners->count; i++)
         fits &= !collides(d, partners->items[i]->sides[SL_OUTPUTS]);
     uint32_t type = fits ? sl_import_varying_type(m, from, d.variable->type) : 0;
@@ -171,7 +173,8 @@ static bool producers_agree(const struct sl_boundary *boundary)
         const struct sl_interface *outputs = producers->items[p]->sides[SL_OUTPUTS];
         for (uint32_t i = 0; i < outputs->slots.count; i++) {
             const struct sl_slot *slot = &outputs->slots.items[i];
-            const struct declaration d = {producers->items[p], outputs, sl_variable_of(outputs, slot)};
+            const struct declaration d = {producers->items[p], outputs,
+                                          sl_variable_of(outputs, slot)};
             const struct sl_interface **owner = &owners[slot->index / 4];
             if (!is_ordered(d.variable))
                 continue;
@@ -195,7 +198,8 @@ static bool match_interpolation(struct sl_stage *producer, const struct sl_stage
         const struct sl_variable *output = facing ? sl_variable_of(outputs, facing) : NULL;
         if (output && !(output->qualifiers & SL_INTERPOLATION) &&
             sl_def(producer->m, output->type)->op != SpvOpTypeStruct)
-            changed |= add_qualifiers(producer->m, output->id, slot->qualifiers & MATCHED_QUALIFIERS);
+            changed |=
+                add_qualifiers(producer->m, output->id, slot->qualifiers & MATCHED_QUALIFIERS);
     }
     if (changed)
         sl_remap_declarations(producer, SL_OUTPUTS);
@@ -219,7 +223,8 @@ bool sl_pad_varyings(const struct sl_boundary *boundary)
                 again |= match_interpolation(producers->items[p], consumer);
             }
             for (uint32_t p = 0; p < producers->count && !again; p++)
-                again = pad(consumer, SL_INPUTS, producers->items[p], reach_of(consumer, may_take_all));
+                again =
+                    pad(consumer, SL_INPUTS, producers->items[p], reach_of(consumer, may_take_all));
         }
     }
     return changed;

@@ -111,9 +111,9 @@ static bool rename_side(struct sl_stage *stage, enum sl_side side, const char **
         const struct sl_slot *slot = sl_slots_of(interface, variable);
         if (**name_in(names, slot))
             continue;
-        const char *name = sl_format(scratch, "%s_%s_%u%c", prefix,
-                                     slot->qualifiers & SL_PATCH ? "patch" : "out",
-                                     slot->index / 4U, "\0yzw"[slot->index % 4]);
+        const char *name =
+            sl_format(scratch, "%s_%s_%u%c", prefix, slot->qualifiers & SL_PATCH ? "patch" : "out",
+                      slot->index / 4U, "\0yzw"[slot->index % 4]);
         give_name(stage, variable->id, name);
         name_structs(stage, sl_def(m, variable->type), name, is_named);
         changed = true;

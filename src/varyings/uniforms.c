@@ -5,6 +5,7 @@
 
 #include "edit/import.h"
 #include "ir/notes.h"
+#include "ir/pointers.h"
 #include "ir/types.h"
 
 /* A place in a block, on the way down to a scalar. */

@@ -17,7 +17,8 @@ spvlink_status slvk_read_layout(spvlink_vk_result *result, VkShaderStageFlagBits
     size_t room = given->push_constant_range_count;
 
     if ((given->set_layout_count && !given->set_layouts) || (room && !given->push_constant_ranges))
-        return slvk_fail(result, SPVLINK_ERROR_ARGUMENT, "the layout has a count without its array");
+        return slvk_fail(result, SPVLINK_ERROR_ARGUMENT,
+                         "the layout has a count without its array");
     for (uint32_t set = 0; set < given->set_layout_count; set++)
         room += given->set_layouts[set].bindingCount;
     if (!room)

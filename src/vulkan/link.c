@@ -10,14 +10,15 @@
 
 static spvlink_status prepare(spvlink_vk_result *result)
 {
-    result->options = (spvlink_options){
-        .struct_size = sizeof result->options,
-        .flags = (result->options.flags & ~VARIANT_FLAGS) | SPVLINK_PREPARE,
-        .allocator = &result->allocator};
+    result->options =
+        (spvlink_options){.struct_size = sizeof result->options,
+                          .flags = (result->options.flags & ~VARIANT_FLAGS) | SPVLINK_PREPARE,
+                          .allocator = &result->allocator};
     for (size_t i = 0; i < result->details.stage_count; i++) {
         spvlink_stage *stage = &result->stages[i];
 
-        stage->words = slvk_allocate(result, stage->words, stage->word_count * sizeof *stage->words);
+        stage->words =
+            slvk_allocate(result, stage->words, stage->word_count * sizeof *stage->words);
         if (stage->entry)
             stage->entry = slvk_allocate(result, stage->entry, strlen(stage->entry) + 1);
     }

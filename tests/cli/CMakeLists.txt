@@ -17,9 +17,12 @@ foreach(source ${sources})
 endforeach()
 add_custom_target(spvlink_cli_shaders ALL DEPENDS ${modules})
 
-foreach(suite link ids bad_input nothing_lost report check diagnose build sharing manifest usage)
+foreach(suite link ids bad_input nothing_lost report check diagnose build sharing manifest usage
+              opt lone rebuild diff header arguments portable)
   spvlink_add_project_test(cli_${suite} test_${suite}.py)
 endforeach()
 spvlink_add_project_test(cli_build_verify test_build_verify.py slow)
+spvlink_add_project_test(cli_measure test_measure.py slow)
+spvlink_add_project_test(cli_legalize test_legalize.py slow)
 spvlink_add_project_test(cli_page test_page.py clients)
 spvlink_add_project_test(cli_device_features test_device_features.py)

@@ -11,6 +11,7 @@ from pathlib import Path
 from project import BUILD, SPIRV_DIS, SPVLINK, ScratchTest, attempt, run
 
 VERT, COLOR, FOGGY = "mesh.vert.spv", "color.frag.spv", "foggy.frag.spv"
+HISTORY = ".spvlink-build"
 OP_SOURCE, OP_NAME, OP_DECORATE, OP_RETURN = 3, 5, 71, 253
 
 
@@ -49,8 +50,9 @@ def rename(path, old, new):
 
 
 def files(folder):
+    """All but a build's record of itself."""
     return {str(path.relative_to(folder)): path.read_bytes()
-            for path in sorted(Path(folder).rglob("*")) if path.is_file()}
+            for path in sorted(Path(folder).rglob("*")) if path.is_file() and path.name != HISTORY}
 
 
 def code(path):

@@ -25,7 +25,7 @@ class Keep(CommandTest):
         self.assertEqual(load("out/pipelines.json")["pipelines"],
                          [*BOTH, pipeline("shadow", VERT, no_fragment=True)])
         self.assertMentions(result.stdout, "built 3 of 3", "3 -> 3 modules")
-        self.assertEqual(result.stderr, "")
+        self.assertMentions(result.stderr, 'note: pipeline "shadow"', "cancels no_fragment")
 
     def test_a_constant_crosses_only_if_all_producers_agree(self):
         constant = pipeline("constant", "packable.vert.spv", FOGGY)
@@ -80,8 +80,10 @@ class EitherWay(CommandTest):
         built = self.built()
         self.assertEqual(built["copy"], built["color"])
         self.assertEqual(len(files("out")), 5)
-        self.assertEqual([Path(path).read_bytes() for path in built["foggy"]],
-                         list(files("alone").values()))
+        for path, name in zip(built["foggy"], (FOGGY, VERT)):
+            self.spvlink("opt", "--canonicalize-ids", "--compact-ids", "alone/" + name,
+                         "-o", "same")
+            self.assertEqual(Path(path).read_bytes(), Path("same").read_bytes())
 
     def test_a_bad_pipeline_stops_no_other(self):
         manifest = self.manifest(pipeline("mismatch", VERT, "mismatch.frag.spv"), *BOTH,
@@ -226,9 +228,10 @@ class Folder(CommandTest):
             self.assertEqual(sorted(self.built("in/out")),
                              ["FXAA", "a", "c_x", "d", "deep/b", "mesh"])
         self.assertIn("paired a: a.frag.spv + a.vert.spv\n", result.stdout)
-        self.assertEqual(sorted(line.split(": ")[2] for line in result.stderr.splitlines()
-                                if "not paired" in line),
-                         ["in/a.comp.spv", "in/deep/a.frag.spv", "in/lonely.vert.spv"])
+        self.assertIn("alone lonely.vert.spv: no fragment stage has its stem\n", result.stdout)
+        self.assertEqual(sorted(item["file"] for item in load("in/out/pipelines.json")["modules"]),
+                         ["a.comp.spv", "deep/a.frag.spv", "lonely.vert.spv"])
+        self.assertEqual(self.outputs("in/out/lonely.vert.spv"), self.outputs(VERT))
         self.assertEqual(self.outputs("in/out/deep/vs_b.spv"), {0: "vec2"})
 
     def test_a_damaged_file_stops_no_other(self):
@@ -238,9 +241,18 @@ class Folder(CommandTest):
         self.assertIn("empty", self.spvlink("build", "in", "-o", "out", status=1).stderr)
         self.assertEqual(list(self.built()), ["a"])
 
-    def test_nothing_to_pair(self):
+    def test_nothing_to_build(self):
+        self.fill(VERT, "notes.txt")
+        self.refused(["build", "in", "-o", "out"], "in: it holds no .spv files")
+
+    def test_stages_that_do_not_fit_are_written_alone(self):
         self.fill(VERT, "a.vert.spv")
-        self.refused(["build", "in", "-o", "out"], "in/a.vert.spv", "manifest")
+        self.fill("mismatch.frag.spv", "a.frag.spv")
+        self.assertIn("each is optimized alone", self.spvlink("build", "in", "-o", "out").stderr)
+        self.assertEqual(list(files("out")), ["a.frag.spv", "a.vert.spv", "pipelines.json"])
+        self.assertEqual(self.outputs("out/a.vert.spv"), self.outputs(VERT))
+        self.spvlink("build", "--strict", "in", "-o", "strict", status=1)
+        self.spvlink("check", "in", status=1)
 
     def test_a_manifest_in_the_folder_wins(self):
         self.manifest(*BOTH, path="pipelines.json")

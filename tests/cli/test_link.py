@@ -87,7 +87,9 @@ class Link(CommandTest):
     def test_optimize_packs_unless_told_not_to(self):
         for options, locations in ((["-O"], 1), (["-O", "--no-pack"], 2), ([], 2)):
             boundary, = self.report(VERT, FOGGY, *options)["boundaries"]
-            self.assertEqual(boundary["after"], {"locations": locations, "components": 3})
+            after = boundary["after"]
+            self.assertEqual((after["locations"], after["components"]), (locations, 3))
+            self.assertEqual(after["highest_location"] == 0, locations == 1)
 
     def test_optimize_for_size_never_grows(self):
         report = self.report(VERT, "targets.frag.spv", "-Os")

@@ -43,12 +43,19 @@ class Usage(CommandTest):
         commands = re.findall(r"^  spvlink (\w+) .*\n      ", overview, re.M)
         self.assertGreaterEqual(len(commands), 6)
         known = options_in(overview).union(
-            *(options_in(self.spvlink(command, "--help").stdout) for command in commands))
+            *(options_in(self.spvlink(command, "--help").stdout)
+              for command in commands if command != "opt"))
         page = attempt("man", "--warnings", "-l", BUILD / "cli/spvlink.1", MANWIDTH=500)
         self.assertEqual(page.stderr, "")
         self.assertEqual(options_in((BUILD / "cli/spvlink.1").read_text().replace("\\-", "-")
                                     .replace("\\fB", " ")), known)
         self.assertEqual(options_in((SOURCE / "docs/command-line.md").read_text()), known)
+
+    def test_every_flag_of_opt_is_documented(self):
+        flags = re.findall(r"^  (-[-\w]+) ", self.spvlink("opt", "--help").stdout, re.M)
+        self.assertGreater(len(flags), 80)
+        page = (SOURCE / "docs/from-spirv-opt.md").read_text()
+        self.assertEqual(set(flags) - set(re.findall(r"`(-[-\w]+)", page)), set())
 
     def test_the_layers_manifest_lists_what_run_passes(self):
         layer = json.loads((BUILD / "layer/VkLayer_SPVLINK_optimize.json").read_text())["layer"]
@@ -68,7 +75,7 @@ class Usage(CommandTest):
     def test_completion(self):
         self.assertEqual(self.complete("an"), ["analyze"])
         self.assertEqual(self.complete("--prune"), ["--prune-attributes", "--prune-bindings"])
-        self.assertEqual(self.complete("build", "--sh"), ["--sharing"])
+        self.assertEqual(self.complete("build", "--shari"), ["--sharing"])
         self.assertEqual(self.complete("--topology", "t"), ["triangles"])
         self.assertEqual(self.complete("build", "--sharing", ""), ["keep", "split"])
         self.assertEqual(self.complete("--keep", "te"), ["tesc", "tese"])

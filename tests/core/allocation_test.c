@@ -55,6 +55,29 @@ static spvlink_status call_why(const struct pipeline *pipeline, const spvlink_op
                        result);
 }
 
+static spvlink_status call_specialize(const struct pipeline *pipeline,
+                                      const spvlink_options *options, spvlink_result **result)
+{
+    spvlink_options once = *options;
+    const spvlink_options variant = {.flags = SPVLINK_FIX_SPEC_DEFAULTS,
+                                     .allocator = options->allocator};
+    spvlink_result *prepared = NULL;
+    once.flags |= SPVLINK_PREPARE;
+    spvlink_status status = call_link(pipeline, &once, &prepared);
+    if (status == SPVLINK_OK)
+        status = spvlink_specialize(prepared, &variant, result);
+    spvlink_result_destroy(prepared);
+    return status;
+}
+
+static spvlink_status call_optimize(const struct pipeline *pipeline, const spvlink_options *options,
+                                    spvlink_result **result)
+{
+    return spvlink_optimize(&(spvlink_stage){.words = pipeline->stages->words,
+                                             .word_count = pipeline->stages->word_count},
+                            options, result);
+}
+
 static void assert_same_modules(const spvlink_result *a, const spvlink_result *b)
 {
     size_t word_count = 0;
@@ -124,9 +147,22 @@ START_TEST(why_runs_out_of_memory)
 }
 END_TEST
 
+START_TEST(specialize_runs_out_of_memory)
+{
+    fail_on_corpus(call_specialize);
+}
+END_TEST
+
+START_TEST(optimize_runs_out_of_memory)
+{
+    fail_on_corpus(call_optimize);
+}
+END_TEST
+
 int main(void)
 {
-    const TTest *tests[] = {link_runs_out_of_memory, link_set_runs_out_of_memory,
-                            eliminate_runs_out_of_memory, why_runs_out_of_memory};
+    const TTest *tests[] = {link_runs_out_of_memory,       link_set_runs_out_of_memory,
+                            eliminate_runs_out_of_memory,  why_runs_out_of_memory,
+                            specialize_runs_out_of_memory, optimize_runs_out_of_memory};
     return run_tests("allocation", tests, COUNT_OF(tests));
 }

@@ -18,7 +18,9 @@ START_TEST(draws_the_same)
     spvlink_stage outputs[MAX_STAGES];
     for (size_t i = 0; i < example->stage_count; i++)
         inputs[i] = build_stage(&example->stages[i], example->compile_flags);
-    const spvlink_result *result = link_stages(inputs, example->stage_count, example->options);
+    const spvlink_result *result =
+        example->is_variant ? specialize_example(example, inputs)
+                            : link_stages(inputs, example->stage_count, example->options);
     for (size_t i = 0; i < example->stage_count; i++)
         outputs[i] = result_module(result, i);
 

@@ -1,6 +1,7 @@
 /* Runs a file of examples as a suite. Besides an example's own expectations,
  * its result must be valid, must not change when linked again, and must be the
- * same code whether or not the input has debug information.
+ * same code whether or not the input has debug information. It must also be valid
+ * when it is prepared first, and then specialized.
  */
 #include "support/example.h"
 
@@ -194,9 +195,13 @@ START_TEST(meets_its_expectations)
     outcome.result =
         link_leniently(outcome.inputs, example->stage_count, example->options, outcome.outputs);
     check_relink(&outcome);
+    const spvlink_result *variant = specialize_example(example, outcome.inputs);
+    for (size_t i = 0; example->is_variant && i < example->stage_count; i++)
+        outcome.outputs[i] = result_module(variant, i);
     while (*lines)
         check_expectation(&outcome, take_until(&lines, "\n"));
-    check_debug_neutrality(&outcome);
+    if (!example->is_variant)
+        check_debug_neutrality(&outcome);
 }
 END_TEST
 

@@ -21,4 +21,13 @@ set(drawn --properties drawn "--verify=--fix-spec-defaults --trials 8")
 add_generated_test(drawn_pipelines --count 12 --variants plain --modes default O ${drawn})
 add_generated_test(drawn_sets --kind set --count 3 --variants optimized --modes O --sharing keep
                    ${drawn})
-set_tests_properties(generated.drawn_pipelines generated.drawn_sets PROPERTIES LABELS slow)
+
+add_executable(variant variant.c)
+target_link_libraries(variant PRIVATE spvlink::spvlink spvlink_platform)
+set(all_but_stable --variants plain --properties valid matched sound deterministic drawn
+                   "--verify=--fix-spec-defaults --trials 4")
+add_generated_test(options --count 8 --modes shared fast both portable variant ${all_but_stable})
+add_generated_test(shared_options --kind set --count 2 --modes shared fast both --sharing keep
+                   ${all_but_stable})
+set_tests_properties(generated.drawn_pipelines generated.drawn_sets generated.options
+                     generated.shared_options PROPERTIES LABELS slow)

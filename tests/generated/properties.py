@@ -15,7 +15,8 @@ MODES: dict[str, list[str]] = {"default": [], "O": ["-O"], "Os": ["-Os"],
                                "shared": ["-O", "--shared-bindings"],
                                "fast": ["-O", "--fast-math"],
                                "both": ["-O", "--shared-bindings", "--fast-math"],
-                               "portable": ["-O", "--portable", "--strip-debug"]}
+                               "portable": ["-O", "--portable", "--strip-debug"],
+                               "variant": ["--fix-spec-defaults"]}
 CANNOT_JUDGE = 3
 Pipelines = list[list[Path]]
 
@@ -58,7 +59,10 @@ class Trial:
     counts: Counter[str] = field(default_factory=Counter)
 
     def command(self, *arguments: object) -> None:
-        result = run(self.spvlink, *arguments, *MODES[self.mode], "--no-validate", "--quiet")
+        program = self.spvlink
+        if self.mode == "variant":  # see variant.c
+            program = self.spvlink.parents[1] / "tests/generated/variant"
+        result = run(program, *arguments, *MODES[self.mode], "--no-validate", "--quiet")
         if result.returncode:
             raise Broken("links", explain(result))
 

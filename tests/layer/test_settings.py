@@ -78,18 +78,16 @@ class Capture(LayerTest):
         for scene in scenes:
             self.draw(scene, LAYER, **{PREFIX + "CAPTURE_DIR": "capture",
                                        PREFIX + "REPORT_DIR": "reports"})
-        self.run_program(SPVLINK, "build", "capture/pipelines.json", "-o", "built")
+        self.run_program(SPVLINK, "build", "capture/pipelines.json", "-o", "built",
+                         "--report", "built.json")
 
-        def size(item):
-            return (self.folder / "built" / (item if isinstance(item, str) else item["file"])
-                    ).stat().st_size
+        def sizes(reports):
+            return {report["name"]: [stage["after"]["instructions"] for stage in report["stages"]]
+                    for report in reports}
 
-        built = json.loads((self.folder / "built/pipelines.json").read_text())["pipelines"]
+        built = json.loads((self.folder / "built.json").read_text())["pipelines"]
         self.assertEqual(len(built), 7)
-        self.assertEqual({item["name"]: sorted(map(size, item["stages"])) for item in built},
-                         {report["name"]: sorted(stage["after"]["bytes"]
-                                                 for stage in report["stages"])
-                          for report in read_reports(self.folder / "reports")})
+        self.assertEqual(sizes(built), sizes(read_reports(self.folder / "reports")))
 
     def test_another_manifest_is_left_alone(self):
         manifest = self.folder / "pipelines.json"

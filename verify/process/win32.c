@@ -214,9 +214,9 @@ enum vf_ending vf_run_child(struct vf_child child)
     enum vf_ending ending = VF_NOT_STARTED;
 
     pass_child(&measure, &child);
-    HANDLE mapping = CreateFileMappingW(INVALID_HANDLE_VALUE, &inherited, PAGE_READWRITE,
-                                        (DWORD)((uint64_t)measure.size >> 32), (DWORD)measure.size,
-                                        NULL);
+    HANDLE mapping =
+        CreateFileMappingW(INVALID_HANDLE_VALUE, &inherited, PAGE_READWRITE,
+                           (DWORD)((uint64_t)measure.size >> 32), (DWORD)measure.size, NULL);
     struct block *block = MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, 0);
     if (block) {
         block->child = child;

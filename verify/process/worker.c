@@ -141,10 +141,10 @@ static void explain_death(struct progress *last, enum vf_ending ending)
 }
 
 /* Returns whether a child that leaves out the last draw could get further. */
-static bool run_child(vf_job *job, const verify_request *request, struct progress *state, size_t size)
+static bool run_child(vf_job *job, const verify_request *request, struct progress *state,
+                      size_t size)
 {
-    enum vf_ending ending =
-        vf_run_child((struct vf_child){start_child, job, request, state, size});
+    enum vf_ending ending = vf_run_child((struct vf_child){start_child, job, request, state, size});
 
     if (state->concluded)
         return false;

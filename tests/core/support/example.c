@@ -60,6 +60,7 @@ static bool parse_switch(struct example *example, const char *name)
                     {"--shared-bindings", .flags = SPVLINK_SHARED_BINDINGS},
                     {"--fast-math", .flags = SPVLINK_FAST_MATH},
                     {"--exact-position", .flags = SPVLINK_EXACT_POSITION},
+                    {"--portable", .flags = SPVLINK_PORTABLE},
                     {"--no-fragment", .flags = SPVLINK_NO_FRAGMENT},
                     {"--prune-attributes", .flags = SPVLINK_PRUNE_ATTRIBUTES},
                     {"--prune-bindings", .flags = SPVLINK_PRUNE_BINDINGS},
@@ -105,6 +106,8 @@ static void parse_option(struct example *example, const char *text)
         example->needed_op = text;
     } else if (strcmp(name, "--invalid-input") == 0) {
         example->input_is_invalid = true;
+    } else if (strcmp(name, "--variant") == 0) {
+        example->is_variant = true;
     } else if (strcmp(name, "--undrawable") == 0) {
         example->is_undrawable = true;
     } else {
@@ -228,4 +231,25 @@ spvlink_stage build_stage(const struct example_stage *stage, unsigned compile_fl
     if (!stage->edits)
         return module;
     return assemble(apply_edits(disassemble(module), stage->edits), compile_flags);
+}
+
+const spvlink_result *specialize_example(const struct example *example, const spvlink_stage *inputs)
+{
+    const uint32_t state =
+        SPVLINK_FIX_SPEC_DEFAULTS | SPVLINK_KNOWN_TARGETS | SPVLINK_ALPHA_TO_COVERAGE;
+    spvlink_options variant = example->options;
+    const spvlink_options once = {.flags = (variant.flags & ~(state | SPVLINK_DESCRIBE)) |
+                                           SPVLINK_PREPARE,
+                                  .keeps = variant.keeps,
+                                  .keep_count = variant.keep_count};
+    spvlink_result *prepared = NULL;
+    spvlink_result *result = NULL;
+    ck_assert_int_eq(spvlink_link(inputs, example->stage_count, &once, &prepared), SPVLINK_OK);
+    variant.flags &= state;
+    variant.keep_count = 0;
+    spvlink_status status = spvlink_specialize(prepared, &variant, &result);
+    spvlink_result_destroy(prepared);
+    destroy_with_test(result);
+    assert_linked(status, result, example->input_is_invalid ? 0 : example->stage_count);
+    return result;
 }

@@ -78,7 +78,8 @@ class SameBytes(CommandTest):
 class Verify(CommandTest):
     def test_same_and_different(self):
         self.assertIn("llvmpipe", self.spvlink("verify", *LINK, "--against", ".").stdout)
-        self.spvlink(VERT, FOGGY, "-O", "--spec", "0=true", "--verify", "--trials", "4", "-o", "out")
+        self.spvlink(VERT, FOGGY, "-O", "--spec", "0=true", "--verify", "--trials", "4",
+                     "-o", "out")
         shutil.copy(VERT, "out")
         shutil.copy(FOGGY, "out/" + COLOR)
         result = attempt(SPVLINK, "verify", *LINK, "--against", "out", "--images", "pictures")

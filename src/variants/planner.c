@@ -1,9 +1,8 @@
 /* Makes the nodes and blocks of a plan, and puts its other parts together. */
 #include "variants/planner.h"
 
-#include "variants/variant.h"
-
 #include "ir/types.h"
+#include "variants/variant.h"
 
 static bool is_line(const struct sl_module *m, const uint32_t *words)
 {
@@ -153,7 +152,8 @@ static void make_nodes(struct sl_planner *p, const sl_words *offsets)
     plan->node_count = p->insts.count;
     for (uint32_t i = 0; i < plan->stage_count; i++) {
         const struct sl_module *m = p->stages[i].m;
-        words = (uint32_t *)memcpy(words, m->input, m->input_count * sizeof *words) + m->input_count;
+        words =
+            (uint32_t *)memcpy(words, m->input, m->input_count * sizeof *words) + m->input_count;
         plan->node_count = sl_plan_contents(p, &p->stages[i], plan->node_count);
     }
     plan->root = plan->node_count++;
