@@ -17,6 +17,9 @@ elseif(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wformat=2 -Wundef
                       "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                       $<$<BOOL:${SPVLINK_WERROR}>:-Werror>)
+  if(MINGW) # whose isnan and signbit narrow their argument on a path that is not taken
+    add_compile_options(-Wno-float-conversion)
+  endif()
   if(SPVLINK_SANITIZE)
     add_compile_options(-fsanitize=${SPVLINK_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)

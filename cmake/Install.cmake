@@ -7,7 +7,7 @@ install(FILES include/spvlink/spvlink.h include/spvlink/describe.h
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spvlink)
 install(EXPORT spvlink-targets NAMESPACE spvlink:: DESTINATION ${package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/spvlink-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY SameMajorVersion)
 install(FILES cmake/spvlink-config.cmake cmake/AddPipeline.cmake
               ${PROJECT_BINARY_DIR}/spvlink-config-version.cmake
         DESTINATION ${package_dir})

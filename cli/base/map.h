@@ -17,8 +17,10 @@ struct map {
     struct map_item *first;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared */
 #define map_for_each(item, map)                                                                    \
     for (struct map_item *item = (map)->first; (item); (item) = (item)->hh.next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The key's item: NULL if there is none, or else a new one that is zero-filled. */
 struct map_item *map_find(const struct map *map, const char *key);

@@ -84,8 +84,8 @@ static json_t *label_variable(const json_t *variable)
 {
     if (json_object_get(variable, "builtin"))
         return json_string(string_at(variable, "builtin"));
-    return json_sprintf("%s at location %zu", variable_label(variable),
-                        number_at(variable, "location"));
+    return json_sprintf("%s at location %u", variable_label(variable),
+                        (unsigned)number_at(variable, "location"));
 }
 
 /* Calls `compare` for each name that either has; an item that one lacks is NULL. Frees both. */
@@ -162,8 +162,8 @@ static void compare_stages(struct text *lines, const char *label, const json_t *
 
 static json_t *label_warning(const json_t *warning)
 {
-    return json_sprintf("%s in %s, location %zu", string_at(warning, "kind"),
-                        string_at(warning, "stage"), number_at(warning, "location"));
+    return json_sprintf("%s in %s, location %u", string_at(warning, "kind"),
+                        string_at(warning, "stage"), (unsigned)number_at(warning, "location"));
 }
 
 static struct text compare_pipelines(const json_t *old, const json_t *new)

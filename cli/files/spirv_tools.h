@@ -23,7 +23,7 @@ enum allowance {
 };
 
 /* What is wrong with a module, for the caller to free; or NULL. */
-char *validate_module(const uint32_t *words, size_t word_count, const char *env,
+char *validate_module(const uint32_t *given, size_t word_count, const char *env_name,
                       unsigned allowances);
 
 /* Whether such a problem may only mean that the module is newer than the validator. */

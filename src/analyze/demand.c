@@ -179,7 +179,7 @@ void sl_update_demand(struct sl_stage *stage)
         struct sl_variable *variable = &outputs->variables.items[v];
         const sl_mask demand = variable->gone ? nothing : variable_demand(stage, v);
         if (!sl_same(demand, variable->live))
-            stage->analyses &= ~(unsigned)SL_NEEDS;
+            stage->analyses &= ~(unsigned)(SL_NEEDS | SL_LANES);
         variable->live = demand;
     }
 }

@@ -101,6 +101,20 @@ static void patch_operands(const struct sl_stage *stage, const bool *stays, stru
     }
 }
 
+/* The instances of a call that goes were dead, and asked nothing of the others. They can only have
+ * kept a branch from being constant, a function from being expanded, or a variable from being
+ * followed. */
+static bool calls_may_hide_more(const struct sl_liveness *live)
+{
+    const struct sl_flow *flow = live->flow;
+    bool found = live->values->has_dead_edge;
+    for (uint32_t i = 0; i < flow->instances.count; i++)
+        found |= flow->instances.items[i].in_opaque;
+    for (uint32_t r = 0; r < flow->roots.count; r++)
+        found |= flow->roots.items[r].escapes;
+    return found;
+}
+
 bool sl_sweep(struct sl_view *view)
 {
     struct sl_module *m = view->m;
@@ -129,11 +143,13 @@ bool sl_sweep(struct sl_view *view)
             patch_operands(view->stage, stays, inst);
     }
     sl_mask_dead_lanes(m, live);
+    bool loses_call = false;
     for (uint32_t at = 0; at < count; at++) {
         if (stays[at])
             continue;
-        is_final &= m->code.items[at].op != SpvOpFunctionCall;
+        loses_call |= m->code.items[at].op == SpvOpFunctionCall;
         sl_kill(m, &m->code.items[at]);
     }
+    is_final &= !loses_call || !calls_may_hide_more(live);
     return sl_progress(view, sl_commit(m), is_final ? SL_NEEDS : 0);
 }

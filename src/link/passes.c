@@ -22,6 +22,7 @@ const struct sl_pass sl_passes[] = {
     {"fold-phis",          SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_phi},
     {"access-chains",      SL_RULE,       SL_ONLY_O,                .on_inst = sl_fold_chain},
     {"repair-interpolate", SL_RULE,       SL_ONLY_O,                .on_inst = sl_repair_interpolation},
+    {"unused-values",      SL_CLEAN,      SL_ONLY_O | SL_MENDS,     .on_stage = sl_remove_unused_values},
     {"zero-stand-ins",     SL_CLEAN,      SL_ALWAYS,                .on_stage = sl_zero_stand_ins},
     {"cse",                SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_share_expressions},
     {"dead-stores",        SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_remove_overwritten_stores},

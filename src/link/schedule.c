@@ -82,6 +82,7 @@ static bool work_on_stage(const struct sl_link *link, struct sl_stage *stage)
         run_passes(link, &view, link->passes.mending);
     if (!progress->is_prepared)
         run_passes(link, &view, passes_of(link, SL_PREPARE, stage->flags));
+    stage->analyses &= ~(unsigned)SL_LANES;
     progress->is_reshaped = false;
     progress->is_prepared = true;
     if (!(stage->analyses & SL_NEEDS))
@@ -109,7 +110,7 @@ static uint32_t any_flags(const struct sl_boundary *boundary)
     return flags;
 }
 
-/* Such a pass preserves no analysis of a stage that it edits. */
+/* Of a stage that it edits, such a pass preserves no analysis but one that it has made. */
 static bool run_on_boundary(const struct sl_link *link, const struct sl_boundary *boundary,
                             const struct sl_pass *pass)
 {
@@ -128,7 +129,7 @@ static bool run_on_boundary(const struct sl_link *link, const struct sl_boundary
             struct sl_standing *progress = &link->progress[stage->index];
             if (stage->m->revision == progress->revision)
                 continue;
-            stage->analyses = 0;
+            stage->analyses &= SL_LANES;
             progress->is_reshaped |= pass->phase == SL_RESHAPE;
             sl_after_pass(link, stage, pass->name);
         }

@@ -36,5 +36,5 @@ bool sl_fold(struct sl_view *view)
             if (!apply_first(m, inst, view->rules))
                 break;
     }
-    return sl_commit(m);
+    return sl_progress(view, sl_commit(m), SL_LANES);
 }

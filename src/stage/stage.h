@@ -56,7 +56,8 @@ struct sl_legalizing {
 /* The analyses whose findings stay in a stage's variables from one pass to the next. */
 enum sl_analysis {
     SL_NEEDS = 1, /* `live` of inputs and `read_back` of outputs; and no code is dead */
-    SL_USES = 2   /* `use` */
+    SL_USES = 2,  /* `use` */
+    SL_LANES = 4  /* SL_NEEDS, but for the code that narrowing the inputs has left unused */
 };
 
 struct sl_stage {
@@ -74,6 +75,8 @@ struct sl_stage {
     sl_words frozen;   /* variables whose declarations stay as they are */
     sl_words matched;  /* variables and types whose names a translator needs */
     unsigned analyses; /* that hold now; the analyses set them, and the runner clears them */
+    /* With SL_LANES: the first stand-ins, whose values need each of their other lanes. */
+    uint32_t harmless_stand_ins;
 };
 
 /* Producers and consumers that are joined, directly or through each other. */

@@ -49,7 +49,7 @@ static inline bool sl_branch_runs(const struct sl_variant *v, uint32_t from, uin
 
 /* mark.c */
 struct sl_variant sl_start_variant(struct sl_context *context, const struct sl_plan *plan);
-void sl_mark_from(struct sl_variant *v, uint32_t node, uint32_t lanes);
+void sl_mark_from(struct sl_variant *v, uint32_t start, uint32_t start_lanes);
 /* Marks all that is needed, and settles which labels and branches are written. */
 void sl_mark_variant(struct sl_variant *v, const spvlink_options *options);
 

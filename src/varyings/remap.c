@@ -249,7 +249,35 @@ static void rewrite_use(const struct sl_remap *remap, const struct sl_use *use,
         sl_kill(m, inst);
 }
 
-static void record_moves(const struct sl_remap *remap)
+enum { EVEN = 1, UNEVEN = 2 };
+
+static void rewrite_uses(const struct sl_remap *remap, const sl_use_list *uses, unsigned kinds)
+{
+    const bool is_shared = remap->layout->boundary->stages[SL_INPUTS].count > 1;
+    for (uint32_t i = 0; i < uses->count; i++) {
+        const struct sl_use *use = &uses->items[i];
+        if (use->side == remap->side && sl_rewritten_varying(remap, use->variable) &&
+            (kinds & (is_shared || use->variable->is_read_unevenly ? UNEVEN : EVEN)))
+            rewrite_use(remap, use, sl_rewritten_varying(remap, use->variable));
+    }
+}
+
+/* Each kind gets stand-ins of its own, by which unused-values tells them apart. */
+static void rewrite_even_reads_first(const struct sl_remap *remap, const sl_use_list *uses)
+{
+    struct sl_module *m = remap->m;
+    rewrite_uses(remap, uses, EVEN);
+    sl_words all = m->stand_ins;
+    remap->stage->harmless_stand_ins = all.count;
+    m->stand_ins = (sl_words){0};
+    rewrite_uses(remap, uses, UNEVEN);
+    for (uint32_t i = 0; i < m->stand_ins.count; i++)
+        sl_push(&m->context->lasting, all, m->stand_ins.items[i]);
+    m->stand_ins = all;
+}
+
+/* Returns each slot's new index, or SL_NONE. */
+static const uint32_t *record_moves(const struct sl_remap *remap)
 {
     const struct sl_interface *interface = remap->stage->sides[remap->side];
     uint32_t *indices = sl_array(remap->layout->arena, uint32_t, interface->slots.count);
@@ -266,6 +294,31 @@ static void record_moves(const struct sl_remap *remap)
             indices[i] = sl_new_index(remap->layout, varying, interface, slot);
     }
     sl_record_moves(remap->stage, remap->side, indices);
+    return indices;
+}
+
+/* Without -O nothing but narrowing changes the code, so the same lanes are live at their new
+ * places. A Sample input is left to the analysis, which keeps one read of it. */
+static void carry_liveness(struct sl_stage *stage, const struct sl_interface *old,
+                           const uint32_t *indices)
+{
+    const struct sl_interface *now = stage->sides[SL_INPUTS];
+    for (uint32_t v = 0; v < old->variables.count; v++)
+        if (old->variables.items[v].qualifiers & SL_SAMPLE)
+            return;
+    for (uint32_t i = 0; i < old->slots.count; i++) {
+        const struct sl_slot *slot = &old->slots.items[i];
+        const struct sl_variable *input = sl_variable_of(old, slot);
+        if (!input->gone || !sl_has(input->live, slot->leaf))
+            continue;
+        const struct sl_slot *moved =
+            indices[i] == SL_NONE ? NULL : sl_find_slot(now, indices[i], slot->qualifiers);
+        if (!moved)
+            return;
+        struct sl_variable *piece = sl_variable_of(now, moved);
+        piece->live = sl_or(piece->live, sl_leaf(moved->leaf));
+    }
+    stage->analyses = SL_LANES;
 }
 
 static void drop_original(struct sl_module *m, struct sl_variable *variable)
@@ -281,13 +334,14 @@ static void remap_side(struct sl_remap *remap)
     const struct sl_interface *interface = remap->stage->sides[remap->side];
     const sl_use_list uses = sl_scan_uses(remap->stage);
     sl_declare_pieces(remap);
-    record_moves(remap);
+    const uint32_t *indices = record_moves(remap);
+    const bool keeps_lanes = remap->side == SL_INPUTS && (remap->stage->analyses & SL_NEEDS) &&
+                             !(remap->stage->flags & SPVLINK_OPTIMIZE);
 
-    for (uint32_t i = 0; i < uses.count; i++) {
-        const struct sl_use *use = &uses.items[i];
-        if (use->side == remap->side && sl_rewritten_varying(remap, use->variable))
-            rewrite_use(remap, use, sl_rewritten_varying(remap, use->variable));
-    }
+    if (keeps_lanes)
+        rewrite_even_reads_first(remap, &uses);
+    else
+        rewrite_uses(remap, &uses, EVEN | UNEVEN);
     for (uint32_t i = 0; i < uses.count; i++) {
         const struct sl_use *use = &uses.items[i];
         if (use->side == remap->side && sl_rewritten_varying(remap, use->variable) &&
@@ -302,7 +356,9 @@ static void remap_side(struct sl_remap *remap)
             drop_original(m, variable);
     }
     (void)sl_commit(m);
-    sl_remap_side(remap->stage, remap->side);
+    sl_remap_declarations(remap->stage, remap->side);
+    if (keeps_lanes)
+        carry_liveness(remap->stage, interface, indices);
 }
 
 static bool is_affected(const struct sl_remap *remap)

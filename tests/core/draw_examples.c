@@ -12,7 +12,8 @@ static FILE *verdicts; /* a byte from each test's process */
 START_TEST(draws_the_same)
 {
     const struct example *example = example_at(_i);
-    if (example->input_is_invalid || example->is_undrawable || is_refusal(example))
+    if (example->input_is_invalid || example->is_undrawable || is_refusal(example) ||
+        (example->needed_op && !assembler_knows(example->needed_op)))
         return;
     spvlink_stage inputs[MAX_STAGES];
     spvlink_stage outputs[MAX_STAGES];

@@ -314,7 +314,8 @@ class Shader(Statements):
             for varying in self.declared:
                 if isinstance(varying.shape, Vector) and not varying.interpolation + varying.rate:
                     if self.chance(0.1):
-                        form = self.random.choice(["interpolateAtOffset({}, vec2(0.25))",
+                        # At any other offset, Mesa 22's lavapipe changes even a constant.
+                        form = self.random.choice(["interpolateAtOffset({}, vec2(0.0))",
                                                    "interpolateAtCentroid({})", "dFdxFine({})"])
                         self.declare(varying.shape, form.format(f"in_{varying.name}"))
             self.begin(start)

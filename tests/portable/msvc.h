@@ -16,6 +16,7 @@
 
 #undef __GNUC__
 #undef __MINGW32__
+#undef __forceinline
 #pragma GCC poison __attribute__ __builtin_clz __builtin_ctz __builtin_ctzll __builtin_popcount
 #pragma GCC poison __int128 __typeof__ _Atomic max_align_t
 
