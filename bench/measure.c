@@ -1,6 +1,6 @@
 /* Measures the library on one pipeline, from memory to memory.
  *
- *   spvlink_measure floor|default|optimize REPEATS OUTDIR STAGE.spv...
+ *   spvlink_measure floor|default|optimize|alone REPEATS OUTDIR STAGE.spv...
  *       prints the fastest repeat in microseconds of CPU time, the peak bytes and the
  *       allocations, and writes OUTDIR/<index>.spv
  *   spvlink_measure sizes STAGE.spv...
@@ -10,6 +10,7 @@
 
 #include <spvlink/describe.h>
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,8 @@ union block_header {
     size_t size;
     max_align_t alignment;
 };
+
+static bool is_alone; /* one module, through spvlink_optimize */
 
 static _Noreturn void fail(const char *subject, const char *cause)
 {
@@ -91,7 +94,8 @@ static spvlink_result *link_stages(const spvlink_stage *stages, size_t count,
                                    const spvlink_options *options)
 {
     spvlink_result *result = NULL;
-    if (spvlink_link(stages, count, options, &result) != SPVLINK_OK)
+    if ((is_alone ? spvlink_optimize(stages, options, &result)
+                  : spvlink_link(stages, count, options, &result)) != SPVLINK_OK)
         fail("spvlink", spvlink_result_message(result));
     return result;
 }
@@ -116,12 +120,13 @@ static void print_cost(const spvlink_stage *stages, size_t count, const char *ti
                        const char *folder)
 {
     spvlink_options options = {.struct_size = sizeof options};
+    is_alone = strcmp(tier, "alone") == 0;
     if (strcmp(tier, "floor") == 0)
         options.disabled_passes = "all";
-    else if (strcmp(tier, "optimize") == 0)
+    else if (is_alone || strcmp(tier, "optimize") == 0)
         options.flags = SPVLINK_OPTIMIZE;
     else if (strcmp(tier, "default") != 0)
-        fail(tier, "is not floor, default or optimize");
+        fail(tier, "is not floor, default, optimize or alone");
 
     double fastest = 0;
     for (long i = 0; i < repeats; i++) {

@@ -3,6 +3,7 @@
 
     bench/run.py                    the renderer's pipelines in corpus/
     bench/run.py mame               the shaders in Debian's mame-data
+    bench/run.py filament           materials/, through Debian's libfilament-tools: full of calls
     bench/run.py MANIFEST.json      your own; its link options are not applied
 
 Time is CPU time in process, from memory to memory, of the fastest repeat. The floor is spvlink
@@ -95,16 +96,11 @@ def print_results(totals: dict[str, Figures], pipelines: Sequence[dict[str, Figu
 
 def main() -> None:
     parser = harness.argument_parser(__doc__)
-    parser.add_argument("source", nargs="?", default="corpus", help="corpus, mame or a manifest")
+    parser.add_argument("source", nargs="?", default="corpus")
     parser.add_argument("--json", type=Path, metavar="FILE", help="save the totals for chart.py")
     arguments = parser.parse_args()
     ours, peer = harness.prepare(arguments)
-    if arguments.source == "mame":
-        pipelines = sources.mame(arguments.build / "bench/mame")
-    elif arguments.source == "corpus":
-        pipelines = sources.manifest(arguments.build / "corpus/manifest.json")
-    else:
-        pipelines = sources.manifest(Path(arguments.source))
+    pipelines = sources.find(arguments.source, arguments.build)
 
     measured = []
     causes: Counter[str] = Counter()

@@ -11,7 +11,8 @@ from typing import Callable, Iterator
 
 Op = IntEnum("Op", {
     "MemoryModel": 14, "EntryPoint": 15, "ExecutionMode": 16, "Capability": 17, "TypeVoid": 19,
-    "TypeBool": 20, "TypeInt": 21, "TypeFloat": 22, "TypeVector": 23, "TypePointer": 32,
+    "TypeBool": 20, "TypeInt": 21, "TypeFloat": 22, "TypeVector": 23, "TypeStruct": 30,
+    "AccessChain": 65, "TypePointer": 32,
     "TypeFunction": 33, "Constant": 43, "Function": 54, "FunctionParameter": 55, "FunctionEnd": 56,
     "FunctionCall": 57, "Variable": 59, "Load": 61, "Store": 62, "Decorate": 71,
     "CompositeConstruct": 80, "ConvertFToS": 110, "IAdd": 128, "FAdd": 129, "FMul": 133,
@@ -193,17 +194,21 @@ def nested_loops(s: Shader, total: int, end: int, size: int) -> None:
     loops(s, total, end, size, max(1, size // 1000))
 
 
+def helper(s: Shader, length: int) -> int:
+    with s.outside_main():
+        function = s.value(Op.Function, s.f32, 0, s.helper_type)
+        value = parameter = s.value(Op.FunctionParameter, s.f32)
+        s.emit(Op.Label, s.new_id())
+        for op in (Op.FMul, Op.FAdd) * (length // 2):
+            value = s.value(op, s.f32, value, parameter)
+        s.emit(Op.ReturnValue, value)
+        s.emit(Op.FunctionEnd)
+    return function
+
+
 def functions(s: Shader, total: int, end: int, size: int) -> None:
     while s.instructions < end:
-        with s.outside_main():
-            function = s.value(Op.Function, s.f32, 0, s.helper_type)
-            value = parameter = s.value(Op.FunctionParameter, s.f32)
-            s.emit(Op.Label, s.new_id())
-            for op in (Op.FMul, Op.FAdd) * 3:
-                value = s.value(op, s.f32, value, parameter)
-            s.emit(Op.ReturnValue, value)
-            s.emit(Op.FunctionEnd)
-        s.emit(Op.Store, total, s.value(Op.FunctionCall, s.f32, function, s.load(total)))
+        s.emit(Op.Store, total, s.value(Op.FunctionCall, s.f32, helper(s, 6), s.load(total)))
 
 
 def nesting(s: Shader, total: int, end: int, size: int) -> None:
@@ -231,10 +236,47 @@ def switches(s: Shader, total: int, end: int, size: int) -> None:
         s.emit(Op.Label, merge)
 
 
+def members(s: Shader, total: int, end: int, size: int) -> None:
+    """Structs of one member for each hundred instructions, all written before any is read."""
+    count = max(1, size // 100)
+    indices = [s.constant(s.i32, index) for index in range(count)]
+    pointer = s.type(Op.TypePointer, FUNCTION, s.type(Op.TypeStruct, *[s.f32] * count))
+    while s.instructions < end:
+        append(s.locals, Op.Variable, pointer, variable := s.new_id(), FUNCTION)
+        places = [s.value(Op.AccessChain, s.pointers[s.f32], variable, index) for index in indices]
+        value = s.load(total)
+        for place in places:
+            s.emit(Op.Store, place, value := s.mixed(value, s.x))
+        for place in places:
+            value = s.mixed(value, s.load(place))
+        s.emit(Op.Store, total, value)
+
+
+def calls(s: Shader, total: int, end: int, size: int) -> None:
+    """One small function, called from everywhere."""
+    function = helper(s, 6)
+    while s.instructions < end:
+        s.emit(Op.Store, total, s.value(Op.FunctionCall, s.f32, function, s.load(total)))
+
+
+def locals_in_nest(s: Shader, total: int, end: int, size: int) -> None:
+    """Each of 200 locals is written at the bottom of a tower of 100 ifs, and read after it."""
+    while s.instructions < end:
+        variables = [s.local(s.f32, s.x) for _ in range(200)]
+        merges = [s.begin_if(total) for _ in range(100)]
+        for variable in variables:
+            s.emit(Op.Store, variable, s.mixed(s.load(total), s.x))
+        for merge in reversed(merges):
+            s.jump(merge, merge)
+        for variable in variables:
+            s.emit(Op.Store, total, s.mixed(s.load(total), s.load(variable)))
+
+
 SHAPES: dict[str, Callable[[Shader, int, int, int], None]] = {
     "straight": straight, "locals": many_locals, "branches": branches,
     "locals-in-branches": locals_in_branches, "loops": loops, "functions": functions,
-    "nesting": nesting, "nested-loops": nested_loops, "switches": switches}
+    "nesting": nesting, "nested-loops": nested_loops, "switches": switches, "members": members,
+    "calls": calls, "locals-in-nest": locals_in_nest}
 
 
 def vertex_shader(shape: str, size: int) -> bytes:

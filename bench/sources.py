@@ -85,3 +85,45 @@ def mame(cache: Path) -> Pipelines:
             file.write_bytes(module)
         pipelines[str(effect.relative_to(root))] = files
     return pipelines
+
+
+def filament_tool(*command: object, cwd: Path) -> str:
+    try:
+        return subprocess.run([str(word) for word in command], cwd=cwd, check=True,
+                              capture_output=True, text=True).stdout
+    except FileNotFoundError:
+        sys.exit("This needs Debian's libfilament-tools.")
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"{command[0]} failed: {error.stderr}")
+
+
+def filament(cache: Path) -> Pipelines:
+    """Each fragment variant of each material, unoptimized, after its vertex variant."""
+    depth, fog_and_shadow_filter = 0x10, 0x60  # bits of a variant; a vertex stage ignores the last
+    pipelines: Pipelines = {}
+    for material in sorted(Path(__file__).resolve().with_name("materials").glob("*.mat")):
+        folder = cache / material.stem
+        folder.mkdir(parents=True, exist_ok=True)
+        filament_tool("matc", "-g", "-a", "vulkan", "-p", "desktop", "-o", "package", material,
+                      cwd=folder)
+        listing = filament_tool("matinfo", "package", cwd=folder)
+        files = {}
+        for index, stage, variant in re.findall(r"#(\d+) +\w+ +([vf]s) (0x\w+)", listing):
+            filament_tool("matinfo", f"--dump-binary={index}", "package", cwd=folder)
+            files[stage, int(variant, 16)] = (folder / "out.spv").replace(
+                folder / f"{stage}_{variant}.spv")
+        for (stage, bits), file in files.items():
+            if stage == "fs":
+                vertex = files["vs", bits if bits & depth else bits & ~fog_and_shadow_filter]
+                pipelines[f"{material.stem}/{bits:02x}"] = [vertex, file]
+    return pipelines
+
+
+NAMED = {"corpus": lambda build: manifest(build / "corpus/manifest.json"),
+         "mame": lambda build: mame(build / "bench/mame"),
+         "filament": lambda build: filament(build / "bench/filament")}
+
+
+def find(source: str, build: Path) -> Pipelines:
+    """One of NAMED, or else a manifest."""
+    return NAMED[source](build) if source in NAMED else manifest(Path(source))

@@ -29,3 +29,10 @@ spvlink_add_shaders(engine_hook_shaders material.vert material.frag)
 add_executable(engine_hook engine_hook.c)
 target_link_libraries(engine_hook PRIVATE spvlink::vulkan spvlink_headless)
 add_dependencies(engine_hook engine_hook_shaders)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLSLANG REQUIRED glslang spirv)
+add_executable(glslang_link glslang_link.c)
+target_include_directories(glslang_link PRIVATE ${GLSLANG_INCLUDE_DIRS})
+target_link_libraries(glslang_link PRIVATE spvlink::spvlink -Wl,--start-group ${GLSLANG_LDFLAGS}
+                      glslang-default-resource-limits -Wl,--end-group stdc++ m)

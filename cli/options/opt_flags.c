@@ -79,7 +79,7 @@ static const struct opt_flag {
     CLEAN_UP("--code-sink",                       0, "", "")
     CLEAN_UP("--combine-access-chains",           0, "access-chains", "")
     CLEAN_UP("--convert-local-access-chains",     0, PROMOTING, "")
-    CLEAN_UP("--copy-propagate-arrays",           0, PROMOTING ",split-aggregates", "")
+    CLEAN_UP("--copy-propagate-arrays",           0, PROMOTING ",split-aggregates,array-copies", "")
     CLEAN_UP("--eliminate-dead-branches",         0, "fold-phis", "")
     CLEAN_UP("--eliminate-dead-code-aggressive",  PRUNING, "", "")
     CLEAN_UP("--eliminate-dead-const",            0, "", "")

@@ -104,10 +104,22 @@ static inline uint32_t take_id(struct sl_reader *r, uint32_t *word)
     return *word;
 }
 
+static const char between_functions[] =
+    "an extended instruction between functions is not understood";
+
+/* What stands between functions may name any of them. */
+static void note_undefined(const struct sl_reader *r)
+{
+    if (!r->m->code.count || r->position != SL_OUTSIDE ||
+        (r->words[r->at] & SpvOpCodeMask) != SpvOpExtInst)
+        damaged(r, "uses an id that is not defined");
+    sl_leave_alone(r->m, "%s", between_functions);
+}
+
 static inline void check_defined(const struct sl_reader *r, uint32_t id)
 {
     if (sl_def(r->m, id) < r->function && !r->m->left_alone)
-        damaged(r, "uses an id that is not defined");
+        note_undefined(r);
 }
 
 static void take_operands(struct sl_reader *r, struct sl_inst *inst, bool defined_by_now)
@@ -337,7 +349,9 @@ static void advance_position(struct sl_reader *r, const struct sl_inst *inst)
 static void place_code(struct sl_reader *r, struct sl_inst *inst)
 {
     if (r->position == SL_OUTSIDE && inst->op == SpvOpExtInst)
-        sl_leave_alone(r->m, "an extended instruction between functions is not understood");
+        sl_leave_alone(r->m, "%s", between_functions);
+    if (r->position == SL_BEFORE_BLOCKS && inst->op == SpvOpExtInst)
+        sl_leave_alone(r->m, "an extended instruction among parameters is not understood");
     if (inst->op == SpvOpFunction)
         r->function = inst;
     advance_position(r, inst);

@@ -25,6 +25,7 @@ bool sl_remove_uncalled_functions(struct sl_view *view);
 
 bool sl_repair_pointer_types(struct sl_view *view);
 bool sl_read_copies_at_source(struct sl_view *view);
+bool sl_read_uniform_copies_at_source(struct sl_view *view);
 bool sl_issue_tickets(struct sl_view *view);
 bool sl_redeem_tickets(struct sl_view *view);
 bool sl_flatten_resource_arrays(struct sl_view *view);

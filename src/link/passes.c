@@ -2,6 +2,7 @@
 #include "link/passes.h"
 
 #include "eliminate/eliminate.h"
+#include "legalize/legalize.h"
 #include "simplify/simplify.h"
 #include "varyings/varyings.h"
 
@@ -29,6 +30,7 @@ const struct sl_pass sl_passes[] = {
     {"forward-stores",     SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_forward_stores},
     {"dead-branches",      SL_CLEAN,      SL_ANALYZES | SL_REPEATS, .on_stage = sl_fold_branches},
     {"dead-code",          SL_CLEAN,      SL_ANALYZES | SL_SWEEPS,  .on_stage = sl_sweep},
+    {"array-copies",       SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_read_uniform_copies_at_source},
     {"regroup",            SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_regroup_products},
     {"if-to-select",       SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_flatten_ifs},
     {"merge-blocks",       SL_CLEAN,      SL_ONLY_O,                .on_stage = sl_merge_blocks},

@@ -298,14 +298,19 @@ static const uint32_t *record_moves(const struct sl_remap *remap)
 }
 
 /* Without -O nothing but narrowing changes the code, so the same lanes are live at their new
- * places. A Sample input is left to the analysis, which keeps one read of it. */
+ * places. Left to the analysis: a Sample input, one read of which stays, and an aggregate that may
+ * be rebuilt from more parts than a read needs. */
 static void carry_liveness(struct sl_stage *stage, const struct sl_interface *old,
                            const uint32_t *indices)
 {
     const struct sl_interface *now = stage->sides[SL_INPUTS];
-    for (uint32_t v = 0; v < old->variables.count; v++)
-        if (old->variables.items[v].qualifiers & SL_SAMPLE)
+    for (uint32_t v = 0; v < old->variables.count; v++) {
+        const struct sl_variable *input = &old->variables.items[v];
+        const bool is_vector = sl_def(stage->m, input->type)->op == SpvOpTypeVector;
+        if ((input->qualifiers & SL_SAMPLE) ||
+            (input->gone && input->is_read_unevenly && (input->arrayed || !is_vector)))
             return;
+    }
     for (uint32_t i = 0; i < old->slots.count; i++) {
         const struct sl_slot *slot = &old->slots.items[i];
         const struct sl_variable *input = sl_variable_of(old, slot);

@@ -23,6 +23,7 @@ foreach(suite link ids bad_input nothing_lost report check diagnose build sharin
 endforeach()
 spvlink_add_project_test(cli_build_verify test_build_verify.py slow)
 spvlink_add_project_test(cli_measure test_measure.py slow)
+spvlink_add_project_test(cli_glslang_example test_glslang_example.py)
 spvlink_add_project_test(cli_legalize test_legalize.py slow)
 spvlink_add_project_test(cli_page test_page.py clients)
 spvlink_add_project_test(cli_device_features test_device_features.py)

@@ -1,6 +1,6 @@
 # libFuzzer targets. Without SPVLINK_FUZZ their sources are only compiled, so that they keep building.
 option(SPVLINK_FUZZ "Build the fuzzers; needs clang" OFF)
-set(fuzzers reader link query)
+set(fuzzers reader link query optimize variant)
 
 add_library(fuzz_common OBJECT input.c mutate.c)
 target_link_libraries(fuzz_common PUBLIC SPIRV::Headers)
@@ -20,6 +20,7 @@ target_compile_options(fuzz_core PRIVATE -g -fsanitize=fuzzer-no-link -fno-sanit
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 add_custom_target(spvlink_fuzz ALL
                   COMMAND ${CMAKE_COMMAND} -DCORPUS=${SPVLINK_CORPUS_DIR} -DSEEDS=${seeds}
+                          -DGLSLANG=${SPVLINK_GLSLANG}
                           -P ${CMAKE_CURRENT_SOURCE_DIR}/make_seeds.cmake)
 add_dependencies(spvlink_fuzz spvlink_corpus)
 

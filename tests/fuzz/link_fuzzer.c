@@ -1,7 +1,7 @@
 /* The whole link and its description: as it is, and with -O or -Os. */
 #include "input.h"
 
-enum { FOR_SIZE = 1 << 16, AS_SET = 1 << 17 };
+enum { FOR_SIZE = 1 << 16, AS_SET = 1 << 17, MOVES_WORK = 1 << 18, PORTABLE = 1 << 19 };
 
 static spvlink_status link_input(const struct fuzz_input *input)
 {
@@ -28,6 +28,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_split(&input, data, size);
     if (link_input(&input) == SPVLINK_OK) {
         input.options.flags |= input.settings & FOR_SIZE ? SPVLINK_OPTIMIZE_SIZE : SPVLINK_OPTIMIZE;
+        if (input.settings & MOVES_WORK)
+            input.options.flags |= SPVLINK_SHARED_BINDINGS | SPVLINK_FAST_MATH;
+        if (input.settings & PORTABLE)
+            input.options.flags |= SPVLINK_PORTABLE;
         link_input(&input);
     }
     fuzz_release(&input);

@@ -21,6 +21,8 @@ set(drawn --properties drawn "--verify=--fix-spec-defaults --trials 8")
 add_generated_test(drawn_pipelines --count 12 --variants plain --modes default O ${drawn})
 add_generated_test(drawn_sets --kind set --count 3 --variants optimized --modes O --sharing keep
                    ${drawn})
+add_generated_test(compute --kind compute --count 10 --variants plain --modes default O
+                   "--verify=--fix-spec-defaults --trials 4")
 
 add_executable(variant variant.c)
 target_link_libraries(variant PRIVATE spvlink::spvlink spvlink_platform)
@@ -30,4 +32,4 @@ add_generated_test(options --count 8 --modes shared fast both portable variant $
 add_generated_test(shared_options --kind set --count 2 --modes shared fast both --sharing keep
                    ${all_but_stable})
 set_tests_properties(generated.drawn_pipelines generated.drawn_sets generated.options
-                     generated.shared_options PROPERTIES LABELS slow)
+                     generated.shared_options generated.compute PROPERTIES LABELS slow)

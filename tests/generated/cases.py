@@ -83,4 +83,11 @@ def make_set(seed: int) -> Case:
     return case
 
 
-MAKERS = {"pipeline": make_pipeline, "set": make_set}
+def make_compute(seed: int) -> Case:
+    name = f"compute-{seed}"
+    case = Case(name, "vulkan1.2" if seed % 2 else "vulkan1.0")
+    case.pipelines.append([case.add(Shader(Shapes(Random(name)), "comp", None, None))])
+    return case
+
+
+MAKERS = {"pipeline": make_pipeline, "set": make_set, "compute": make_compute}

@@ -38,7 +38,7 @@ def explain(result: subprocess.CompletedProcess[str]) -> str:
 
 
 def pipeline_options(pipeline: list[Path]) -> list[str]:
-    return [] if ".frag" in pipeline[-1].name else ["--no-fragment"]
+    return [] if {".frag", ".comp"} & set(pipeline[-1].suffixes) else ["--no-fragment"]
 
 
 def contents(pipelines: Pipelines) -> list[list[bytes]]:

@@ -12,7 +12,7 @@ from expressions import LANES, convert
 from shapes import FLOAT, INT, UINT, VEC4, Place, Shapes, Struct, Vector
 from statements import Context, Statements
 
-STAGES = ["vert", "tesc", "tese", "geom", "task", "mesh", "frag"]
+STAGES = ["vert", "tesc", "tese", "geom", "task", "mesh", "frag", "comp"]
 PREAMBLE = """#version 460
 {extensions}
 layout(constant_id=0) const bool SWITCH = true;
@@ -293,6 +293,28 @@ class Shader(Statements):
             with self.scope(f"if ({own} < 4u)"):
                 self.emit(f"gl_PrimitiveTriangleIndicesEXT[{own}] = uvec3(0, 1, 2) + 3u * {own};")
                 self.write(self.output_places(f"[{own}]", "perprimitiveEXT "), read_back=False)
+
+    def comp(self) -> None:
+        """Each round stores to workgroup memory and reads a neighbour's value, between barriers."""
+        self.emit("layout(local_size_x=8) in;", "shared vec4 exchange[8], unread[8];",
+                  "layout(binding=14, std430) buffer Results { vec4 results[64]; };")
+        own = "gl_LocalInvocationIndex"
+        self.readable += [Place(own, UINT),
+                          Place(f"sin(vec2({own}) * vec2(0.7, 1.9))", Vector("float", 2))]
+        start = self.helpers()
+        with self.scope("void main()"):
+            self.begin(start)
+            for _ in range(self.random.randint(0, 3)):
+                self.emit(f"{self.random.choice(['exchange', 'unread'])}[{own}] = vec4(0.5);",
+                          f"exchange[{own}] = {self.vector(VEC4, 1)};", "barrier();")
+                self.declare(VEC4, f"exchange[{own} ^ {self.random.randint(0, 7)}u]")
+                self.emit("barrier();")
+                self.compute()
+            terms = [self.read(VEC4, 0, [place]) for place in self.writable if self.chance(0.7)]
+            total = " + ".join([*terms, self.vector(VEC4, 1)])
+            with self.scope("if (gl_WorkGroupID == uvec3(0))"):
+                self.emit(f"results[{own}] = {total} + (SWITCH ? 6.0 : 7.0) + float(COUNT & 7);")
+            self.compute(may_return=True)
 
     def sample_shaded(self) -> list[Place]:
         """A dead `sample` input may or may not cause sample shading, so one is always made live."""

@@ -4,6 +4,7 @@
 #include "mock_driver.h"
 
 #include "layer/names.h"
+#include "platform/platform.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -63,6 +64,66 @@ START_TEST(linked_modules_last_for_one_call)
 {
     ck_assert_uint_lt(passed_down(NULL).sizes[0], code[0].word_count * 4);
     ck_assert_int_eq(mock.pipeline_calls, 1);
+}
+END_TEST
+
+/* The size of what the driver gets for tuned.comp. */
+static size_t compute_size(VkShaderModule module, VkBool32 is_costly)
+{
+    const VkSpecializationInfo values = {1, &(VkSpecializationMapEntry){0, 0, 4}, 4, &is_costly};
+    const VkComputePipelineCreateInfo info = {.stage = {.stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                                        .module = module,
+                                                        .pName = "main",
+                                                        .pSpecializationInfo = &values}};
+    VkPipeline pipeline;
+
+    CHECK_VK(LAYER_COMMAND(vkCreateComputePipelines)(mock.device, VK_NULL_HANDLE, 1, &info, NULL,
+                                                     &pipeline));
+    return mock_take_pipeline(pipeline).sizes[0];
+}
+
+START_TEST(variants_do_not_depend_on_what_the_cache_holds)
+{
+    enum { MORE_THAN_IT_HOLDS = 300, GENERATOR_WORD = 2 };
+    const spvlink_vk_code tuned = shader_code("tuned.comp");
+    uint32_t words[1024];
+
+    mock_close();
+    ck_assert(!os_set_environment("VK_SPVLINK_OPTIMIZE_OPTIMIZE", _i ? "true" : "false"));
+    set_up();
+    VkShaderModule module = mock_create_module(tuned, NULL);
+    const size_t cheap = compute_size(module, VK_FALSE);
+    ck_assert_uint_lt(cheap, compute_size(module, VK_TRUE));
+    ck_assert_uint_lt(compute_size(module, VK_TRUE), tuned.word_count * 4);
+
+    ck_assert_uint_le(tuned.word_count, COUNT_OF(words));
+    memcpy(words, tuned.words, tuned.word_count * 4);
+    for (uint32_t i = 0; i < MORE_THAN_IT_HOLDS; i++) {
+        words[GENERATOR_WORD] = i;
+        VkShaderModule other = mock_create_module((spvlink_vk_code){words, tuned.word_count}, NULL);
+        ck_assert_uint_eq(compute_size(other, VK_FALSE), cheap);
+        mock_destroy_module(other, NULL);
+    }
+    ck_assert_uint_eq(compute_size(module, VK_FALSE), cheap);
+    mock_destroy_module(module, NULL);
+    ck_assert(!os_set_environment("VK_SPVLINK_OPTIMIZE_OPTIMIZE", "false"));
+}
+END_TEST
+
+START_TEST(ray_tracing_stages_are_linked_unless_the_call_is_deferred)
+{
+    const spvlink_vk_code miss = shader_code("sky.rmiss");
+    const VkPipelineShaderStageCreateInfo stage = {.stage = VK_SHADER_STAGE_MISS_BIT_KHR,
+                                                   .module = mock_create_module(miss, NULL),
+                                                   .pName = "main"};
+    const VkRayTracingPipelineCreateInfoKHR info = {.stageCount = 1, .pStages = &stage};
+    VkPipeline pipeline;
+
+    CHECK_VK(LAYER_COMMAND(vkCreateRayTracingPipelinesKHR)(
+        mock.device, (VkDeferredOperationKHR)(uintptr_t)_i, VK_NULL_HANDLE, 1, &info, NULL,
+        &pipeline));
+    ck_assert_int_eq(mock_take_pipeline(pipeline).sizes[0] == miss.word_count * 4, _i);
+    mock_destroy_module(stage.module, NULL);
 }
 END_TEST
 
@@ -201,6 +262,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, linked_modules_last_for_one_call);
+    tcase_add_loop_test(tests, variants_do_not_depend_on_what_the_cache_holds, 0, 2);
+    tcase_add_loop_test(tests, ray_tracing_stages_are_linked_unless_the_call_is_deferred, 0, 2);
     tcase_add_test(tests, a_failing_driver_gets_the_original_call);
     tcase_add_test(tests, compile_required_is_returned_and_not_retried);
     tcase_add_test(tests, a_reused_handle_means_its_new_code);

@@ -2,6 +2,7 @@
 #include "support.h"
 #include "vulkan/newer.h"
 
+#include <spvlink/describe.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -339,6 +340,80 @@ START_TEST(specialization_values_are_read_by_size)
 }
 END_TEST
 
+static size_t linked_size(size_t stage)
+{
+    size_t count = 0;
+
+    ck_assert_ptr_nonnull(spvlink_result_words(spvlink_vk_details(result)->result, stage, &count));
+    return count;
+}
+
+START_TEST(a_compute_stage_is_specialized_with_or_without_preparing)
+{
+    const spvlink_vk_code compute = shader_code("tuned.comp");
+    VkBool32 is_costly = VK_TRUE;
+    const VkSpecializationInfo values = {1, &(VkSpecializationMapEntry){0, 0, 4}, 4, &is_costly};
+    const VkPipelineShaderStageCreateInfo stage = {
+        .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main", .pSpecializationInfo = &values};
+    spvlink_vk_result *prepared = NULL;
+    size_t sizes[2];
+
+    options = (spvlink_vk_options){.struct_size = sizeof options, .flags = SPVLINK_OPTIMIZE};
+    if (_i)
+        ck_assert_int_eq(spvlink_vk_prepare_stage(&stage, &compute, &options, &prepared),
+                         SPVLINK_OK);
+    options.prepared = prepared;
+    for (is_costly = 0; is_costly < 2; is_costly++) {
+        ck_assert_int_eq(spvlink_vk_link_stage(&stage, &compute, &options, &result), SPVLINK_OK);
+        ck_assert_int_eq(spvlink_vk_details(result)->is_variant, _i);
+        sizes[is_costly] = linked_size(0);
+        tear_down();
+    }
+    ck_assert_uint_lt(sizes[0], sizes[1]);
+    ck_assert_uint_lt(sizes[1], compute.word_count);
+    spvlink_vk_destroy(prepared);
+}
+END_TEST
+
+START_TEST(what_was_prepared_for_other_code_is_passed_over)
+{
+    spvlink_vk_result *prepared = NULL;
+
+    options = (spvlink_vk_options){.struct_size = sizeof options, .flags = SPVLINK_OPTIMIZE};
+    ck_assert_int_eq(spvlink_vk_prepare_pipeline(&state.info, code, &options, &prepared),
+                     SPVLINK_OK);
+    options.prepared = prepared;
+    ck_assert(linked()->is_variant);
+    options.flags |= SPVLINK_NO_PACK;
+    ck_assert(!linked()->is_variant);
+    options.flags = SPVLINK_OPTIMIZE;
+    code[1] = shader_code("fog.frag");
+    ck_assert(!linked()->is_variant);
+    spvlink_vk_destroy(prepared);
+}
+END_TEST
+
+START_TEST(a_uniform_moves_only_where_the_layout_shows_it)
+{
+    VkDescriptorSetLayoutBinding binding = {2, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1,
+                                            VK_SHADER_STAGE_VERTEX_BIT, NULL};
+    const VkDescriptorSetLayoutCreateInfo sets[] = {{0},
+                                                    {.bindingCount = 1, .pBindings = &binding}};
+
+    code[0] = shader_code("tinted.vert");
+    code[1] = shader_code("tinted.frag");
+    options = (spvlink_vk_options){.struct_size = sizeof options,
+                                   .flags = SPVLINK_OPTIMIZE | SPVLINK_DESCRIBE,
+                                   .set_layouts = sets,
+                                   .set_layout_count = 2};
+    ck_assert_uint_eq(spvlink_result_stage(linked()->result, 1)->after->input_locations, 1);
+    binding.stageFlags |= VK_SHADER_STAGE_FRAGMENT_BIT;
+    ck_assert_uint_eq(spvlink_result_stage(linked()->result, 1)->after->input_locations, 0);
+    binding.binding = 3;
+    ck_assert_uint_eq(spvlink_result_stage(linked()->result, 1)->after->input_locations, 1);
+}
+END_TEST
+
 START_TEST(an_unused_specialization_entry_may_have_any_size)
 {
     const float data[] = {0.5f, 1, 2, 3};
@@ -467,6 +542,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_library_reads_only_its_own_subsets);
     tcase_add_test(tests, chained_flags_replace_the_plain_ones);
     tcase_add_test(tests, specialization_values_are_read_by_size);
+    tcase_add_loop_test(tests, a_compute_stage_is_specialized_with_or_without_preparing, 0, 2);
+    tcase_add_test(tests, what_was_prepared_for_other_code_is_passed_over);
+    tcase_add_test(tests, a_uniform_moves_only_where_the_layout_shows_it);
     tcase_add_test(tests, an_unused_specialization_entry_may_have_any_size);
     tcase_add_test(tests, chained_code_is_replaced_and_its_neighbours_stay);
     tcase_add_test(tests, what_cannot_be_linked_says_why);

@@ -90,6 +90,32 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipeli
     return result;
 }
 
+static VKAPI_ATTR VkResult VKAPI_CALL create_compute(VkDevice handle, VkPipelineCache cache,
+                                                     uint32_t count,
+                                                     const VkComputePipelineCreateInfo *infos,
+                                                     const void *allocator, VkPipeline *pipelines)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const VkGraphicsPipelineCreateInfo info = {.stageCount = 1, .pStages = &infos[i].stage};
+
+        CHECK_VK(create_pipelines(handle, cache, 1, &info, allocator, &pipelines[i]));
+    }
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_rays(VkDevice handle, VkDeferredOperationKHR deferred,
+                                                  VkPipelineCache cache, uint32_t count,
+                                                  const VkRayTracingPipelineCreateInfoKHR *infos,
+                                                  const void *allocator, VkPipeline *pipelines)
+{
+    const VkGraphicsPipelineCreateInfo info = {.stageCount = infos->stageCount,
+                                               .pStages = infos->pStages};
+
+    (void)deferred;
+    ck_assert_uint_eq(count, 1);
+    return create_pipelines(handle, cache, 1, &info, allocator, pipelines);
+}
+
 struct mock_pipeline mock_take_pipeline(VkPipeline pipeline)
 {
     struct mock_pipeline *stored = (void *)(uintptr_t)pipeline, taken = *stored;
@@ -128,6 +154,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_command(VkDevice hand
         {"vkCreateShaderModule", (PFN_vkVoidFunction)create_shader},
         {"vkDestroyShaderModule", (PFN_vkVoidFunction)destroy_shader},
         {"vkCreateGraphicsPipelines", (PFN_vkVoidFunction)create_pipelines},
+        {"vkCreateComputePipelines", (PFN_vkVoidFunction)create_compute},
+        {"vkCreateRayTracingPipelinesKHR", (PFN_vkVoidFunction)create_rays},
         {"vkDestroyPipeline", (PFN_vkVoidFunction)destroy_pipeline},
         {"vkCreateRenderPass2", (PFN_vkVoidFunction)create_pass},
     };

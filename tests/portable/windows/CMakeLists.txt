@@ -23,7 +23,7 @@ target_include_directories(layer_support PUBLIC ${top} ${top}/examples)
 target_compile_definitions(layer_support PRIVATE SHADER_FOLDER="${HOST_BUILD}/tests/layer"
                            LAYER_FILE="$<TARGET_FILE:spvlink_layer>")
 target_link_libraries(layer_support PUBLIC spvlink::vulkan spvlink_platform
-                      ${CHECK_LIBRARY} ${VULKAN_DLL})
+                      ${CHECK_LIBRARY} pthread ${VULKAN_DLL})
 foreach(name hook calls threads)
   add_executable(layer_${name} ${layer}/${name}.c)
   target_link_libraries(layer_${name} PRIVATE layer_support)
