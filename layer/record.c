@@ -174,8 +174,11 @@ static void capture(struct manifest *manifest, const char *folder, const struct 
     for (size_t i = 0; i < named->link->stage_count; i++) {
         const spvlink_stage *stage = &named->link->stages[i];
         size_t size = stage->word_count * sizeof(uint32_t);
-        bool is_there = join_path(path, folder, named->files[i]) && os_inspect(path).size == size;
 
+        /* Windows refuses the second of two threads that put the same file in place. */
+        bool is_there = join_path(path, folder, named->files[i]) &&
+                        (os_inspect(path).size == size ||
+                         !os_write_file(path, stage->words, size) || os_inspect(path).size == size);
         if (!is_there && !write_into(folder, named->files[i], stage->words, size))
             return;
     }

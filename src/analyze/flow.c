@@ -503,6 +503,28 @@ static void add_outputs(struct builder *b)
     b->output_reads_left = (size_t)b->flow->node_count + SLACK;
 }
 
+/* A guess is quicker. Where calls multiply the code, its error would be most of the memory. */
+static void reserve_tables(const struct builder *b)
+{
+    struct sl_flow *flow = b->flow;
+    const bool counts = flow->node_count / 2 > b->m->code.count;
+    size_t roots = counts ? 0 : (size_t)flow->instances.count * 3;
+    size_t places = counts ? 0 : flow->node_count / 5;
+    size_t accesses = places * 2;
+    for (uint32_t f = 0; counts && f < b->cfg->function_count; f++) {
+        const size_t times = flow->instance_counts[f];
+        for (uint32_t at = b->cfg->functions[f].first; at < b->cfg->functions[f].last; at++) {
+            const struct sl_inst *inst = &b->m->code.items[at];
+            roots += times * (inst->op == SpvOpVariable);
+            places += times * (inst->op == SpvOpVariable || sl_is_chain(inst));
+            accesses += times * (inst->op == SpvOpLoad || inst->op == SpvOpStore);
+        }
+    }
+    sl_reserve(b->arena, flow->roots, 32 + roots);
+    sl_reserve(b->arena, flow->places, 48 + places);
+    sl_reserve(b->arena, flow->accesses, 48 + accesses);
+}
+
 struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
 {
     const struct sl_module *m = cfg->m;
@@ -525,9 +547,7 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
     flow->pointer_place = sl_zeroed(arena, uint32_t, m->ids.count);
     b.first_edge = sl_array(arena, uint32_t, b.segment_count + 1);
     b.targets = sl_array(arena, uint32_t, b.edge_count);
-    sl_reserve(arena, flow->roots, 32 + flow->instances.count * 3);
-    sl_reserve(arena, flow->places, 48 + flow->node_count / 5);
-    sl_reserve(arena, flow->accesses, 48 + flow->node_count / 5 * 2);
+    reserve_tables(&b);
     sl_push(arena, flow->places, (struct sl_place){.root = SL_NONE});
     sl_push(arena, flow->accesses, (struct sl_access){.kind = SL_ACCESS_INITIAL});
     add_outputs(&b);

@@ -3,7 +3,7 @@
 #include "analyze/flow.h"
 
 /* Roots whose phis would pass this many operands per node, plus SLACK, lose their order. */
-enum { OPERANDS_PER_NODE = 8, SLACK = 1 << 18 };
+enum { OPERANDS_PER_NODE = 2, SLACK = 1 << 13 };
 
 struct frontier {
     uint32_t segment, next;

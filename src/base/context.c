@@ -108,7 +108,8 @@ void sl_arena_grow(struct sl_arena *arena, size_t size)
             sl_fail(arena->context, SPVLINK_ERROR_MEMORY, "out of memory");
         *chunk = (struct sl_chunk){.size = chunk_size};
         sl_close_memory(chunk_start(chunk), chunk_size);
-        arena->chunk_size = arena->chunk_size / 2 * 3;
+        if (size < arena->chunk_size) /* or it is full already, and says nothing of the rest */
+            arena->chunk_size = arena->chunk_size / 2 * 3;
     }
     chunk->previous = arena->chunk;
     arena->chunk = chunk;

@@ -396,6 +396,9 @@ int os_set_environment(const char *name, const char *value)
 /* Quotes an argument so that CommandLineToArgvW gives it back, and returns the end. */
 static char *quote_argument(char *to, const char *argument)
 {
+    /* cmd.exe, for one, does not take its own words in quotes. */
+    if (*argument && !strpbrk(argument, " \t\n\v\""))
+        return to + snprintf(to, strlen(argument) + 2, "%s ", argument);
     *to++ = '"';
     for (const char *at = argument; *at; at++) {
         char after_backslashes = at[strspn(at, "\\")];

@@ -3,8 +3,8 @@
  * Every access chain has to choose its part by a constant. Loads and stores of
  * the whole are taken apart. A variable that is only ever used whole gains
  * nothing and stays, as does one whose address goes anywhere else. So that the code
- * cannot grow much, a long array is split only if it is never used whole and has
- * about as many chains as elements.
+ * cannot grow much, a long one is split only if it is never used whole and has
+ * about as many chains as parts.
  */
 #include "ir/pointers.h"
 #include "simplify/simplify.h"
@@ -22,7 +22,9 @@ static bool can_split(const struct sl_module *m, const struct sl_inst *variable)
     const struct sl_inst *type = sl_pointee(m, variable);
     const struct sl_inst *initializer = sl_arg_def(m, variable, SL_INITIALIZER);
     return (type->op == SpvOpTypeArray ||
-            (type->op == SpvOpTypeStruct && type->count <= MOST_PARTS)) &&
+            (type->op == SpvOpTypeStruct &&
+             (type->count <= MOST_PARTS ||
+              !sl_any_member_has(m, type->id, SpvDecorationRelaxedPrecision)))) &&
            (!initializer->id || initializer->op == SpvOpConstantNull ||
             initializer->op == SpvOpConstantComposite);
 }
@@ -68,7 +70,7 @@ static void declare_parts(struct sl_module *m, const struct sl_inst *variable,
         (void)sl_insert(m, variable, SpvOpVariable, sl_pointer_type(m, args[0], part), id, args,
                         args[1] ? 2 : 1);
         if (sl_has_decoration(m, variable->id, SpvDecorationRelaxedPrecision) ||
-            sl_find_note(m, type->id, i, SpvDecorationRelaxedPrecision))
+            (count <= MOST_PARTS && sl_find_note(m, type->id, i, SpvDecorationRelaxedPrecision)))
             sl_decorate(m, id, SpvDecorationRelaxedPrecision, SL_NONE);
         if (sl_is_pointer(sl_def(m, part)))
             sl_decorate(m, id, SpvDecorationAliasedPointer, SL_NONE);

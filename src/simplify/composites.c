@@ -9,7 +9,7 @@
 #include "ir/evaluate.h"
 #include "ir/limits.h"
 
-enum { LONGEST_WALK = 64, LARGEST_REBUILT = 16 };
+enum { LONGEST_WALK = 64, LONGEST_EXTRACTION = 256, LARGEST_REBUILT = 16 };
 
 /* What is known of one lane. */
 struct source {
@@ -294,9 +294,10 @@ static bool fold_extract(struct sl_module *m, struct sl_inst *inst)
         return false;
     e.end = e.storage + SL_COUNT(e.storage);
     e.args = memcpy(e.end - inst->count, inst->args, inst->count * sizeof *e.args);
-    for (int step = 0; step < LONGEST_WALK && e.args + 1 < e.end; step++)
-        if (!step_into(m, &e, inst))
-            break;
+    /* Half a walk is not kept: going on from there, round after round, would be quadratic. */
+    for (int step = 0; e.args + 1 < e.end && step_into(m, &e, inst); step++)
+        if (step == LONGEST_EXTRACTION)
+            return false;
 
     const struct sl_inst *from = sl_def(m, e.args[0]);
     if (e.args + 1 == e.end)

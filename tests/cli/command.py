@@ -6,6 +6,7 @@ import re
 import shutil
 import struct
 import subprocess
+import unittest
 from pathlib import Path
 
 from project import BUILD, SPIRV_DIS, SPVLINK, ScratchTest, attempt, run
@@ -13,6 +14,8 @@ from project import BUILD, SPIRV_DIS, SPVLINK, ScratchTest, attempt, run
 VERT, COLOR, FOGGY = "mesh.vert.spv", "color.frag.spv", "foggy.frag.spv"
 HISTORY = ".spvlink-build"
 OP_SOURCE, OP_NAME, OP_DECORATE, OP_RETURN = 3, 5, 71, 253
+UNDER_WINE = "SPVLINK_UNDER_WINE" in os.environ
+posix_only = unittest.skipIf(UNDER_WINE, "needs Linux's links, limits, terminals or build tools")
 
 
 def pipeline(name, *stages, **options):

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from command import COLOR, FOGGY, VERT, CommandTest
+from command import COLOR, FOGGY, VERT, CommandTest, posix_only
 from project import SOURCE, SPVLINK
 
 
@@ -84,6 +84,7 @@ class BadInput(CommandTest):
         Path("out", VERT).write_text("earlier")
         self.link_refused([VERT, COLOR], COLOR, "folder")
 
+    @posix_only
     def test_a_write_that_fails_halfway(self):
         def limit():
             resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))

@@ -8,7 +8,8 @@ import time
 import unittest
 from pathlib import Path
 
-from command import COLOR, FOGGY, OP_SOURCE, VERT, CommandTest, code, edit, files, load, pipeline
+from command import (COLOR, FOGGY, OP_SOURCE, UNDER_WINE, VERT, CommandTest, code, edit, files,
+                     load, pipeline, posix_only)
 from project import BUILD, CORPUS, SOURCE, SPVLINK, attempt, run
 
 BOTH = (pipeline("color", VERT, COLOR), pipeline("foggy", FOGGY, VERT))
@@ -45,7 +46,8 @@ class Keep(CommandTest):
     def test_paths_never_leave_the_folder(self):
         os.makedirs("game/lists")
         shutil.copy(COLOR, "game")
-        manifest = self.manifest(pipeline("../../x", str(self.scratch / VERT), "./../" + COLOR),
+        absolute = "Z:" * UNDER_WINE + str(self.scratch / VERT)
+        manifest = self.manifest(pipeline("../../x", absolute, "./../" + COLOR),
                                  pipeline("same", "../../game/../" + VERT, "..//" + COLOR),
                                  path="game/lists/m.json")
         self.spvlink("build", manifest, "-o", "out")
@@ -135,6 +137,7 @@ class EitherWay(CommandTest):
                     "--no-build", "--repeats", 1, "--pipelines", 40)
         self.assertRegex(table, r"40 on 1 thread.*\n.*\n\| keep .* MB \|\n\| split ")
 
+    @posix_only
     def test_progress_only_on_a_terminal(self):
         command = ("build", self.manifest(*BOTH), "-o", "out")
         self.assertRegex(self.on_terminal(*command), r"\rlinking \[#+\] 2/2")
@@ -142,6 +145,7 @@ class EitherWay(CommandTest):
         self.assertEqual(self.spvlink(*command).stderr, "")
 
 
+@posix_only
 class Depfile(CommandTest):
     NAME = "a b#c$d:é.spv"
 

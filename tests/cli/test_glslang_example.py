@@ -1,4 +1,4 @@
-"""examples/glslang_link.c gives valid, linked modules from GLSL and from HLSL."""
+"""examples/glslang_link.cpp gives valid, linked modules from GLSL and from HLSL."""
 import unittest
 
 from command import CommandTest, code

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from command import (COLOR, FOGGY, OP_DECORATE, OP_RETURN, OP_SOURCE, VERT, CommandTest, code, edit,
-                     files, load)
+                     files, load, posix_only)
 from project import SPIRV_VAL, run
 
 LINKED = "out/" + VERT
@@ -114,6 +114,7 @@ class Link(CommandTest):
         self.assertEqual(Path("d").read_text().replace("\\\n ", "").splitlines()[0],
                          rf"o\ ut/{VERT} o\ ut/{COLOR}:  {VERT}  {COLOR}")
 
+    @posix_only
     def test_a_report_goes_through_a_link(self):
         os.symlink("real.json", "link.json")
         self.spvlink(VERT, COLOR, "-o", "out", "--report", "link.json")

@@ -106,7 +106,6 @@ START_TEST(variants_do_not_depend_on_what_the_cache_holds)
     }
     ck_assert_uint_eq(compute_size(module, VK_FALSE), cheap);
     mock_destroy_module(module, NULL);
-    ck_assert(!os_set_environment("VK_SPVLINK_OPTIMIZE_OPTIMIZE", "false"));
 }
 END_TEST
 
@@ -262,7 +261,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, linked_modules_last_for_one_call);
-    tcase_add_loop_test(tests, variants_do_not_depend_on_what_the_cache_holds, 0, 2);
     tcase_add_loop_test(tests, ray_tracing_stages_are_linked_unless_the_call_is_deferred, 0, 2);
     tcase_add_test(tests, a_failing_driver_gets_the_original_call);
     tcase_add_test(tests, compile_required_is_returned_and_not_retried);
@@ -275,4 +273,6 @@ void add_tests(TCase *tests)
 #ifdef VK_EXT_layer_settings
     tcase_add_test(tests, a_program_can_give_settings);
 #endif
+    /* Last, since on Windows the environment outlives a test. */
+    tcase_add_loop_test(tests, variants_do_not_depend_on_what_the_cache_holds, 0, 2);
 }

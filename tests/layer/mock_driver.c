@@ -197,6 +197,8 @@ void mock_open(const char *extension, const void *settings)
     layer.loaderLayerInterfaceVersion = 2;
     CHECK_VK(((PFN_vkNegotiateLoaderLayerInterfaceVersion)os_find_function(
         library, "vkNegotiateLoaderLayerInterfaceVersion"))(&layer));
+    for (size_t i = 0; i < MODULE_LIMIT; i++)
+        module_sizes[i] = 0;
     mock = (struct mock){.get_command = layer.pfnGetDeviceProcAddr};
     CHECK_VK(INSTANCE_COMMAND(vkCreateInstance)(&instance_info, NULL, &handle));
     CHECK_VK(INSTANCE_COMMAND(vkCreateDevice)((VkPhysicalDevice)handle, &device_info, NULL,

@@ -96,11 +96,15 @@ START_TEST(threads_get_what_one_thread_gets)
 }
 END_TEST
 
-/* The bytes that this process has read, where Linux counts them. */
+/* The bytes that this process has read, where Linux counts them. Wine's would hold its own. */
 static long long bytes_read(void)
 {
     char line[64] = "";
+#ifdef _WIN32
+    FILE *counts = NULL;
+#else
     FILE *counts = fopen("/proc/self/io", "r");
+#endif
 
     if (!counts)
         return 0;
