@@ -57,6 +57,33 @@ class Page(CommandTest):
         self.assertRegex(self.browse('return texts("#totals div").pop();'),
                          f"{before:,} → {after:,}[0-9.]+% more")
 
+    def test_the_view_by_module(self):
+        self.manifest(pipeline("plain", VERT, COLOR), pipeline(HOSTILE, VERT, FOGGY))
+        self.spvlink("build", "m.json", "-o", "out", "--html", "page.html")
+        modules, found, detail, intruders = self.browse("""
+            const by = document.getElementById("by");
+            by.selectedIndex = 1;
+            by.dispatchEvent(new Event("input"));
+            by.dispatchEvent(new Event("change"));
+            const modules = names();
+            type("filter", "mesh");
+            return [modules, names(), texts(".detail")[0], all("img").length];""")
+        self.assertCountEqual(modules, [f"{VERT} (vert)", f"{COLOR} (frag)", f"{FOGGY} (frag)"])
+        self.assertEqual((found, intruders), ([f"{VERT} (vert)"], 0))
+        self.assertMentions(detail, "plain", HOSTILE)
+
+    def test_the_chart_of_times(self):
+        self.manifest(pipeline(HOSTILE, VERT, COLOR))
+        self.spvlink("build", "m.json", "-o", "out")
+        self.spvlink("measure", "m.json", "--against", "out", "--device", "lavapipe",
+                     "--trials", "6", "--html", "page.html", GALLIVM_PERF="nopt")
+        names, caveats, widths = self.browse("""
+            return [texts("h2"), texts(".caveat").join(), all(".bar").map(bar => bar.offsetWidth)];
+            """)
+        self.assertEqual(names, [HOSTILE])
+        self.assertIn("CPU", caveats)
+        self.assertGreaterEqual(sum(width > 0 for width in widths), 6)
+
     def test_ten_thousand_pipelines(self):
         self.manifest(*(pipeline(f"p{i}", VERT, FOGGY) for i in range(9998)),
                       pipeline(HOSTILE, VERT, COLOR), pipeline("broken", "gone.spv"),
