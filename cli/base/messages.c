@@ -50,6 +50,7 @@ void print_message(enum severity severity, const char *place, const char *text)
     static const char *const names[] = {"note", "warning", "error"};
     static const char *const colors[] = {"\033[1;36m", "\033[1;35m", "\033[1;31m"};
     bool color = wants_color(stderr);
+    fflush(stdout); /* or a log of both would have this in the middle of a line */
     say(stderr, "%s: ", place ? place : "spvlink");
     fprintf(stderr, "%s%s:%s ", color ? colors[severity] : "", names[severity],
             color ? "\033[0m" : "");

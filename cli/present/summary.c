@@ -4,7 +4,8 @@
 
 size_t number_at(const json_t *object, const char *key)
 {
-    return (size_t)json_integer_value(json_object_get(object, key));
+    double number = json_number_value(json_object_get(object, key)); /* 7.0 is as good as 7 */
+    return number > 0 && number < (double)SIZE_MAX ? (size_t)number : 0;
 }
 
 const char *string_at(const json_t *object, const char *key)

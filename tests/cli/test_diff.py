@@ -1,4 +1,5 @@
 """spvlink diff, and what a build says of sharing."""
+import json
 import unittest
 from pathlib import Path
 
@@ -19,6 +20,12 @@ class Diff(CommandTest):
         shown = self.spvlink("diff", COLOR + ".json", FOGGY + ".json").stdout
         self.assertRegex(shown, r"vert: \d+ -> \d+ instructions \(\+\d+\)")
         self.assertMentions(shown, "removed -> kept", "the interface of its outputs changed")
+
+    def test_whole_numbers_may_have_a_point(self):
+        report = self.spvlink("analyze", VERT, COLOR).stdout
+        Path("old.json").write_text(report)
+        Path("new.json").write_text(json.dumps(json.loads(report, parse_int=float)))
+        self.assertIn("no differences", self.spvlink("diff", "old.json", "new.json").stdout)
 
     def test_two_builds(self):
         self.build("old.json", *(pipeline(name, VERT, COLOR) for name in ("same", "gone", "bad")))

@@ -1,24 +1,19 @@
-/* Expands calls into instances, resolves pointers, and lists accesses and effects. */
-#include "analyze/flow.h"
-
+/* Resolves the pointers of each instance, and lists its accesses and effects. */
+#include "analyze/instances.h"
 #include "ir/notes.h"
 #include "ir/pointers.h"
 #include "ir/types.h"
 #include "stage/kinds.h"
 
-/* Calls are expanded while the nodes stay within GROWTH times the code, plus SLACK.
- * Past that, only functions that are called once, or are TINY, still are. */
-enum { GROWTH = 8, SLACK = 32768, TINY = 16 };
+/* Emits read every output, as long as that makes no more accesses than nodes, plus these. */
+enum { SPARE_OUTPUT_READS = 32768 };
 
 struct builder {
     struct sl_flow *flow;
     const struct sl_module *m;
     const struct sl_cfg *cfg;
     struct sl_arena *arena;
-    bool *opaque;       /* by function */
-    uint32_t *segments; /* by function: how many an instance has */
-    uint32_t segment_count, edge_count;
-    sl_words starts;  /* the first segment of each instance that is not expanded */
+    struct sl_expansion calls;
     sl_words outputs; /* the places of the outputs */
     size_t output_reads_left;
     bool workgroup_is_opaque;
@@ -27,106 +22,6 @@ struct builder {
     uint32_t instance, segment, next_callee, edge;
     bool in_opaque;
 };
-
-static const struct sl_inst *call_at(const struct builder *b, uint32_t call)
-{
-    return &b->m->code.items[b->cfg->calls.items[call]];
-}
-
-/* Returns the nodes that the entry points expand to. */
-static uint64_t measure(struct builder *b, uint64_t *sizes, bool sparingly)
-{
-    for (uint32_t i = 0; i < b->cfg->callees_first.count; i++) {
-        const uint32_t f = b->cfg->callees_first.items[i];
-        const struct sl_function *function = &b->cfg->functions[f];
-        uint64_t size = function->last - function->first + 1;
-        for (uint32_t call = function->first_call; call < function->end_call; call++) {
-            const uint32_t callee = sl_callee(b->cfg, call_at(b, call));
-            size += b->opaque[callee] ? 0 : sizes[callee];
-        }
-        sizes[f] = SL_MIN(size, UINT32_MAX);
-        b->opaque[f] = sparingly && function->callers > 1 && size > TINY;
-    }
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < b->cfg->entries.count; i++)
-        total += sizes[b->cfg->entries.items[i]];
-    return total;
-}
-
-static void choose_opaque(struct builder *b, bool expand)
-{
-    b->opaque = sl_array(b->arena, bool, b->cfg->function_count);
-    memset(b->opaque, true, b->cfg->function_count);
-    uint64_t *sizes = sl_array(b->arena, uint64_t, b->cfg->function_count);
-    if (expand && measure(b, sizes, false) > (uint64_t)b->m->code.count * GROWTH + SLACK)
-        (void)measure(b, sizes, true);
-}
-
-static void count_segments(struct builder *b)
-{
-    const struct sl_cfg *cfg = b->cfg;
-    uint32_t *offsets = b->flow->segment_offset = sl_array(b->arena, uint32_t, cfg->block_count);
-    b->segments = sl_array(b->arena, uint32_t, cfg->function_count);
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
-        const struct sl_function *function = &cfg->functions[cfg->callees_first.items[i]];
-        uint32_t count = 0;
-        uint32_t call = function->first_call;
-        for (uint32_t block = function->first_block; block < function->end_block; block++) {
-            for (; call < function->end_call && cfg->calls.items[call] < cfg->blocks[block].last;
-                 call++)
-                count += !b->opaque[sl_callee(cfg, call_at(b, call))];
-            offsets[block] = count++;
-        }
-        b->segments[cfg->callees_first.items[i]] = count + 1;
-    }
-}
-
-static void add_instance(struct builder *b, uint32_t f, uint32_t caller, uint32_t call)
-{
-    struct sl_flow *flow = b->flow;
-    const struct sl_function *function = &b->cfg->functions[f];
-    const struct sl_instance instance = {
-        .code = &b->m->code.items[function->first],
-        .function = f,
-        .caller = caller,
-        .call = call,
-        .first = function->first,
-        .size = function->last - function->first + 1,
-        .first_node = flow->node_count,
-        .first_segment = b->segment_count,
-        .exit_segment = b->segment_count + b->segments[f] - 1,
-        .in_opaque =
-            caller == SL_NONE ? !function->is_entry : flow->instances.items[caller].in_opaque};
-    sl_push(b->arena, flow->instances, instance);
-    flow->instance_counts[f]++;
-    if (caller == SL_NONE)
-        sl_push(b->arena, b->starts, b->segment_count);
-    flow->node_count += instance.size;
-    b->segment_count += b->segments[f];
-    b->edge_count += b->segments[f] + b->cfg->first_edge[function->end_block] -
-                     b->cfg->first_edge[function->first_block];
-}
-
-static void add_instances(struct builder *b)
-{
-    const struct sl_cfg *cfg = b->cfg;
-    b->flow->instance_counts = sl_zeroed(b->arena, uint32_t, cfg->function_count);
-    for (uint32_t i = 0; i < cfg->entries.count; i++)
-        add_instance(b, cfg->entries.items[i], SL_NONE, SL_NONE);
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
-        const uint32_t f = cfg->callees_first.items[i];
-        if (b->opaque[f] && !cfg->functions[f].is_entry)
-            add_instance(b, f, SL_NONE, SL_NONE);
-    }
-    b->next_callee = b->flow->instances.count;
-
-    for (uint32_t i = 0; i < b->flow->instances.count; i++) {
-        const struct sl_function *function = &cfg->functions[b->flow->instances.items[i].function];
-        for (uint32_t call = function->first_call; call < function->end_call; call++)
-            if (!b->opaque[sl_callee(cfg, call_at(b, call))])
-                add_instance(b, sl_callee(cfg, call_at(b, call)), i, cfg->calls.items[call]);
-    }
-}
 
 static SL_INLINE uint32_t add_root(struct builder *b, const struct sl_inst *variable,
                                    uint32_t instance, bool ordered)
@@ -312,7 +207,7 @@ static void begin_segment(struct builder *b, uint32_t segment, uint32_t block)
 
 static SL_APART uint32_t scan_call(struct builder *b, const struct sl_inst *call, uint32_t node)
 {
-    if (b->opaque[sl_callee(b->cfg, call)]) {
+    if (b->calls.opaque[sl_callee(b->cfg, call)]) {
         let_escape(b, call, 1);
         add_effect(b, node);
         return 0;
@@ -482,7 +377,7 @@ static void scan_instance(struct builder *b)
 static void link_returns(struct builder *b)
 {
     const struct sl_flow *flow = b->flow;
-    for (uint32_t s = 0; s + 1 < b->segment_count; s++) {
+    for (uint32_t s = 0; s + 1 < b->calls.segment_count; s++) {
         const struct sl_segment *segment = &flow->segments[s];
         if (segment->block == SL_NONE || segment[1].block != segment->block)
             continue;
@@ -500,7 +395,7 @@ static void add_outputs(struct builder *b)
             sl_push(b->arena, b->outputs, place);
         }
     }
-    b->output_reads_left = (size_t)b->flow->node_count + SLACK;
+    b->output_reads_left = (size_t)b->flow->node_count + SPARE_OUTPUT_READS;
 }
 
 /* A guess is quicker. Where calls multiply the code, its error would be most of the memory. */
@@ -538,15 +433,14 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
             sl_has_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR) ||
             sl_has_capability(m, SpvCapabilityVariablePointers);
 
-    choose_opaque(&b, expand);
-    count_segments(&b);
-    add_instances(&b);
+    b.calls = sl_expand_calls(flow, expand);
+    b.next_callee = b.calls.first_callee;
 
     flow->nodes = sl_array(arena, struct sl_node, flow->node_count);
-    flow->segments = sl_array(arena, struct sl_segment, b.segment_count + 1);
+    flow->segments = sl_array(arena, struct sl_segment, b.calls.segment_count + 1);
     flow->pointer_place = sl_zeroed(arena, uint32_t, m->ids.count);
-    b.first_edge = sl_array(arena, uint32_t, b.segment_count + 1);
-    b.targets = sl_array(arena, uint32_t, b.edge_count);
+    b.first_edge = sl_array(arena, uint32_t, b.calls.segment_count + 1);
+    b.targets = sl_array(arena, uint32_t, b.calls.edge_count);
     reserve_tables(&b);
     sl_push(arena, flow->places, (struct sl_place){.root = SL_NONE});
     sl_push(arena, flow->accesses, (struct sl_access){.kind = SL_ACCESS_INITIAL});
@@ -554,12 +448,12 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
 
     for (b.instance = 0; b.instance < flow->instances.count; b.instance++)
         scan_instance(&b);
-    begin_segment(&b, b.segment_count, SL_NONE);
+    begin_segment(&b, b.calls.segment_count, SL_NONE);
     link_returns(&b);
 
     flow->graph = (struct sl_graph){
-        .count = b.segment_count, .first_edge = b.first_edge, .targets = b.targets};
-    sl_analyze_graph(arena, &flow->graph, b.starts.items, b.starts.count);
+        .count = b.calls.segment_count, .first_edge = b.first_edge, .targets = b.targets};
+    sl_analyze_graph(arena, &flow->graph, b.calls.starts.items, b.calls.starts.count);
     sl_find_reaching_stores(flow);
     return flow;
 }

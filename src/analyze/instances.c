@@ -1,0 +1,124 @@
+#include "analyze/instances.h"
+
+/* Calls are expanded while the nodes stay within GROWTH times the code, plus SLACK.
+ * Past that, only functions that are called once, or are TINY, still are. */
+enum { GROWTH = 8, SLACK = 32768, TINY = 16 };
+
+struct expander {
+    struct sl_flow *flow;
+    const struct sl_module *m;
+    const struct sl_cfg *cfg;
+    struct sl_arena *arena;
+    uint32_t *segments; /* by function: how many an instance has */
+    struct sl_expansion made;
+};
+
+static const struct sl_inst *call_at(const struct expander *b, uint32_t call)
+{
+    return &b->m->code.items[b->cfg->calls.items[call]];
+}
+
+/* Returns the nodes that the entry points expand to. */
+static uint64_t measure(struct expander *b, uint64_t *sizes, bool sparingly)
+{
+    for (uint32_t i = 0; i < b->cfg->callees_first.count; i++) {
+        const uint32_t f = b->cfg->callees_first.items[i];
+        const struct sl_function *function = &b->cfg->functions[f];
+        uint64_t size = function->last - function->first + 1;
+        for (uint32_t call = function->first_call; call < function->end_call; call++) {
+            const uint32_t callee = sl_callee(b->cfg, call_at(b, call));
+            size += b->made.opaque[callee] ? 0 : sizes[callee];
+        }
+        sizes[f] = SL_MIN(size, UINT32_MAX);
+        b->made.opaque[f] = sparingly && function->callers > 1 && size > TINY;
+    }
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < b->cfg->entries.count; i++)
+        total += sizes[b->cfg->entries.items[i]];
+    return total;
+}
+
+static void choose_opaque(struct expander *b, bool expand)
+{
+    b->made.opaque = sl_array(b->arena, bool, b->cfg->function_count);
+    memset(b->made.opaque, true, b->cfg->function_count);
+    uint64_t *sizes = sl_array(b->arena, uint64_t, b->cfg->function_count);
+    if (expand && measure(b, sizes, false) > (uint64_t)b->m->code.count * GROWTH + SLACK)
+        (void)measure(b, sizes, true);
+}
+
+static void count_segments(struct expander *b)
+{
+    const struct sl_cfg *cfg = b->cfg;
+    uint32_t *offsets = b->flow->segment_offset = sl_array(b->arena, uint32_t, cfg->block_count);
+    b->segments = sl_array(b->arena, uint32_t, cfg->function_count);
+    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
+        const struct sl_function *function = &cfg->functions[cfg->callees_first.items[i]];
+        uint32_t count = 0;
+        uint32_t call = function->first_call;
+        for (uint32_t block = function->first_block; block < function->end_block; block++) {
+            for (; call < function->end_call && cfg->calls.items[call] < cfg->blocks[block].last;
+                 call++)
+                count += !b->made.opaque[sl_callee(cfg, call_at(b, call))];
+            offsets[block] = count++;
+        }
+        b->segments[cfg->callees_first.items[i]] = count + 1;
+    }
+}
+
+static void add_instance(struct expander *b, uint32_t f, uint32_t caller, uint32_t call)
+{
+    struct sl_flow *flow = b->flow;
+    const struct sl_function *function = &b->cfg->functions[f];
+    const struct sl_instance instance = {
+        .code = &b->m->code.items[function->first],
+        .function = f,
+        .caller = caller,
+        .call = call,
+        .first = function->first,
+        .size = function->last - function->first + 1,
+        .first_node = flow->node_count,
+        .first_segment = b->made.segment_count,
+        .exit_segment = b->made.segment_count + b->segments[f] - 1,
+        .in_opaque =
+            caller == SL_NONE ? !function->is_entry : flow->instances.items[caller].in_opaque};
+    sl_push(b->arena, flow->instances, instance);
+    flow->instance_counts[f]++;
+    if (caller == SL_NONE)
+        sl_push(b->arena, b->made.starts, b->made.segment_count);
+    flow->node_count += instance.size;
+    b->made.segment_count += b->segments[f];
+    b->made.edge_count += b->segments[f] + b->cfg->first_edge[function->end_block] -
+                          b->cfg->first_edge[function->first_block];
+}
+
+static void add_instances(struct expander *b)
+{
+    const struct sl_cfg *cfg = b->cfg;
+    b->flow->instance_counts = sl_zeroed(b->arena, uint32_t, cfg->function_count);
+    for (uint32_t i = 0; i < cfg->entries.count; i++)
+        add_instance(b, cfg->entries.items[i], SL_NONE, SL_NONE);
+    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
+        const uint32_t f = cfg->callees_first.items[i];
+        if (b->made.opaque[f] && !cfg->functions[f].is_entry)
+            add_instance(b, f, SL_NONE, SL_NONE);
+    }
+    b->made.first_callee = b->flow->instances.count;
+
+    for (uint32_t i = 0; i < b->flow->instances.count; i++) {
+        const struct sl_function *function = &cfg->functions[b->flow->instances.items[i].function];
+        for (uint32_t call = function->first_call; call < function->end_call; call++)
+            if (!b->made.opaque[sl_callee(cfg, call_at(b, call))])
+                add_instance(b, sl_callee(cfg, call_at(b, call)), i, cfg->calls.items[call]);
+    }
+}
+
+struct sl_expansion sl_expand_calls(struct sl_flow *flow, bool expand)
+{
+    struct expander b = {
+        .flow = flow, .m = flow->m, .cfg = flow->cfg, .arena = &flow->m->context->scratch};
+    choose_opaque(&b, expand);
+    count_segments(&b);
+    add_instances(&b);
+    return b.made;
+}
