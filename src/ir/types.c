@@ -70,7 +70,9 @@ uint32_t sl_part_leaf(const struct sl_module *m, const struct sl_inst *type, uin
 {
     const uint32_t size = sl_part_type(m, type, index)->leaves;
     uint64_t leaf = 0;
-    if (type->op == SpvOpTypeStruct) {
+    if (type->op == SpvOpTypeStruct && index >= SL_MAX_LEAVES && (type->flags & SL_OVERLAID)) {
+        leaf = SL_MAX_LEAVES; /* without a walk, which would make a wide struct slow */
+    } else if (type->op == SpvOpTypeStruct) {
         for (uint32_t i = 0; i < index && i < type->count && leaf < SL_MAX_LEAVES; i++)
             leaf += sl_arg_def(m, type, i)->leaves;
     } else {

@@ -18,7 +18,8 @@ set(undrawn --properties valid matched sound deterministic stable)
 add_generated_test(pipelines --count 40 ${undrawn})
 add_generated_test(sets --kind set --count 8 ${undrawn})
 set(drawn --properties drawn "--verify=--fix-spec-defaults --trials 8")
-add_generated_test(drawn_pipelines --count 12 --variants plain --modes default O ${drawn})
+# Few of these seeds need mesh stages or 16-bit varyings, which Debian's lavapipe lacks.
+add_generated_test(drawn_pipelines --first 38 --count 16 --variants plain --modes default O ${drawn})
 add_generated_test(drawn_sets --kind set --count 3 --variants optimized --modes O --sharing keep
                    ${drawn})
 add_generated_test(compute --kind compute --count 10 --variants plain --modes default O
