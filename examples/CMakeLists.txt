@@ -35,6 +35,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLSLANG REQUIRED glslang spirv)
 add_executable(glslang_link glslang_link.cpp)
 target_compile_features(glslang_link PRIVATE cxx_std_17)
+target_compile_options(glslang_link PRIVATE -fno-rtti -fno-sanitize=vptr) # as glslang is built
 target_include_directories(glslang_link SYSTEM PRIVATE ${GLSLANG_INCLUDE_DIRS})
 target_link_libraries(glslang_link PRIVATE spvlink::spvlink -Wl,--start-group ${GLSLANG_LDFLAGS}
                       glslang-default-resource-limits -Wl,--end-group)

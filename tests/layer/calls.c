@@ -232,7 +232,7 @@ START_TEST(keys_made_from_the_programs_code_make_the_layer_stand_aside)
     FILE *errors = tmpfile();
 
     mock_close();
-    ck_assert_int_eq(dup2(fileno(errors), STDERR_FILENO), STDERR_FILENO);
+    ck_assert_int_ne(dup2(fileno(errors), STDERR_FILENO), -1);
     open_with(extension, NULL);
     ck_assert(is_original(passed_down(NULL)));
     rewind(errors);

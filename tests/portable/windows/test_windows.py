@@ -57,8 +57,9 @@ class Paths(CommandTest):
         self.refused([*LINK, "-o", "out", "--report", COLOR.upper()], "overwrite")
 
     def test_the_environment_is_unicode(self):
+        """Wine hands a variable that starts with VK_ to a program only if WINE comes before it."""
         self.spvlink("run", "-q", "--", "cmd", "/c", "exit", "7", status=7,
-                     VK_SPVLINK_OPTIMIZE_REPORT_DIR=FOREIGN + "\\reports")
+                     WINEVK_SPVLINK_OPTIMIZE_REPORT_DIR=FOREIGN + "\\reports")
         self.assertTrue(Path(FOREIGN, "reports").is_dir())
 
 
