@@ -235,6 +235,7 @@ START_TEST(keys_made_from_the_programs_code_make_the_layer_stand_aside)
     ck_assert_int_ne(dup2(fileno(errors), STDERR_FILENO), -1);
     open_with(extension, NULL);
     ck_assert(is_original(passed_down(NULL)));
+    fflush(stderr);
     rewind(errors);
     ck_assert(fgets(said, sizeof said, errors) && strstr(said, extension));
     fclose(errors);
