@@ -10,10 +10,10 @@
 #include "ir/binary.h"
 #include "ir/pointers.h"
 
-static void mark_operands(const struct sl_inst *inst, bool *used)
+static void mark_operands(const struct sl_module *m, const struct sl_inst *inst, bool *used)
 {
     sl_for_each_id (at, inst)
-        used[inst->args[at]] = true;
+        used[sl_arg_def(m, inst, at)->id] = true;
 }
 
 static bool may_go(const struct sl_module *m, const struct sl_inst *inst)
@@ -32,13 +32,13 @@ bool sl_remove_unused_values(struct sl_view *view)
     bool *used = sl_zeroed(&m->context->scratch, bool, m->ids.count);
     sl_for_each_inst (inst, m)
         if (inst->op == SpvOpPhi)
-            mark_operands(inst, used);
+            mark_operands(m, inst, used);
     for (uint32_t at = m->code.count; at--;) {
         struct sl_inst *inst = &m->code.items[at];
         if (!used[inst->id] && may_go(m, inst))
             sl_kill(m, inst);
         else if (!(inst->flags & SL_DEBUG))
-            mark_operands(inst, used);
+            mark_operands(m, inst, used);
     }
     bool is_final = true;
     for (uint32_t i = 0; i < m->stand_ins.count; i++) {
