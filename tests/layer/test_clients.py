@@ -1,5 +1,6 @@
 """Other people's programs under the layer, in both tiers."""
 import re
+import subprocess
 import unittest
 
 from harness import (LAYER, LAYER_FOLDER, PREFIX, TIERS, VALIDATION, LayerTest, read_reports,
@@ -10,9 +11,18 @@ ZINK = {"LIBGL_ALWAYS_SOFTWARE": "1", "MESA_LOADER_DRIVER_OVERRIDE": "zink",
 
 
 class Clients(LayerTest):
+    @classmethod
+    def setUpClass(cls):
+        # Under xvfb-run the server would load the layer too, and outlive the scratch folder.
+        server = cls.enterClassContext(subprocess.Popen(
+            ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"],
+            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True))
+        cls.addClassCleanup(server.terminate)
+        cls.display = f":{int(server.stdout.readline())}"
+
     def compare(self, command, outcome, **variables):
         """`outcome` must find the same in each run's output, and validation nothing new."""
-        command = ["xvfb-run", "-a", *command]
+        variables["DISPLAY"] = self.display
         original = self.run_program(*command, VK_INSTANCE_LAYERS=VALIDATION, **variables)
         for tier, optimize in TIERS.items():
             done = self.run_program(*command, VK_ADD_LAYER_PATH=LAYER_FOLDER,
