@@ -7,6 +7,7 @@ import struct
 from array import array
 from contextlib import ExitStack, contextmanager
 from enum import IntEnum
+from functools import partial
 from typing import Callable, Iterator
 
 Op = IntEnum("Op", {
@@ -252,9 +253,9 @@ def members(s: Shader, total: int, end: int, size: int) -> None:
         s.emit(Op.Store, total, value)
 
 
-def calls(s: Shader, total: int, end: int, size: int) -> None:
+def calls(s: Shader, total: int, end: int, size: int, length: int = 6) -> None:
     """One small function, called from everywhere."""
-    function = helper(s, 6)
+    function = helper(s, length)
     while s.instructions < end:
         s.emit(Op.Store, total, s.value(Op.FunctionCall, s.f32, function, s.load(total)))
 
@@ -276,7 +277,8 @@ SHAPES: dict[str, Callable[[Shader, int, int, int], None]] = {
     "straight": straight, "locals": many_locals, "branches": branches,
     "locals-in-branches": locals_in_branches, "loops": loops, "functions": functions,
     "nesting": nesting, "nested-loops": nested_loops, "switches": switches, "members": members,
-    "calls": calls, "locals-in-nest": locals_in_nest}
+    "calls": calls, "tiny-calls": partial(calls, length=1), "long-calls": partial(calls, length=18),
+    "locals-in-nest": locals_in_nest}
 
 
 def vertex_shader(shape: str, size: int) -> bytes:

@@ -11,27 +11,23 @@ static _Noreturn void damaged(const struct sl_module *m, const struct sl_inst *i
     sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: %s %s", sl_op_name(inst->op), cause);
 }
 
-typedef SL_VECTOR(struct sl_function) function_list;
-
 /* Goes from `at` to the label of that block, if there is one, ending and starting functions. */
-static inline void open_block(struct sl_cfg *cfg, function_list *functions, uint32_t block,
-                              uint32_t at)
+static inline void open_block(struct sl_cfg *cfg, uint32_t block, uint32_t at)
 {
     const struct sl_inst *code = cfg->m->code.items;
     for (; at < cfg->m->code.count && code[at].op != SpvOpLabel; at++) {
         if (code[at].op == SpvOpFunction) {
-            sl_push(&cfg->m->context->scratch, *functions,
-                    (struct sl_function){
-                        .first = at, .first_block = block, .first_call = cfg->calls.count});
+            cfg->functions[cfg->function_count++] = (struct sl_function){
+                .first = at, .first_block = block, .first_call = cfg->calls.count};
         } else if (code[at].op == SpvOpFunctionEnd) {
-            struct sl_function *ended = &functions->items[functions->count - 1];
+            struct sl_function *ended = &cfg->functions[cfg->function_count - 1];
             ended->last = at;
             ended->end_block = block;
             ended->end_call = cfg->calls.count;
         }
     }
     cfg->blocks[block] = (struct sl_block){.first = at,
-                                           .function = functions->count - 1,
+                                           .function = cfg->function_count - 1,
                                            .parent = SL_NONE,
                                            .merge = SL_NONE,
                                            .again = SL_NONE,
@@ -44,12 +40,13 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
     const struct sl_module *m = cfg->m;
     struct sl_arena *scratch = &m->context->scratch;
     uint32_t *block_of = cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
-    cfg->blocks = sl_array(scratch, struct sl_block, m->label_count + 1);
-    function_list functions = {sl_array(scratch, struct sl_function, 1), 0, 1};
+    cfg->blocks = sl_array(scratch, struct sl_block, sl_count_of(m, SpvOpLabel) + 1);
+    cfg->functions = sl_array(scratch, struct sl_function, sl_count_of(m, SpvOpFunction));
+    cfg->calls.items = sl_array(scratch, uint32_t, sl_count_of(m, SpvOpFunctionCall));
 
     uint32_t edges = 0;
     uint32_t block = 0;
-    open_block(cfg, &functions, block, 0);
+    open_block(cfg, block, 0);
     sl_for_each_inst (inst, m) {
         *block_of++ = block;
         if (!(inst->flags & (SL_FORWARD | SL_TERMINATOR)))
@@ -58,23 +55,21 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
         if (inst->flags & SL_TERMINATOR) {
             cfg->blocks[block].last = at;
             edges += sl_target_count(m, inst);
-            open_block(cfg, &functions, ++block, at + 1);
+            open_block(cfg, ++block, at + 1);
         } else if (inst->op == SpvOpPhi) {
             cfg->blocks[block].last_phi = at;
         } else if (inst->op == SpvOpFunctionCall) {
             if (sl_arg_def(m, inst, 0)->op != SpvOpFunction)
                 damaged(m, inst, "names no function");
-            sl_push(scratch, cfg->calls, at);
+            cfg->calls.items[cfg->calls.count++] = at;
         } else if ((inst->op == SpvOpLoopMerge || inst->op == SpvOpSelectionMerge) &&
                    !sl_target_count(m, inst + 1)) {
             damaged(m, inst, "is not followed by a branch");
         }
     }
-    for (uint32_t f = 0; f < functions.count; f++)
-        cfg->block_of[functions.items[f].last]--; /* an OpFunctionEnd is in the last block */
+    for (uint32_t f = 0; f < cfg->function_count; f++)
+        cfg->block_of[cfg->functions[f].last]--; /* an OpFunctionEnd is in the last block */
     cfg->block_count = block;
-    cfg->functions = functions.items;
-    cfg->function_count = functions.count;
     return edges;
 }
 
@@ -229,12 +224,13 @@ static void visit_calls(struct sl_cfg *cfg, uint32_t f, uint32_t depth)
         below = SL_MAX(below, callee->height);
     }
     function->height = below + 1;
-    sl_push(&m->context->scratch, cfg->callees_first, f);
+    cfg->callees_first.items[cfg->callees_first.count++] = f;
 }
 
 static void visit_entries(struct sl_cfg *cfg)
 {
     const struct sl_module *m = cfg->m;
+    cfg->callees_first.items = sl_array(&m->context->scratch, uint32_t, cfg->function_count);
     cfg->entries.items = sl_array(&m->context->scratch, uint32_t, m->entries.count);
     for (uint32_t i = 0; i < m->entries.count; i++) {
         const uint32_t f = cfg->blocks[sl_block_named(cfg, m->entries.items[i].function)].function;

@@ -3,7 +3,7 @@
  * Each call gets its own instance of its callee; a node is one instruction in
  * one instance, and a segment is a block's nodes between calls. Where that would
  * grow too large a function is opaque instead: it has one instance, which is
- * assumed to be needed whole.
+ * assumed to be needed whole, and a call of it needs all its arguments.
  */
 #ifndef SL_FLOW_H
 #define SL_FLOW_H

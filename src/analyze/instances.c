@@ -1,8 +1,16 @@
 #include "analyze/instances.h"
 
+#include "ir/notes.h"
+#include "ir/pointers.h"
+#include "ir/types.h"
+
 /* Calls are expanded while the nodes stay within GROWTH times the code, plus SLACK.
  * Past that, only functions that are called once, or are TINY, still are. */
 enum { GROWTH = 8, SLACK = 32768, TINY = 16 };
+
+/* The functions with more than POPULAR calls may add three nodes for every two words of the input.
+ * An instance takes as much memory as NODES_PER_INSTANCE. */
+enum { POPULAR = 512, NODES_PER_INSTANCE = 10 };
 
 struct expander {
     struct sl_flow *flow;
@@ -10,12 +18,20 @@ struct expander {
     const struct sl_cfg *cfg;
     struct sl_arena *arena;
     uint32_t *segments; /* by function: how many an instance has */
+    uint64_t popular_calls;
     struct sl_expansion made;
 };
 
 static const struct sl_inst *call_at(const struct expander *b, uint32_t call)
 {
     return &b->m->code.items[b->cfg->calls.items[call]];
+}
+
+static bool is_too_popular(const struct expander *b, const struct sl_function *function,
+                           uint64_t size)
+{
+    return function->callers > POPULAR &&
+           b->popular_calls * (size + NODES_PER_INSTANCE) > b->m->input_count * 3 / 2;
 }
 
 /* Returns the nodes that the entry points expand to. */
@@ -30,7 +46,8 @@ static uint64_t measure(struct expander *b, uint64_t *sizes, bool sparingly)
             size += b->made.opaque[callee] ? 0 : sizes[callee];
         }
         sizes[f] = SL_MIN(size, UINT32_MAX);
-        b->made.opaque[f] = sparingly && function->callers > 1 && size > TINY;
+        b->made.opaque[f] = (sparingly && function->callers > 1 && size > TINY) ||
+                            is_too_popular(b, function, size);
     }
     uint64_t total = 0;
     for (uint32_t i = 0; i < b->cfg->entries.count; i++)
@@ -43,8 +60,46 @@ static void choose_opaque(struct expander *b, bool expand)
     b->made.opaque = sl_array(b->arena, bool, b->cfg->function_count);
     memset(b->made.opaque, true, b->cfg->function_count);
     uint64_t *sizes = sl_array(b->arena, uint64_t, b->cfg->function_count);
+    for (uint32_t f = 0; b->cfg->calls.count > POPULAR && f < b->cfg->function_count; f++)
+        b->popular_calls +=
+            b->cfg->functions[f].callers > POPULAR ? b->cfg->functions[f].callers : 0;
     if (expand && measure(b, sizes, false) > (uint64_t)b->m->code.count * GROWTH + SLACK)
         (void)measure(b, sizes, true);
+}
+
+/* Whether it may do more than compute a value, and change its function's own variables. */
+static bool has_effect(const struct expander *b, const struct sl_inst *inst)
+{
+    const struct sl_module *m = b->m;
+    switch (inst->op) {
+    case SpvOpLoad:
+        return sl_is_volatile(m, inst);
+    case SpvOpStore: {
+        const struct sl_inst *base = sl_base_of(m, inst->args[0]);
+        return base->op != SpvOpVariable || !(base->flags & SL_LOCAL) || sl_is_volatile(m, inst);
+    }
+    case SpvOpFunctionCall:
+        return !b->made.is_pure[sl_callee(b->cfg, inst)];
+    case SpvOpLabel:
+    case SpvOpUnreachable:
+        return false;
+    default:
+        if (inst->flags & SL_PURE)
+            return sl_is_volatile_read(m, inst);
+        return !(inst->flags & SL_DEBUG) && !sl_is_merge(inst) && !sl_is_return(inst) &&
+               !sl_target_count(m, inst);
+    }
+}
+
+static void find_pure(struct expander *b)
+{
+    for (uint32_t i = 0; i < b->cfg->callees_first.count; i++) {
+        const uint32_t f = b->cfg->callees_first.items[i];
+        uint32_t at = b->cfg->functions[f].first + 1;
+        while (at < b->cfg->functions[f].last && !has_effect(b, &b->m->code.items[at]))
+            at++;
+        b->made.is_pure[f] = at == b->cfg->functions[f].last;
+    }
 }
 
 static void count_segments(struct expander *b)
@@ -120,5 +175,10 @@ struct sl_expansion sl_expand_calls(struct sl_flow *flow, bool expand)
     choose_opaque(&b, expand);
     count_segments(&b);
     add_instances(&b);
+    b.made.is_pure = sl_zeroed(b.arena, bool, b.cfg->function_count);
+    /* To read a Sample input is an effect: it sets the shading rate. */
+    if (expand && b.made.first_callee > b.cfg->entries.count &&
+        !sl_may_have_decoration(b.m, SpvDecorationSample))
+        find_pure(&b);
     return b.made;
 }

@@ -46,6 +46,15 @@ static inline void guard_call(struct sl_liveness *live, const struct sl_instance
     }
 }
 
+/* A callee that is not expanded may need any of them in order to run. */
+static void need_arguments(struct sl_liveness *live, const struct sl_instance *in,
+                           const struct sl_inst *call)
+{
+    for (uint32_t at = 1; at < call->count; at++)
+        need_value(live, in, sl_def(live->m, call->args[at]),
+                   sl_first(sl_def(live->m, call->args[at])->leaves));
+}
+
 static void guard_operands(struct sl_liveness *live, const struct sl_instance *in,
                            const struct sl_inst *inst)
 {
@@ -69,7 +78,9 @@ static inline void guard(struct sl_liveness *live, const struct sl_instance *in,
     if (live->is_skipped && live->is_skipped[node])
         return;
     live->guard = at;
-    if (inst->op == SpvOpFunctionCall)
+    if (inst->op == SpvOpFunctionCall && !live->flow->nodes[node].link)
+        need_arguments(live, in, inst);
+    else if (inst->op == SpvOpFunctionCall)
         guard_call(live, in, inst);
     else
         guard_operands(live, in, inst);
@@ -186,18 +197,12 @@ static void follow_phi(struct sl_liveness *live, uint32_t instance, const struct
             need_value(live, instance_at(live, instance), sl_def(live->m, phi->args[at]), lanes);
 }
 
-static void follow_call(struct sl_liveness *live, uint32_t node, const struct sl_inst *call,
-                        sl_mask lanes)
+static void follow_call(struct sl_liveness *live, uint32_t node, sl_mask lanes)
 {
     const struct sl_flow *flow = live->flow;
     const uint32_t callee = flow->nodes[node].link;
-    if (!callee) {
-        for (uint32_t at = 1; at < call->count; at++)
-            need_value(live, instance_at(live, flow->nodes[node].instance),
-                       sl_def(live->m, call->args[at]),
-                       sl_first(sl_def(live->m, call->args[at])->leaves));
-        return;
-    }
+    if (!callee)
+        return; /* its guard needs the arguments */
     const struct sl_vertex *exit =
         &flow->graph.vertices[flow->instances.items[callee].exit_segment];
     for (uint32_t i = 0; i < exit->source_count; i++) {
@@ -256,7 +261,7 @@ void sl_follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         need_value(live, in, sl_arg_def(m, inst, inst->op == SpvOpStore), lanes);
         break;
     case SpvOpFunctionCall:
-        follow_call(live, node, inst, lanes);
+        follow_call(live, node, lanes);
         break;
     case SpvOpFunctionParameter:
         if (in->caller != SL_NONE)

@@ -43,10 +43,10 @@ struct sl_liveness {
     bool *is_settled; /* by item: neither pending nor still to be walked */
     bool *is_skipped; /* by node; NULL if none is */
     bool is_walked;
-    sl_words pending;  /* items */
-    sl_words wanted;   /* instructions */
-    uint32_t *active;  /* by function: its newest live instance, plus 1 */
-    uint32_t *earlier; /* by instance: the one that was live before it, plus 1 */
+    sl_words pending, deferred; /* items */
+    sl_words wanted;            /* instructions */
+    uint32_t *active;           /* by function: its newest live instance, plus 1 */
+    uint32_t *earlier;          /* by instance: the one that was live before it, plus 1 */
     bool *is_active;
     SL_VECTOR(struct sl_guarded) guarded;
     uint32_t *last_guarded; /* by function, plus 1 */

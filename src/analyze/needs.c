@@ -52,26 +52,6 @@ static void record_reads(const struct sl_liveness *live, struct sl_interface *in
     }
 }
 
-static void record_uneven_reads(const struct sl_liveness *live, struct sl_interface *inputs)
-{
-    const struct sl_flow *flow = live->flow;
-    bool *is_uneven = sl_zeroed(&flow->m->context->scratch, bool, flow->roots.count);
-    for (uint32_t a = 1; a < flow->accesses.count; a++) {
-        const struct sl_access *load = &flow->accesses.items[a];
-        if (load->kind != SL_ACCESS_LOAD || load->prior || !sl_any(live->lanes[load->node]))
-            continue;
-        const struct sl_place *place = sl_place_of(flow, load);
-        is_uneven[place->root] |= !place->exact || !sl_same(sl_slice(live->read[place->root],
-                                                                     place->start, place->leaves),
-                                                            live->lanes[load->node]);
-    }
-    for (uint32_t v = 0; v < inputs->variables.count; v++) {
-        struct sl_variable *input = &inputs->variables.items[v];
-        const uint32_t r = input->gone ? SL_NONE : sl_global_root(flow, input->id);
-        input->is_read_unevenly = input->arrayed || (r != SL_NONE && is_uneven[r]);
-    }
-}
-
 /* The leaves of an input that are decorated Sample. */
 static sl_mask sample_leaves(const struct sl_interface *inputs, const struct sl_variable *input)
 {
@@ -146,8 +126,6 @@ struct sl_liveness *sl_find_needs(struct sl_stage *stage, const struct sl_values
         record_reads(live, stage->sides[SL_INPUTS], SL_INPUTS);
     }
     record_reads(live, stage->sides[SL_OUTPUTS], SL_OUTPUTS);
-    if (!(stage->flags & SPVLINK_OPTIMIZE) && stage->facing[SL_INPUTS].partners.count)
-        record_uneven_reads(live, stage->sides[SL_INPUTS]);
     stage->analyses |= SL_NEEDS;
     return live;
 }

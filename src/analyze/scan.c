@@ -209,7 +209,8 @@ static SL_APART uint32_t scan_call(struct builder *b, const struct sl_inst *call
 {
     if (b->calls.opaque[sl_callee(b->cfg, call)]) {
         let_escape(b, call, 1);
-        add_effect(b, node);
+        if (!b->calls.is_pure[sl_callee(b->cfg, call)])
+            add_effect(b, node);
         return 0;
     }
     const struct sl_instance *callee = &b->flow->instances.items[b->next_callee];

@@ -39,6 +39,16 @@ static SL_APART void follow_pending(struct sl_liveness *live)
     }
 }
 
+/* The loads of a large variable wait for the start of their block, and then go back through its
+ * stores together. */
+static void follow_deferred(struct sl_liveness *live)
+{
+    while (live->deferred.count)
+        sl_push(&live->m->context->scratch, live->pending,
+                live->deferred.items[--live->deferred.count]);
+    follow_pending(live);
+}
+
 static SL_INLINE const struct sl_inst *def_of(const struct walk *w, uint32_t id)
 {
     return w->ids[id < w->id_count ? id : 0].def;
@@ -168,6 +178,10 @@ static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t lin
         sl_need(live, store->node, leaves);
     } else {
         sl_follow_load(live, w->first_node + (uint32_t)own, &w->code[own], w->lanes[own]);
+        if (live->pending.count &&
+            flow->places.items[flow->roots.items[place->root].place].leaves > SHORT)
+            sl_push(&live->m->context->scratch, live->deferred,
+                    live->pending.items[--live->pending.count]);
     }
     if (live->pending.count)
         follow_pending(live);
@@ -292,6 +306,8 @@ static uint32_t walk_instance(struct walk *w, uint32_t instance, uint32_t from)
         const struct sl_block *block = &cfg->blocks[b];
         const size_t first = b == first_block ? 0 : block->first - in->first;
         end = walk_block(w, b, first, end);
+        if (live->deferred.count)
+            follow_deferred(live);
         if (end > first)
             return w->nodes[end - 1].link;
         if (b == first_block)

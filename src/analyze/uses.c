@@ -2,6 +2,7 @@
 
 #include "ir/motion.h"
 #include "ir/types.h"
+#include "ir/walk.h"
 
 /* A longer per-vertex array is not taken apart when it is accessed whole. */
 enum { LONGEST_UNROLLED_ARRAY = 64 };
@@ -90,10 +91,10 @@ static bool is_use(const struct sl_module *m, const struct sl_inst *inst, uint32
 }
 
 /* By id: which variable a pointer leads into, as its index * 2 + its side + 1. */
-static uint16_t *start_scan(struct sl_stage *stage, uint32_t size)
+static uint16_t *start_scan(struct sl_stage *stage, struct sl_id_set pointers)
 {
     const struct sl_module *m = stage->m;
-    uint16_t *owners = sl_zeroed(&m->context->scratch, uint16_t, size);
+    uint16_t *owners = sl_zeroed(&m->context->scratch, uint16_t, m->ids.count);
     for (uint32_t side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
         for (uint32_t v = 0; v < stage->sides[side]->variables.count; v++) {
             struct sl_variable *variable = &stage->sides[side]->variables.items[v];
@@ -102,31 +103,25 @@ static uint16_t *start_scan(struct sl_stage *stage, uint32_t size)
                                               .initialized = is_initialized};
             if (is_initialized)
                 variable->use.touched = variable->use.written = sl_first(variable->leaves);
-            if (!variable->gone)
-                owners[variable->id] = (uint16_t)(v * 2 + side + 1);
+            if (variable->gone)
+                continue;
+            owners[variable->id] = (uint16_t)(v * 2 + side + 1);
+            pointers.has[variable->id] = true;
         }
     }
     return owners;
 }
 
-/* A quick look, without a branch for each operand; it may take any word for an id. */
-static inline bool may_name_any(const struct sl_inst *inst, const uint16_t *owners, uint32_t mask)
-{
-    const uint32_t *args = inst->args;
-    return inst->count > 2 ? !sl_is_arithmetic(inst)
-                           : owners[args[0] & mask] | owners[args[1] & mask];
-}
-
 sl_use_list sl_scan_uses(struct sl_stage *stage)
 {
     const struct sl_module *m = stage->m;
-    const uint32_t mask = sl_table_size(m->ids.count) - 1;
-    uint16_t *owners = start_scan(stage, mask + 1);
-    sl_use_list uses = {0};
-    sl_reserve(&m->context->scratch, uses, 32);
+    const struct sl_mark mark = sl_mark(&m->context->scratch);
+    const struct sl_id_set pointers = sl_start_id_set(m);
+    uint16_t *owners = start_scan(stage, pointers);
+    stage->uses.count = 0;
 
     sl_for_each_inst (inst, m) {
-        if (!may_name_any(inst, owners, mask) || (inst->flags & SL_DEBUG) || sl_is_arithmetic(inst))
+        if (!sl_may_name_any(inst, pointers) || (inst->flags & SL_DEBUG) || sl_is_arithmetic(inst))
             continue;
         sl_for_each_id (at, inst) {
             const uint32_t owner = inst->args[at] < m->ids.count ? owners[inst->args[at]] : 0;
@@ -142,20 +137,20 @@ sl_use_list sl_scan_uses(struct sl_stage *stage)
                 usage->touched = usage->written = sl_first(use.variable->leaves);
                 continue;
             }
-            if (sl_is_chain(inst))
+            if (sl_is_chain(inst)) {
                 owners[inst->id] = (uint16_t)owner;
+                pointers.has[inst->id] = true;
+            }
             note_use(m, &use);
-            sl_push(&m->context->scratch, uses, use);
+            sl_push(&m->context->lasting, stage->uses, use);
         }
     }
     stage->analyses |= SL_USES;
-    return uses;
+    sl_rewind(&m->context->scratch, mark);
+    return stage->uses;
 }
 
-void sl_ensure_scanned(struct sl_stage *stage)
+sl_use_list sl_ensure_scanned(struct sl_stage *stage)
 {
-    const struct sl_mark mark = sl_mark(&stage->m->context->scratch);
-    if (!(stage->analyses & SL_USES))
-        (void)sl_scan_uses(stage);
-    sl_rewind(&stage->m->context->scratch, mark);
+    return stage->analyses & SL_USES ? stage->uses : sl_scan_uses(stage);
 }

@@ -5,15 +5,6 @@
 #include "ir/limits.h"
 #include "stage/stage.h"
 
-/* A load, store, InterpolateAt* or access chain. */
-struct sl_use {
-    struct sl_inst *inst;
-    struct sl_variable *variable;
-    enum sl_side side;
-};
-
-typedef SL_VECTOR(struct sl_use) sl_use_list;
-
 /* The indices that lead from a variable to what a use reaches. */
 struct sl_path {
     uint32_t vertex; /* the index into the per-vertex array; 0 for none */
@@ -22,10 +13,11 @@ struct sl_path {
     uint32_t storage[SL_MAX_TYPE_DEPTH + 1];
 };
 
-/* Refreshes every variable's `use`. The list is in scratch memory, in the order of the code. */
+/* Refreshes every variable's `use`. The list, in the order of the code, lasts until the next scan.
+ */
 sl_use_list sl_scan_uses(struct sl_stage *stage);
-/* The same without the list, and only if the code changed. */
-void sl_ensure_scanned(struct sl_stage *stage);
+/* The same, only if an earlier pass has changed the code. */
+sl_use_list sl_ensure_scanned(struct sl_stage *stage);
 
 /* False if the path is longer than any type is deep. */
 bool sl_find_path(const struct sl_module *m, const struct sl_use *use, struct sl_path *path);

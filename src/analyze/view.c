@@ -66,3 +66,12 @@ const struct sl_values *sl_values_of(struct sl_view *view)
     }
     return view->values;
 }
+
+const struct sl_locals *sl_locals_of(struct sl_view *view)
+{
+    if (!view->locals) {
+        view->locals = sl_find_locals(view->m);
+        keep_analyses(view);
+    }
+    return view->locals;
+}

@@ -3,6 +3,7 @@
 #ifndef SL_VIEW_H
 #define SL_VIEW_H
 
+#include "analyze/locals.h"
 #include "analyze/needs.h"
 
 /* A rule looks at one instruction, and rewrites or replaces it. */
@@ -18,6 +19,7 @@ struct sl_view {
     const struct sl_graph *graph;
     const struct sl_flow *flows[2]; /* by whether calls are expanded */
     const struct sl_values *values;
+    const struct sl_locals *locals;
 };
 
 struct sl_view sl_open_view(struct sl_stage *stage);
@@ -38,5 +40,6 @@ const struct sl_cfg *sl_cfg_of(struct sl_view *view);
 const struct sl_graph *sl_graph_of(struct sl_view *view);
 const struct sl_flow *sl_flow_of(struct sl_view *view, bool expanded);
 const struct sl_values *sl_values_of(struct sl_view *view);
+const struct sl_locals *sl_locals_of(struct sl_view *view);
 
 #endif

@@ -23,19 +23,19 @@ void sl_rename(struct sl_cloner *c, const struct sl_inst *first, const struct sl
     }
 }
 
-struct sl_inst *sl_append_same(struct sl_cloner *c, const struct sl_inst *inst)
-{
-    sl_push(&c->m->context->scratch, c->code, *inst);
-    return &c->code.items[c->code.count - 1];
-}
-
 struct sl_inst *sl_append_clone(struct sl_cloner *c, const struct sl_inst *inst)
 {
     struct sl_inst *copy = sl_append_same(c, inst);
     copy->id = sl_mapped(c, inst->id);
+    copy->is_folded = false;
     copy->line = sl_cloned_line(c, inst);
     copy->args = sl_new_args(c->m, inst->count);
-    for (uint32_t at = 0; at < inst->count; at++)
+    for (uint32_t at = 0; at < SL_READABLE_ARGS; at++) {
+        const uint32_t id = sl_id_or_zero(inst, at);
+        const uint32_t mapped = c->map[id < c->map_size ? id : 0];
+        copy->args[at] = mapped ? mapped : inst->args[at];
+    }
+    for (uint32_t at = SL_READABLE_ARGS; at < inst->count; at++)
         copy->args[at] = sl_is_id(inst, at) ? sl_mapped(c, inst->args[at]) : inst->args[at];
     for (uint32_t i = 1; inst->op == SpvOpSwitch && i < sl_target_count(c->m, inst); i++) {
         const uint32_t *target = sl_target(c->m, inst, i);

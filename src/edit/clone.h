@@ -18,7 +18,12 @@ struct sl_cloner sl_start_cloner(struct sl_module *m);
 void sl_rename(struct sl_cloner *c, const struct sl_inst *first, const struct sl_inst *last);
 
 /* Each appends an instruction, and returns it until the next is appended. */
-struct sl_inst *sl_append_same(struct sl_cloner *c, const struct sl_inst *inst);
+static inline struct sl_inst *sl_append_same(struct sl_cloner *c, const struct sl_inst *inst)
+{
+    sl_push(&c->m->context->scratch, c->code, *inst);
+    return &c->code.items[c->code.count - 1];
+}
+
 struct sl_inst *sl_append_clone(struct sl_cloner *c, const struct sl_inst *inst);
 /* It takes the line of `near`. */
 struct sl_inst *sl_append_new(struct sl_cloner *c, const struct sl_inst *near, uint32_t op,

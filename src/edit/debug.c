@@ -180,3 +180,19 @@ uint32_t sl_inlined_line(struct sl_module *m, struct sl_call_site *site, uint32_
     site->last_line = line;
     return site->last_inlined_line = m->lines.count - 1;
 }
+
+static inline bool is_any_record(const struct sl_inst *inst, const void *unused)
+{
+    (void)unused;
+    return inst->flags & SL_DEBUG;
+}
+
+bool sl_kill_dangling_code(struct sl_module *m)
+{
+    const size_t revision = m->revision;
+    if (m->debug_set)
+        sl_for_each_selected (record, sl_select(m, is_any_record, NULL))
+            if (sl_dangles(m, record))
+                sl_kill(m, record);
+    return m->revision != revision;
+}

@@ -89,6 +89,15 @@ uint32_t sl_stand_in(struct sl_module *m, uint32_t type)
     return id;
 }
 
+void sl_drop_stand_ins(struct sl_module *m)
+{
+    for (uint32_t i = 0; i < m->stand_ins.count; i++) {
+        struct sl_inst *stand_in = sl_def(m, m->stand_ins.items[i]);
+        sl_replace(m, stand_in, sl_zero(m, stand_in->type));
+    }
+    m->stand_ins.count = 0;
+}
+
 uint32_t sl_encode_scalar(const struct sl_inst *type, uint64_t bits, uint32_t words[2])
 {
     const uint32_t width = sl_width(type);

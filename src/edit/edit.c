@@ -22,11 +22,11 @@ uint32_t sl_follow_replacements(struct sl_module *m, uint32_t id)
 {
     struct sl_id *ids = m->ids.items;
     uint32_t last = id;
-    while (ids[last].replacement)
-        last = ids[last].replacement;
+    while (ids[last].change)
+        last ^= ids[last].change;
     while (id != last) {
-        const uint32_t next = ids[id].replacement;
-        ids[id].replacement = last;
+        const uint32_t next = id ^ ids[id].change;
+        ids[id].change = id ^ last;
         id = next;
     }
     return last;
@@ -37,8 +37,9 @@ void sl_replace(struct sl_module *m, struct sl_inst *inst, uint32_t value)
     value = sl_resolve(m, value);
     if (value == inst->id || value >= m->ids.count || !inst->id)
         return; /* only an invalid module defines a value by itself */
-    m->ids.items[inst->id].replacement = value;
-    m->has_replacements = true;
+    m->ids.items[inst->id].change = inst->id ^ value;
+    sl_push(&m->context->lasting, m->replaced, inst->id);
+    m->revision++;
     sl_kill(m, inst);
 }
 
@@ -53,6 +54,7 @@ static void set_operation(struct sl_module *m, struct sl_inst *inst, uint32_t op
         memmove(inst->args, args, count * sizeof *args);
     inst->op = (uint16_t)op;
     inst->count = (uint16_t)count;
+    inst->is_folded = false;
     sl_classify(m, inst);
     if (inst->id)
         m->ids.items[inst->id].def = inst;
@@ -62,6 +64,10 @@ static void set_operation(struct sl_module *m, struct sl_inst *inst, uint32_t op
 void sl_rewrite(struct sl_module *m, struct sl_inst *inst, uint32_t op, const uint32_t *args,
                 uint32_t count)
 {
+    if (inst->flags & SL_LOCAL) {
+        m->census[SL_MIN(inst->op, SL_DENSE_OPS)]--;
+        m->census[SL_MIN(op, SL_DENSE_OPS)]++;
+    }
     set_operation(m, inst, op, args, count);
     m->has_edits = true;
 }
@@ -92,6 +98,7 @@ struct sl_inst *sl_insert(struct sl_module *m, const struct sl_inst *before, uin
     *(m->insertions ? m->last_insertion : &m->insertions) = insertion;
     m->last_insertion = &insertion->next;
     m->insertion_count++;
+    m->census[SL_MIN(op, SL_DENSE_OPS)]++;
     return &insertion->inst;
 }
 
@@ -152,6 +159,9 @@ void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count
     sl_reserve(&m->context->lasting, m->code, count);
     memcpy(m->code.items, code, count * sizeof *code);
     m->code.count = count;
+    memset(m->census, 0, sizeof m->census);
+    sl_for_each_inst (inst, m)
+        m->census[SL_MIN(inst->op, SL_DENSE_OPS)]++;
     m->revision++;
     m->has_edits = true;
     (void)sl_commit(m);
@@ -168,65 +178,5 @@ bool sl_drop_lines(struct sl_module *m)
         inst->line = 0;
     m->lines.count = 1;
     m->revision++;
-    return true;
-}
-
-/* Spreads the code out from its end, and puts the insertions in the gaps. */
-static void merge_insertions(struct sl_module *m)
-{
-    struct sl_arena *scratch = &m->context->scratch;
-    const struct sl_mark mark = sl_mark(scratch);
-    const uint32_t count = m->code.count;
-    uint32_t *slot = sl_zeroed(scratch, uint32_t, count);
-
-    for (const struct sl_insertion *i = m->insertions; i; i = i->next)
-        slot[i->before]++;
-    sl_reserve(&m->context->lasting, m->code, (size_t)count + m->insertion_count);
-    uint32_t end = m->code.count = count + m->insertion_count;
-    for (uint32_t at = count; at--;) {
-        m->code.items[--end] = m->code.items[at];
-        slot[at] = end -= slot[at];
-    }
-    for (const struct sl_insertion *i = m->insertions; i; i = i->next)
-        m->code.items[slot[i->before]++] = i->inst;
-
-    sl_rewind(scratch, mark);
-    sl_rewind(&m->context->edits, (struct sl_mark){0});
-    m->insertions = NULL;
-    m->insertion_count = 0;
-}
-
-bool sl_commit(struct sl_module *m)
-{
-    if (!m->has_edits && !m->insertions && !m->has_replacements)
-        return false;
-    if (m->insertions)
-        merge_insertions(m);
-
-    struct sl_inst *kept = m->code.items;
-    const struct sl_inst *end = kept + m->code.count;
-    struct sl_id *ids = m->ids.items;
-    uint32_t labels = 0;
-    for (const struct sl_inst *inst = kept; inst < end; inst++) {
-        if (inst->op == SpvOpNop)
-            continue;
-        ids[inst->id].def = kept;
-        labels += inst->op == SpvOpLabel;
-        *kept++ = *inst;
-    }
-    ids[0].def = m->none;
-    m->label_count = labels;
-    m->code.count = sl_index(m, kept);
-
-    if (m->has_replacements) {
-        sl_for_each_inst (inst, m) {
-            sl_resolve_args(m, inst);
-            for (uint32_t i = 1; inst->op == SpvOpSwitch && i < sl_target_count(m, inst); i++)
-                *sl_target(m, inst, i) = sl_resolve(m, *sl_target(m, inst, i));
-        }
-    }
-    m->has_edits = m->has_replacements = false;
-    if (m->moves_handles)
-        sl_remake_handles(m);
     return true;
 }

@@ -5,6 +5,7 @@
 
 #include "ir/build.h"
 #include "ir/types.h"
+#include "ir/walk.h"
 
 /* edit.c */
 
@@ -42,7 +43,9 @@ void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint
 void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count);
 /* Forgets every source position. Returns whether there were any. */
 bool sl_drop_lines(struct sl_module *m);
-/* Applies all edits. Pointers into `code` do not survive it. Returns whether there were any. */
+
+/* commit.c: applies all edits, which pointers into `code` do not survive. False if there were none.
+ */
 bool sl_commit(struct sl_module *m);
 
 /* declare.c: each returns an existing id where one will do. */
@@ -57,6 +60,8 @@ uint32_t sl_zero(struct sl_module *m, uint32_t type);
 /* For lanes that nothing reads: an undefined value, which folding takes for whatever suits it.
  * Drivers have mishandled those, so sl_zero_stand_ins turns what is left into zeros. */
 uint32_t sl_stand_in(struct sl_module *m, uint32_t type);
+/* Replaces each by a zero. */
+void sl_drop_stand_ins(struct sl_module *m);
 uint32_t sl_scalar_constant(struct sl_module *m, uint32_t type, uint64_t bits);
 uint32_t sl_index_constant(struct sl_module *m, uint32_t value);
 /* A scalar or vector constant. */
@@ -86,15 +91,28 @@ void sl_remake_handles(struct sl_module *m);
 /* What `id` has been replaced by, or itself. */
 static inline uint32_t sl_resolve(struct sl_module *m, uint32_t id)
 {
-    return id < m->ids.count && m->ids.items[id].replacement ? sl_follow_replacements(m, id) : id;
+    return id < m->ids.count && m->ids.items[id].change ? sl_follow_replacements(m, id) : id;
 }
 
-static inline void sl_resolve_args(struct sl_module *m, struct sl_inst *inst)
+/* Takes each operand one step towards its replacement. In a walk that meets definitions before
+ * their uses, and replaces only what it has come to, that is all the way. */
+static SL_INLINE void sl_update_operands(struct sl_inst *inst, const struct sl_id *ids,
+                                         uint32_t id_count)
 {
-    if (!m->has_replacements)
-        return;
-    sl_for_each_id (at, inst)
-        inst->args[at] = sl_resolve(m, inst->args[at]);
+    const struct sl_inst old = *inst;
+    uint32_t changes = 0;
+    for (uint32_t at = 0; at < SL_READABLE_ARGS; at++) {
+        const uint32_t id = sl_id_or_zero(&old, at);
+        const uint32_t change = ids[id < id_count ? id : 0].change;
+        old.args[at] ^= change;
+        changes |= change;
+    }
+    for (uint32_t at = SL_READABLE_ARGS; old.id_args >> SL_READABLE_ARGS && at < old.count; at++) {
+        const uint32_t id = sl_is_id(&old, at) && old.args[at] < id_count ? old.args[at] : 0;
+        old.args[at] ^= ids[id].change;
+        changes |= ids[id].change;
+    }
+    inst->is_folded = old.is_folded & !changes;
 }
 
 /* An id for an id, or a literal for a literal. These two need no commit. */
@@ -102,6 +120,7 @@ static inline void sl_set_operand(struct sl_module *m, struct sl_inst *inst, uin
                                   uint32_t value)
 {
     inst->args[at] = value;
+    inst->is_folded = false;
     m->revision++;
 }
 

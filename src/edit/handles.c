@@ -39,16 +39,20 @@ static uint32_t at_hand(struct sl_module *m, const struct sl_inst *label,
 
 void sl_remake_handles(struct sl_module *m)
 {
+    const struct sl_mark mark = sl_mark(&m->context->scratch);
+    const struct sl_id_set handles = sl_start_id_set(m);
     const struct sl_inst *label = m->code.items;
     m->moves_handles = false;
     sl_for_each_inst (inst, m) {
-        if (inst->op == SpvOpLabel)
-            label = inst;
-        if (sl_is_arithmetic(inst) || inst->op == SpvOpPhi || (inst->flags & SL_DEBUG) ||
+        label = inst->op == SpvOpLabel ? inst : label;
+        if (sl_is_handle_type(sl_type_of(m, inst)))
+            handles.has[inst->id] = true;
+        if (!sl_may_name_any(inst, handles) || inst->op == SpvOpPhi || (inst->flags & SL_DEBUG) ||
             inst->op == SpvOpFunction || sl_is_merge(inst - 1))
             continue;
         sl_for_each_id (at, inst)
             inst->args[at] = at_hand(m, label, inst, inst->args[at], 0);
     }
+    sl_rewind(&m->context->scratch, mark);
     (void)sl_commit(m);
 }

@@ -5,6 +5,7 @@ void sl_decorate(struct sl_module *m, uint32_t id, uint32_t kind, uint32_t value
 {
     uint32_t *args = sl_new_note(m, SpvOpDecorate, id, value == SL_NONE ? 2 : 3);
     args[1] = kind;
+    m->decorations |= sl_decoration_bit(kind);
     if (value != SL_NONE)
         args[2] = value;
 }

@@ -82,7 +82,7 @@ static void renumber_chains(struct sl_stage *stage, const struct sl_variable *bl
                             const uint32_t *numbers, uint32_t old_count)
 {
     struct sl_module *m = stage->m;
-    const sl_use_list uses = sl_scan_uses(stage);
+    const sl_use_list uses = sl_ensure_scanned(stage);
     const uint32_t at = block->arrayed ? 2 : 1;
     for (uint32_t i = 0; i < uses.count; i++) {
         struct sl_inst *chain = uses.items[i].inst;

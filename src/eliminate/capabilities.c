@@ -135,19 +135,31 @@ static bool may_name_subgroup_scope(const struct sl_module *m, const struct sl_i
     return false;
 }
 
-static uint64_t code_needs(const struct sl_module *m, uint64_t in_question)
+static uint64_t dense_op_needs(const struct sl_module *m)
+{
+    uint64_t needs = 0;
+    for (uint32_t op = 0; op < SL_DENSE_OPS; op++)
+        if (sl_count_of(m, op))
+            needs |= sl_capability_sets[sl_ops[op].needs];
+    return needs;
+}
+
+static inline bool may_need_more(const struct sl_inst *inst, const void *unused)
+{
+    (void)unused;
+    const bool is_plain_access =
+        sl_op_is_in(inst, SpvOpLoad, SpvOpStore) & (inst->count <= 1 + (inst->op == SpvOpStore));
+    return (inst->op >= SL_DENSE_OPS) | !((inst->flags & SL_HARMLESS) | is_plain_access);
+}
+
+static uint64_t code_needs(const struct sl_module *m)
 {
     uint64_t needs = 0;
     uint32_t image_operands = 0;
     bool interpolates = false;
     bool synchronizes = false;
-    sl_for_each_inst (inst, m) {
-        const uint32_t set = sl_op_info(inst->op)->needs;
-        if (set) {
-            needs |= sl_capability_sets[set];
-            if (!(in_question & ~needs))
-                return needs;
-        }
+    sl_for_each_selected (inst, sl_select(m, may_need_more, NULL)) {
+        needs |= sl_capability_sets[sl_op_info(inst->op)->needs];
         if (inst->flags & SL_HARMLESS)
             continue;
         if (takes_image_operands(inst->op))
@@ -197,9 +209,11 @@ static uint64_t find_unneeded(const struct sl_stage *stage, uint64_t declared)
     const struct sl_module *m = stage->m;
     uint64_t needs = stage_needs(stage) | global_needs(m);
     if (declared & ~needs)
+        needs |= dense_op_needs(m);
+    if (declared & ~needs)
         needs |= note_needs(m);
     if (declared & ~needs)
-        needs |= code_needs(m, declared & ~needs);
+        needs |= code_needs(m);
     uint64_t unneeded = declared & ~needs;
     const uint64_t provided = (declared & needs) | implied_by(declared & needs);
     sl_for_each_lane (bit, sl_mask_of(declared & ~needs))

@@ -7,6 +7,7 @@
 #include "eliminate/eliminate.h"
 
 #include "analyze/roots.h"
+#include "edit/debug.h"
 #include "ir/binary.h"
 
 struct marker {
@@ -210,8 +211,7 @@ bool sl_remove_unused_globals(struct sl_view *view)
         return changed;
     for (uint32_t i = 0; i < m->globals.count; i++)
         dangled |= kill_if_dangling(m, m->globals.items[i]);
-    sl_for_each_inst (inst, m)
-        dangled |= kill_if_dangling(m, inst);
+    dangled |= sl_kill_dangling_code(m);
     (void)sl_commit(m);
     return (dangled && collect(m, flags)) || dangled || changed;
 }

@@ -7,14 +7,6 @@
  */
 #include "eliminate/eliminate.h"
 
-static bool has_unreachable(const struct sl_module *m)
-{
-    sl_for_each_inst (inst, m)
-        if (inst->op == SpvOpUnreachable)
-            return true;
-    return false;
-}
-
 static void break_out(struct sl_module *m, const struct sl_cfg *cfg, uint32_t b, uint32_t loop)
 {
     const struct sl_block *merge = &cfg->blocks[cfg->blocks[loop].merge];
@@ -33,7 +25,8 @@ static void break_out(struct sl_module *m, const struct sl_cfg *cfg, uint32_t b,
 
 bool sl_leave_loops(struct sl_view *view)
 {
-    if (!view->m->revision || !has_unreachable(view->m))
+    if (!view->m->revision || !sl_count_of(view->m, SpvOpUnreachable) ||
+        !sl_count_of(view->m, SpvOpLoopMerge))
         return false;
     const struct sl_cfg *cfg = sl_cfg_of(view);
     for (uint32_t b = 0; b < cfg->block_count; b++) {

@@ -15,7 +15,7 @@ static bool is_own_memory(const struct sl_module *m, const struct sl_inst *point
 bool sl_lower_memory_copies(struct sl_view *view)
 {
     struct sl_module *m = view->m;
-    if (!m->has_memory_copies)
+    if (!sl_count_of(m, SpvOpCopyMemory))
         return false;
     sl_for_each_inst (inst, m) {
         if (inst->op != SpvOpCopyMemory || sl_arg(inst, 2) || sl_arg(inst, 3))

@@ -74,15 +74,6 @@ static bool may_lose_operands(const struct sl_inst *inst)
            (inst->op != SpvOpLoad || inst->count > 1);
 }
 
-static inline bool names_what_goes(const struct sl_module *m, const bool *stays,
-                                   const struct sl_inst *inst)
-{
-    bool found = false;
-    sl_for_each_id (at, inst)
-        found |= goes(m, stays, sl_def(m, inst->args[at]));
-    return found;
-}
-
 static void patch_operands(const struct sl_stage *stage, const bool *stays, struct sl_inst *inst)
 {
     struct sl_module *m = stage->m;
@@ -115,6 +106,17 @@ static bool calls_may_hide_more(const struct sl_liveness *live)
     return found;
 }
 
+struct choice {
+    const struct sl_inst *code;
+    const bool *stays;
+};
+
+static inline bool is_dead(const struct sl_inst *inst, const void *context)
+{
+    const struct choice *choice = context;
+    return !choice->stays[inst - choice->code];
+}
+
 bool sl_sweep(struct sl_view *view)
 {
     struct sl_module *m = view->m;
@@ -136,20 +138,20 @@ bool sl_sweep(struct sl_view *view)
         /* Whether a return is needed depends on the order of the blocks that are left. */
         is_final &= !live->control.returns.count && !live->control.leads_to_live;
     }
-    const uint32_t count = m->code.count;
-    for (uint32_t at = 0; at < count; at++) {
-        struct sl_inst *inst = &m->code.items[at];
-        if (stays[at] && may_lose_operands(inst) && names_what_goes(m, stays, inst))
-            patch_operands(view->stage, stays, inst);
-    }
-    sl_mask_dead_lanes(m, live);
+    struct sl_inst **dead = sl_select(m, is_dead, &(struct choice){m->code.items, stays});
+    const struct sl_id_set lost = sl_start_id_set(m);
     bool loses_call = false;
-    for (uint32_t at = 0; at < count; at++) {
-        if (stays[at])
-            continue;
-        loses_call |= m->code.items[at].op == SpvOpFunctionCall;
-        sl_kill(m, &m->code.items[at]);
+    sl_for_each_selected (inst, dead) {
+        lost.has[inst->id] = inst->type != 0;
+        loses_call |= inst->op == SpvOpFunctionCall;
     }
+    const bool *inst_stays = stays;
+    sl_for_each_inst (inst, m)
+        if ((*inst_stays++ & sl_may_name_any(inst, lost)) && may_lose_operands(inst))
+            patch_operands(view->stage, stays, inst);
+    sl_mask_dead_lanes(m, live);
+    sl_for_each_selected (inst, dead)
+        sl_kill(m, inst);
     is_final &= !loses_call || !calls_may_hide_more(live);
     return sl_progress(view, sl_commit(m), is_final ? SL_NEEDS : 0);
 }

@@ -87,19 +87,16 @@ bool sl_drop_variables(struct sl_view *view)
     if (stage->flags & SPVLINK_PRESERVE_INTERFACE)
         return false;
     bool changed = drop_inputs(stage);
-    sl_use_list uses = {0};
     unsigned preserved = SL_NEEDS | SL_USES;
 
     for (uint32_t v = 0; v < outputs->variables.count; v++) {
         struct sl_variable *output = &outputs->variables.items[v];
         if (!output_may_go(stage, output))
             continue;
-        sl_ensure_scanned(stage);
+        const sl_use_list uses = sl_ensure_scanned(stage);
         if (!output->use.referenced) {
             sl_drop_variable(m, output);
         } else if (!sl_kind_has(stage->m, SL_SHARES_OUTPUTS) && sl_can_make_private(m, output)) {
-            if (!uses.items)
-                uses = sl_scan_uses(stage);
             sl_make_private(m, output, &uses);
             /* Under -O there is more to be done with private memory. */
             preserved = stage->flags & SPVLINK_OPTIMIZE ? 0 : SL_NEEDS;

@@ -1,18 +1,5 @@
 #include "ir/build.h"
 
-void sl_kill(struct sl_module *m, struct sl_inst *inst)
-{
-    if (inst->op == SpvOpNop)
-        return;
-    if (inst->id && m->ids.items[inst->id].def == inst)
-        m->ids.items[inst->id].def = m->none;
-    m->has_edits |= (inst->flags & SL_LOCAL) != 0;
-    m->revision++;
-    inst->op = SpvOpNop;
-    sl_shorten(inst, 0);
-    inst->flags = 0;
-}
-
 uint32_t *sl_new_note(struct sl_module *m, uint32_t op, uint32_t target, uint32_t count)
 {
     uint32_t *args = sl_zeroed(&m->context->lasting, uint32_t, 1 + SL_MAX(count, SL_READABLE_ARGS));
@@ -49,6 +36,7 @@ void sl_copy_note(struct sl_module *m, struct sl_inst note, uint32_t to, uint32_
         return;
     uint32_t *args =
         sl_new_note(m, note_op(&note, on_member), to, note.count - old_head + new_head);
+    m->decorations |= sl_decoration_bit(sl_note_kind(&note));
     if (on_member)
         args[1] = member;
     memcpy(args + new_head, note.args + old_head, (note.count - old_head) * sizeof *args);

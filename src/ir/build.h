@@ -4,7 +4,23 @@
 
 #include "ir/notes.h"
 
-void sl_kill(struct sl_module *m, struct sl_inst *inst);
+static inline void sl_kill(struct sl_module *m, struct sl_inst *inst)
+{
+    if (inst->op == SpvOpNop)
+        return;
+    struct sl_inst **def = &m->ids.items[inst->id].def;
+    *def = *def == inst ? m->none : *def;
+    if (inst->flags & SL_LOCAL) {
+        m->has_edits = true;
+        m->census[SL_MIN(inst->op, SL_DENSE_OPS)]--;
+    }
+    m->revision++;
+    m->removals += inst->flags & SL_PURE;
+    inst->op = SpvOpNop;
+    sl_shorten(inst, 0);
+    inst->flags = 0;
+}
+
 /* Returns the operands, of which the target is filled in. */
 uint32_t *sl_new_note(struct sl_module *m, uint32_t op, uint32_t target, uint32_t count);
 /* Gives `to`, or its member, a copy of the note. */

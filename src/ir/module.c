@@ -97,11 +97,10 @@ bool sl_has_mode(const struct sl_module *m, uint32_t mode)
 
 uint32_t sl_count_instructions(const struct sl_module *m)
 {
-    uint32_t count = 0;
-    sl_for_each_inst (inst, m)
-        count += !(inst->flags & SL_DEBUG) && inst->op != SpvOpLabel && inst->op != SpvOpVariable &&
-                 inst->op != SpvOpFunctionParameter && inst->op != SpvOpFunction &&
-                 inst->op != SpvOpFunctionEnd;
+    uint32_t count = m->code.count - sl_count_of(m, SpvOpLabel) - sl_count_of(m, SpvOpVariable) -
+                     sl_count_of(m, SpvOpFunctionParameter) - 2 * sl_count_of(m, SpvOpFunction);
+    for (uint32_t at = 0; m->debug_set && at < m->code.count; at++)
+        count -= (m->code.items[at].flags & SL_DEBUG) != 0;
     return count;
 }
 

@@ -29,6 +29,7 @@ struct sl_inst {
     uint16_t op, count;
     uint16_t flags; /* enum sl_flag */
     uint8_t leaves; /* of its type; of itself, for a type */
+    bool is_folded; /* no rule applied to it, and it has not changed since */
 };
 
 /* Operand positions. */
@@ -73,7 +74,7 @@ struct sl_line {
 struct sl_id {
     struct sl_inst *def; /* the module's `none` if it has none */
     uint32_t notes;      /* the last name or decoration, plus 1 */
-    uint32_t replacement;
+    uint32_t change;     /* xor with the id gives its replacement; 0 if it has none */
 };
 
 struct sl_insertion {
@@ -111,7 +112,6 @@ struct sl_module {
     SL_VECTOR(struct sl_inst) notes; /* names and decorations */
     sl_inst_list globals;            /* types, constants, variables, debug records */
     SL_VECTOR(struct sl_inst) code;
-    uint32_t label_count;            /* in the committed code; it saves each CFG a walk */
     SL_VECTOR(struct sl_line) lines; /* the first is "unknown" */
     SL_VECTOR(struct sl_id) ids;
     uint32_t glsl_set, debug_set;
@@ -119,15 +119,19 @@ struct sl_module {
 
     const char *left_alone; /* what is not understood, or NULL */
     size_t revision;        /* 0 as it was read; every edit raises it */
+    size_t removals;        /* the edits that only dropped a pure instruction */
+    size_t shared_at;       /* see sl_share_expressions */
+    uint64_t decorations;   /* see sl_may_have_decoration */
     bool has_volatile;      /* decorations */
-    bool has_memory_copies, has_id_decorations, has_wrap_decorations;
+    bool has_id_decorations, has_wrap_decorations;
     bool has_float_controls;
     uint8_t plain_widths[2]; /* of integers and floats, in bytes, as a sum */
 
     /* Uncommitted edits. */
     struct sl_insertion *insertions, **last_insertion;
     uint32_t insertion_count;
-    bool has_edits, has_replacements;
+    sl_words replaced; /* ids */
+    bool has_edits;
     bool moves_handles; /* one may now be used outside the block that made it */
 
     sl_words stand_ins; /* see sl_stand_in */
@@ -138,6 +142,8 @@ struct sl_module {
 
     struct sl_inst *none; /* what an id without a definition leads to */
     uint32_t no_args[8];
+
+    uint32_t census[SL_DENSE_OPS + 1]; /* see sl_count_of */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -195,6 +201,12 @@ static inline struct sl_inst *sl_type_of(const struct sl_module *m, const struct
 static inline uint32_t sl_index(const struct sl_module *m, const struct sl_inst *inst)
 {
     return (uint32_t)(inst - m->code.items);
+}
+
+/* How often the code has an opcode. Those from SL_DENSE_OPS on count as one. */
+static inline uint32_t sl_count_of(const struct sl_module *m, uint32_t op)
+{
+    return m->census[SL_MIN(op, SL_DENSE_OPS)];
 }
 
 static inline bool sl_is_chain(const struct sl_inst *inst)

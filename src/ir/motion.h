@@ -5,13 +5,15 @@
 #include "ir/notes.h"
 
 /* An image, sampler or acceleration structure: it is good only in the block that made it. */
+static inline bool sl_is_handle_type(const struct sl_inst *type)
+{
+    return (type->op >= SpvOpTypeImage && type->op <= SpvOpTypeSampledImage) ||
+           type->op == SpvOpTypeAccelerationStructureKHR;
+}
+
 static inline bool sl_is_handle(const struct sl_module *m, const struct sl_inst *value)
 {
-    if (value->flags & SL_PLAIN)
-        return false;
-    const uint32_t op = sl_type_of(m, value)->op;
-    return op == SpvOpTypeImage || op == SpvOpTypeSampler || op == SpvOpTypeSampledImage ||
-           op == SpvOpTypeAccelerationStructureKHR;
+    return !(value->flags & SL_PLAIN) && sl_is_handle_type(sl_type_of(m, value));
 }
 
 static inline bool sl_forbids_wrapping(uint32_t decoration)

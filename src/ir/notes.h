@@ -62,9 +62,21 @@ static inline uint32_t sl_note_value(const struct sl_inst *note)
 struct sl_inst *sl_find_note(const struct sl_module *m, uint32_t id, uint32_t member,
                              uint32_t kind);
 
+static inline uint64_t sl_decoration_bit(uint32_t kind)
+{
+    return UINT64_C(1) << kind % 64;
+}
+
+/* False if nothing in the module has it. */
+static inline bool sl_may_have_decoration(const struct sl_module *m, uint32_t kind)
+{
+    return m->decorations & sl_decoration_bit(kind);
+}
+
 static inline bool sl_has_decoration(const struct sl_module *m, uint32_t id, uint32_t kind)
 {
-    return sl_first_note(m, id) && sl_find_note(m, id, SL_WHOLE, kind);
+    return sl_may_have_decoration(m, kind) && sl_first_note(m, id) &&
+           sl_find_note(m, id, SL_WHOLE, kind);
 }
 
 /* The decoration's operand, or SL_NONE. */

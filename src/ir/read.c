@@ -133,7 +133,8 @@ static void take_operands(struct sl_reader *r, struct sl_inst *inst, bool define
 
 static void check_string(const struct sl_reader *r, const struct sl_inst *inst, uint32_t at)
 {
-    if (!sl_string_words(inst, at))
+    const bool ends_last_word = at < inst->count && !(inst->args[inst->count - 1] >> 24);
+    if (!ends_last_word && !sl_string_words(inst, at))
         damaged(r, "has a string without an end");
 }
 
@@ -180,9 +181,6 @@ static void take_irregular(struct sl_reader *r, struct sl_inst *inst)
         for (uint32_t i = 0; i < sl_target_count(r->m, inst) && !r->m->left_alone; i++)
             (void)take_id(r, sl_target(r->m, inst, i));
         return;
-    case SpvOpCopyMemory:
-        r->m->has_memory_copies = true;
-        break;
     case SpvOpSpecConstantOp:
         if (sl_op_info(inst->args[0])->section != SL_CODE ||
             inst->count <= sl_op_info(inst->args[0])->least_args)
@@ -201,33 +199,6 @@ static void define(const struct sl_reader *r, struct sl_inst *inst)
     if (*def != r->m->none && ((*def)->op != SpvOpTypeForwardPointer || !sl_is_pointer(inst)))
         damaged(r, "defines an id again");
     *def = inst;
-}
-
-static void set_line(struct sl_reader *r, enum sl_line_part part, const uint32_t *words)
-{
-    r->line.parts[part] = words;
-    r->line_index = r->m->lines.count;
-    sl_push(&r->m->context->lasting, r->m->lines, r->line);
-}
-
-/* Takes up an instruction that only sets the source position. */
-static bool absorb_line(struct sl_reader *r, const struct sl_inst *inst)
-{
-    const uint32_t *words = &r->words[r->at];
-    if (inst->op == SpvOpLine || inst->op == SpvOpNoLine) {
-        set_line(r, SL_CORE_LINE, inst->op == SpvOpLine ? words : NULL);
-        return true;
-    }
-    if (!(inst->flags & SL_DEBUG))
-        return inst->op == SpvOpNop;
-    const uint32_t op = inst->args[SL_EXT_OP];
-    if (op == SL_DEBUG_OP_SCOPE || op == SL_DEBUG_OP_NO_SCOPE)
-        set_line(r, SL_DEBUG_SCOPE, op == SL_DEBUG_OP_SCOPE ? words : NULL);
-    else if (op == SL_DEBUG_OP_LINE || op == SL_DEBUG_OP_NO_LINE)
-        set_line(r, SL_DEBUG_LINE, op == SL_DEBUG_OP_LINE ? words : NULL);
-    else
-        return false;
-    return true;
 }
 
 static void read_note(struct sl_reader *r, uint32_t op, uint32_t *args, uint32_t count,
@@ -251,6 +222,7 @@ static void read_note(struct sl_reader *r, uint32_t op, uint32_t *args, uint32_t
     struct sl_id *target = &m->ids.items[id];
     note->next = target->notes;
     target->notes = ++m->notes.count;
+    m->decorations |= sl_decoration_bit(sl_note_kind(note));
     m->has_volatile |= sl_note_kind(note) == SpvDecorationVolatile;
     m->has_wrap_decorations |= sl_forbids_wrapping(sl_note_kind(note));
 }
@@ -355,7 +327,7 @@ static void place_code(struct sl_reader *r, struct sl_inst *inst)
     if (inst->op == SpvOpFunction)
         r->function = inst;
     advance_position(r, inst);
-    r->m->label_count += inst->op == SpvOpLabel;
+    r->m->census[SL_MIN(inst->op, SL_DENSE_OPS)]++;
     r->m->code.count++;
 }
 
@@ -410,7 +382,7 @@ static void read_instruction(struct sl_reader *r)
         take_operands(r, inst, !(info->flags & SL_FORWARD));
     } else {
         take_irregular(r, inst);
-        if (absorb_line(r, inst))
+        if (sl_absorb_line(r, inst, &r->words[r->at]))
             return;
     }
     if (op == SpvOpVariable && !m->left_alone &&
@@ -437,7 +409,7 @@ static void read_all(struct sl_reader *r)
         if (r->renumbering)
             continue;
         if (r->position == SL_IN_BLOCK && r->m->code.count)
-            sl_read_plain_blocks(r);
+            sl_read_plain_code(r);
         else if (r->m->globals.count != globals)
             sl_read_plain_globals(r);
         else if (r->m->notes.count != notes)

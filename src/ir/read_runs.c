@@ -11,18 +11,22 @@ enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, MOST_ARGS = 31 };
 struct run {
     uint32_t *word;
     struct sl_id *ids;
+    uint32_t *census;
     const struct sl_inst *none, *function;
     uint32_t last_id, line;
+    uint32_t debug_set; /* 0 if its records have literals */
 };
 
 static inline struct run start_run(const struct sl_reader *r)
 {
     return (struct run){.word = r->words + r->at,
                         .ids = r->m->ids.items,
+                        .census = r->m->census,
                         .none = r->m->none,
                         .function = r->function,
                         .last_id = r->bound - 1,
-                        .line = r->line_index};
+                        .line = r->line_index,
+                        .debug_set = r->m->debug_has_literals ? 0 : r->m->debug_set};
 }
 
 static inline bool is_in_range(const struct run *run, uint32_t id)
@@ -57,6 +61,7 @@ void sl_read_plain_notes(struct sl_reader *r)
     struct run run = start_run(r);
     uint32_t count = r->m->notes.count;
     struct sl_inst *note = r->m->notes.items + count;
+    uint64_t decorations = 0;
 
     while (is_plain_note(run.word) && is_in_range(&run, run.word[1])) {
         const uint32_t first = *run.word;
@@ -67,9 +72,11 @@ void sl_read_plain_notes(struct sl_reader *r)
                                    .op = (uint16_t)first,
                                    .count = (uint16_t)((first >> 16) - 1)};
         target->notes = ++count;
+        decorations |= sl_decoration_bit(sl_note_kind(note - 1));
         run.word += first >> 16;
     }
     r->m->notes.count = count;
+    r->m->decorations |= decorations;
     r->at = (size_t)(run.word - r->words);
 }
 
@@ -119,6 +126,7 @@ static SL_INLINE bool take(const struct run *run, const struct sl_op_info *info,
     inst->flags =
         (uint16_t)(layout & SL_HAS_TYPE ? flags | (type->flags & (SL_PLAIN | SL_OVERLAID)) : flags);
     inst->leaves = layout & SL_HAS_TYPE ? type->leaves : 0;
+    inst->is_folded = false;
     if (!are_usable(run, args, id_args, first_usable))
         return false;
     if (layout & SL_HAS_ID) {
@@ -126,6 +134,8 @@ static SL_INLINE bool take(const struct run *run, const struct sl_op_info *info,
             return false;
         run->ids[id].def = inst;
     }
+    if (flags & SL_LOCAL)
+        run->census[inst->op]++;
     return true;
 }
 
@@ -148,6 +158,29 @@ static SL_INLINE bool decode(const struct run *run, const struct sl_op_info *inf
            take(run, info, layout, flags, flags & SL_FORWARD ? run->none : run->function, inst);
 }
 
+static inline bool is_debug_record(const struct run *run)
+{
+    return (*run->word & 0xFFFF) == SpvOpExtInst && *run->word >> 16 >= SL_EXT_INST_WORDS &&
+           run->debug_set && run->word[head_of(VALUE) + SL_EXT_SET] == run->debug_set;
+}
+
+/* Fills `inst`, unless the record only sets the source position; then `inst` has no id. */
+static SL_INLINE bool decode_record(struct sl_reader *r, struct run *run, uint32_t flags,
+                                    struct sl_inst *inst)
+{
+    const struct sl_op_info *info = &sl_ops[SpvOpExtInst];
+    if (arg_count(run, VALUE) > MOST_ARGS ||
+        !take(run, info, VALUE, info->flags | SL_DEBUG | flags, run->none, inst))
+        return false;
+    if (sl_absorb_line(r, inst, run->word)) {
+        run->line = r->line_index;
+        run->census[SpvOpExtInst] -= !!(flags & SL_LOCAL);
+        run->ids[inst->id].def = r->m->none;
+        inst->id = 0;
+    }
+    return true;
+}
+
 void sl_read_plain_globals(struct sl_reader *r)
 {
     struct run run = start_run(r);
@@ -161,6 +194,11 @@ void sl_read_plain_globals(struct sl_reader *r)
         if ((info->flags & SL_TYPE) && decode(&run, info, SL_HAS_ID, info->flags, inst)) {
             r->at = (size_t)(run.word - r->words);
             sl_finish_type(r, inst);
+        } else if (is_debug_record(&run)) {
+            if (!decode_record(r, &run, 0, inst))
+                break;
+            if (!inst->id)
+                continue;
         } else if (info->layout != VALUE || !decode(&run, info, VALUE, info->flags, inst)) {
             break;
         }
@@ -171,61 +209,92 @@ void sl_read_plain_globals(struct sl_reader *r)
     r->at = (size_t)(run.word - r->words);
 }
 
-/* For what `plain_counts` leaves: phis, variables and GLSL.std.450. 0 for any other value. */
+/* For what `plain_counts` leaves: phis, variables, calls and GLSL.std.450. 0 for any other value.
+ */
 static inline uint32_t value_flags(const struct run *run, const struct sl_op_info *info,
                                    uint32_t glsl_set)
 {
     const uint32_t *args = run->word + head_of(VALUE);
-    if (info->op == SpvOpPhi || info->op == SpvOpVariable)
+    if (info->op == SpvOpVariable || info->op == SpvOpFunctionCall || info->op == SpvOpPhi)
         return info->flags;
     if (info->op != SpvOpExtInst || *run->word >> 16 < SL_EXT_INST_WORDS ||
         args[SL_EXT_SET] != glsl_set || args[SL_EXT_OP] >= GLSLstd450Count)
         return 0;
     const struct sl_glsl_info *glsl = &sl_glsl_ops[args[SL_EXT_OP]];
-    return arg_count(run, VALUE) == SL_EXT_FIRST + (uint32_t)glsl->operands ? glsl->flags : 0;
+    return (glsl->flags & SL_PURE) &&
+                   arg_count(run, VALUE) == SL_EXT_FIRST + (uint32_t)glsl->operands
+               ? glsl->flags
+               : 0;
 }
 
-static inline bool is_plain_statement(const struct run *run, const struct sl_op_info *info)
+static inline bool is_plain_statement(const struct sl_op_info *info)
 {
-    if (info->op == SpvOpStore)
-        return *run->word >> 16 == 3;
-    /* A terminator also ends a source position. */
-    return !info->layout && info->section == SL_CODE && info->op != SpvOpFunctionEnd &&
-           !((info->flags & SL_TERMINATOR) && run->line);
+    return !info->layout && info->section == SL_CODE && info->op != SpvOpFunctionEnd;
 }
 
-void sl_read_plain_blocks(struct sl_reader *r)
+/* Takes the next instruction if it has that opcode. */
+static SL_INLINE bool expect(struct run *run, uint32_t op, uint32_t layout, struct sl_inst **next)
+{
+    if ((*run->word & 0xFFFF) != op ||
+        !decode(run, &sl_ops[op], layout, sl_ops[op].flags | SL_LOCAL, *next))
+        return false;
+    run->word += *run->word >> 16;
+    ++*next;
+    return true;
+}
+
+/* Goes from the end of a block into the next, which may be in the next function. */
+static SL_INLINE enum sl_position enter_block(struct run *run, struct sl_inst **next)
+{
+    if (expect(run, SpvOpLabel, SL_HAS_ID, next))
+        return SL_IN_BLOCK;
+    if (!expect(run, SpvOpFunctionEnd, 0, next))
+        return SL_BETWEEN_BLOCKS;
+    if (!expect(run, SpvOpFunction, VALUE, next))
+        return SL_OUTSIDE;
+    run->function = *next - 1;
+    while (expect(run, SpvOpFunctionParameter, VALUE, next))
+        continue;
+    return expect(run, SpvOpLabel, SL_HAS_ID, next) ? SL_IN_BLOCK : SL_BEFORE_BLOCKS;
+}
+
+void sl_read_plain_code(struct sl_reader *r)
 {
     struct run run = start_run(r);
     const uint32_t glsl_set = r->m->glsl_set;
     struct sl_inst *inst = r->m->code.items + r->m->code.count;
 
-    for (; has_dense_op(&run); run.word += *run.word >> 16, inst++) {
+    while (has_dense_op(&run)) {
         const struct sl_op_info *info = &sl_ops[*run.word & 0xFFFF];
         if (arg_count(&run, VALUE) - info->least_args < info->plain_counts) {
             if (!take(&run, info, VALUE, info->flags | SL_LOCAL, run.function, inst))
                 break;
-            continue;
-        }
-        if (info->layout & SL_HAS_TYPE) {
-            const uint32_t flags = value_flags(&run, info, glsl_set);
-            if (!(flags & SL_PURE) || !decode(&run, info, VALUE, flags | SL_LOCAL, inst))
+        } else if (*run.word == (3 << 16 | SpvOpStore)) {
+            if (!take(&run, info, 0, info->flags | SL_LOCAL, run.function, inst))
                 break;
-            continue;
-        }
-        if (!is_plain_statement(&run, info) || !decode(&run, info, 0, info->flags | SL_LOCAL, inst))
+        } else if (is_debug_record(&run)) {
+            if (!decode_record(r, &run, SL_LOCAL, inst))
+                break;
+            inst -= !inst->id;
+        } else if (info->layout & SL_HAS_TYPE) {
+            const uint32_t flags = value_flags(&run, info, glsl_set);
+            if (!flags || !decode(&run, info, VALUE, flags | SL_LOCAL, inst))
+                break;
+        } else if (!is_plain_statement(info) ||
+                   !decode(&run, info, 0, info->flags | SL_LOCAL, inst)) {
             break;
-        if (!(info->flags & SL_TERMINATOR))
-            continue;
+        }
         run.word += *run.word >> 16;
         inst++;
-        if ((*run.word & 0xFFFF) != SpvOpLabel ||
-            !decode(&run, &sl_ops[SpvOpLabel], SL_HAS_ID, SL_LOCAL, inst)) {
-            r->position = SL_BETWEEN_BLOCKS;
+        if (!(info->flags & SL_TERMINATOR))
+            continue;
+        r->line = (struct sl_line){{0}};
+        r->line_index = run.line = 0;
+        r->position = enter_block(&run, &inst);
+        if (r->position != SL_IN_BLOCK)
             break;
-        }
-        r->m->label_count++;
     }
+    r->function = run.function;
     r->m->code.count = sl_index(r->m, inst);
     r->at = (size_t)(run.word - r->words);
 }

@@ -194,14 +194,15 @@ static void put_globals(struct writer *w, bool debug_records)
     }
 }
 
-static size_t most_line_words(const struct sl_module *m, uint32_t line)
+/* The most that it takes to go from one source position to another. */
+static size_t most_line_words(const struct sl_module *m)
 {
-    size_t words = 0;
-    for (int part = 0; part < SL_LINE_PARTS; part++) {
-        const uint32_t *set = m->lines.items[line].parts[part];
-        words += set ? set[0] >> 16 : SL_EXT_INST_WORDS;
-    }
-    return words;
+    uint32_t longest = SL_EXT_INST_WORDS;
+    for (uint32_t line = 1; line < m->lines.count; line++)
+        for (int part = 0; part < SL_LINE_PARTS; part++)
+            if (m->lines.items[line].parts[part])
+                longest = SL_MAX(longest, *m->lines.items[line].parts[part] >> 16);
+    return (size_t)longest * SL_LINE_PARTS;
 }
 
 static size_t words_of(const struct sl_inst *inst)
@@ -209,11 +210,11 @@ static size_t words_of(const struct sl_inst *inst)
     return 1U + !!inst->type + !!inst->id + inst->count;
 }
 
-/* Exact, but for what has been dropped and for lines, of which each instruction may have its own.
- */
+/* Exact, but for what has been dropped and for source positions. */
 static size_t most_words(const struct sl_module *m)
 {
     size_t words = SL_HEADER_WORDS + m->interface.count;
+    size_t positions = sl_count_of(m, SpvOpLabel) + sl_count_of(m, SpvOpFunction);
     for (uint32_t i = 0; i < m->entries.count; i++)
         words += m->entries.items[i].listed.count;
     for (uint32_t i = 0; i < m->preamble.count; i++)
@@ -221,16 +222,16 @@ static size_t most_words(const struct sl_module *m)
     for (uint32_t i = 0; i < m->notes.count; i++)
         words += 1U + m->notes.items[i].count;
     for (uint32_t i = 0; i < m->globals.count; i++) {
-        const struct sl_inst *inst = m->globals.items[i];
-        words += words_of(inst);
-        if (inst->op == SpvOpVariable && inst->line)
-            words += most_line_words(m, inst->line);
+        words += words_of(m->globals.items[i]);
+        positions += m->globals.items[i]->op == SpvOpVariable;
     }
-    sl_for_each_inst (inst, m)
+    uint32_t line = 0;
+    sl_for_each_inst (inst, m) {
         words += words_of(inst);
-    for (uint32_t i = 0; m->lines.count > 1 && i < m->code.count; i++)
-        words += most_line_words(m, m->code.items[i].line);
-    return words;
+        positions += inst->line != line;
+        line = inst->line;
+    }
+    return words + (m->lines.count > 1 ? positions * most_line_words(m) : 0);
 }
 
 const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size_t *word_count)

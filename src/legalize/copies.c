@@ -169,7 +169,8 @@ static bool copies_uniforms(struct sl_module *m)
 
 bool sl_read_uniform_copies_at_source(struct sl_view *view)
 {
-    if (!copies_uniforms(view->m) || !read_at_source(view->m, true))
+    if (!sl_count_of(view->m, SpvOpVariable) || !copies_uniforms(view->m) ||
+        !read_at_source(view->m, true))
         return false;
     (void)sl_repair_pointer_types(view);
     return true;

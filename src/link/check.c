@@ -38,6 +38,7 @@ void sl_check_analyses(const struct sl_link *link, struct sl_stage *stage, const
         return;
     struct sl_arena *scratch = &link->context->scratch;
     struct sl_stage copy = *stage;
+    copy.uses = (sl_use_list){0};
     struct sl_interface sides[2] = {*stage->sides[SL_INPUTS], *stage->sides[SL_OUTPUTS]};
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
         copy.sides[side] = &sides[side];

@@ -161,6 +161,15 @@ static bool cross_all(const struct sl_link *link, enum sl_phase phase)
     return changed;
 }
 
+/* Moving lanes to other places gives none of them another value. */
+static bool depends_on_layout(const struct sl_link *link)
+{
+    for (uint32_t i = 0; i < link->in_order.count; i++)
+        if (link->in_order.items[i]->depends_on_layout)
+            return true;
+    return false;
+}
+
 static void check_stages(const struct sl_link *link)
 {
     for (uint32_t i = 0; i < link->in_order.count; i++) {
@@ -188,10 +197,13 @@ void sl_run_schedule(struct sl_link *link)
         sl_report_unwritten(link, link->in_order.items[i]);
     /* Code that is dead but still there could not do without the lanes that it reads. */
     const bool reshapes = link->passes.sweeps;
+    bool may_cross = true;
     for (int round = 0; reshapes && round < MOST_LINK_ROUNDS; round++) {
-        if (!cross_all(link, SL_CROSS) && !cross_all(link, SL_RESHAPE))
+        const bool crossed = may_cross && cross_all(link, SL_CROSS);
+        if (!crossed && !cross_all(link, SL_RESHAPE))
             break;
         work_on_stages(link);
+        may_cross = crossed || depends_on_layout(link);
     }
     (void)cross_all(link, SL_LAST_CROSS);
     for (uint32_t i = 0; i < link->in_order.count; i++)

@@ -6,16 +6,9 @@
  * cannot grow much, a long one is split only if it is never used whole and has
  * about as many chains as parts.
  */
-#include "ir/pointers.h"
 #include "simplify/simplify.h"
 
 enum { MOST_PARTS = 128, PARTS_PER_CHAIN = 2 };
-
-struct candidate {
-    uint32_t first_part; /* the id of its first new variable; the others follow */
-    uint32_t chains;
-    bool is_used_whole, stays;
-};
 
 static bool can_split(const struct sl_module *m, const struct sl_inst *variable)
 {
@@ -29,40 +22,28 @@ static bool can_split(const struct sl_module *m, const struct sl_inst *variable)
             initializer->op == SpvOpConstantComposite);
 }
 
-static void note_use(const struct sl_module *m, struct candidate *candidate,
-                     const struct sl_inst *user, uint32_t at)
+static bool is_worth_splitting(const struct sl_module *m, const struct sl_local *local)
 {
-    const struct sl_inst *type = sl_pointee(m, sl_arg_def(m, user, at));
-    if (!at && sl_is_chain(user) && sl_constant_index(m, sl_arg(user, 1)) < sl_part_count(m, type))
-        candidate->chains++;
-    else if (at || (user->op != SpvOpLoad && user->op != SpvOpStore) || sl_is_volatile(m, user))
-        candidate->stays |= !(user->flags & SL_DEBUG);
-    else
-        candidate->is_used_whole = true;
+    if (!local->part_count || local->has_other_use || !(local->variable->flags & SL_LOCAL))
+        return false;
+    const uint32_t parts = sl_part_count(m, sl_pointee(m, local->variable));
+    return parts <= MOST_PARTS ||
+           (!local->is_used_whole && parts / PARTS_PER_CHAIN <= local->part_count);
 }
 
-static bool is_worth_splitting(const struct sl_module *m, const struct sl_inst *variable,
-                               const struct candidate *candidate)
-{
-    const uint32_t parts = sl_part_count(m, sl_pointee(m, variable));
-    return candidate->chains && !candidate->stays &&
-           (parts <= MOST_PARTS ||
-            (!candidate->is_used_whole && parts / PARTS_PER_CHAIN <= candidate->chains));
-}
-
-static void declare_parts(struct sl_module *m, const struct sl_inst *variable,
-                          struct candidate *candidate)
+/* Returns the id of the first new variable; the others follow. */
+static uint32_t declare_parts(struct sl_module *m, const struct sl_inst *variable)
 {
     const struct sl_inst *type = sl_pointee(m, variable);
     const struct sl_inst *initializer = sl_arg_def(m, variable, SL_INITIALIZER);
     const uint32_t count = sl_part_count(m, type);
-    candidate->first_part = m->ids.count;
+    const uint32_t first_part = m->ids.count;
     for (uint32_t i = 0; i < count; i++)
         (void)sl_new_id(m);
 
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t part = sl_part_type(m, type, i)->id;
-        const uint32_t id = candidate->first_part + i;
+        const uint32_t id = first_part + i;
         const uint32_t args[] = {SpvStorageClassFunction,
                                  initializer->op == SpvOpConstantNull
                                      ? sl_intern(m, SpvOpConstantNull, part, NULL, 0)
@@ -75,6 +56,7 @@ static void declare_parts(struct sl_module *m, const struct sl_inst *variable,
         if (sl_is_pointer(sl_def(m, part)))
             sl_decorate(m, id, SpvDecorationAliasedPointer, SL_NONE);
     }
+    return first_part;
 }
 
 static void rewrite_use(struct sl_module *m, struct sl_inst *user, uint32_t first_part)
@@ -106,46 +88,26 @@ static void rewrite_use(struct sl_module *m, struct sl_inst *user, uint32_t firs
         sl_kill(m, user);
 }
 
-static bool has_candidates(const struct sl_cfg *cfg)
-{
-    for (uint32_t f = 0; f < cfg->function_count; f++) {
-        const uint32_t label = cfg->blocks[cfg->functions[f].first_block].first;
-        const struct sl_inst *end = sl_after_variables(cfg->m, label);
-        for (const struct sl_inst *inst = &cfg->m->code.items[label]; inst < end; inst++)
-            if (inst->op == SpvOpVariable && can_split(cfg->m, inst))
-                return true;
-    }
-    return false;
-}
-
-static bool is_local_variable(const struct sl_inst *inst)
-{
-    return inst->op == SpvOpVariable && (inst->flags & SL_LOCAL);
-}
-
 /* The old variables are left to the sweep, which takes their debug records along. */
 bool sl_split_aggregates(struct sl_view *view)
 {
     struct sl_module *m = view->m;
-    if (!has_candidates(sl_cfg_of(view)))
+    if (!sl_count_of(m, SpvOpVariable))
         return false;
-    const uint32_t id_count = m->ids.count;
-    struct candidate *candidates = sl_zeroed(&m->context->scratch, struct candidate, id_count);
-    sl_for_each_inst (inst, m) {
-        if (sl_is_arithmetic(inst))
-            continue;
-        sl_for_each_id (at, inst)
-            if (is_local_variable(sl_def(m, inst->args[at])))
-                note_use(m, &candidates[inst->args[at]], inst, at);
-    }
+    const struct sl_locals *locals = sl_locals_of(view);
+    const size_t revision = m->revision;
+    uint32_t *first_parts = sl_zeroed(&m->context->scratch, uint32_t, locals->all.count);
+    for (uint32_t i = 1; i < locals->all.count; i++)
+        if (is_worth_splitting(m, &locals->all.items[i]) &&
+            can_split(m, locals->all.items[i].variable))
+            first_parts[i] = declare_parts(m, locals->all.items[i].variable);
 
-    sl_for_each_inst (inst, m) {
-        const bool is_use = sl_is_chain(inst) || inst->op == SpvOpLoad || inst->op == SpvOpStore;
-        struct candidate *own = &candidates[inst->id];
-        if (inst->op == SpvOpVariable && is_worth_splitting(m, inst, own) && can_split(m, inst))
-            declare_parts(m, inst, own);
-        else if (is_use && inst->args[0] < id_count && candidates[inst->args[0]].first_part)
-            rewrite_use(m, inst, candidates[inst->args[0]].first_part);
+    for (uint32_t i = 0; m->revision != revision && i < locals->mentions.count; i++) {
+        struct sl_inst *inst = locals->mentions.items[i];
+        const uint32_t owner = sl_owner_of(locals, inst->args[0]);
+        if (first_parts[owner] && sl_is_access(inst) &&
+            inst->args[0] == locals->all.items[owner].variable->id)
+            rewrite_use(m, inst, first_parts[owner]);
     }
     return sl_commit(m);
 }

@@ -48,7 +48,8 @@ bool sl_fold_constant(struct sl_module *m, struct sl_inst *inst)
         break;
     }
     uint64_t lanes[4] = {0};
-    const uint32_t first = sl_first_operand(inst);
-    return (sl_arg_def(m, inst, first)->flags & SL_CONSTANT) && sl_evaluate_inst(m, inst, lanes) &&
+    return (sl_arg_def(m, inst, sl_first_operand(inst))->flags &
+            sl_arg_def(m, inst, inst->count - 1U)->flags & SL_CONSTANT) &&
+           sl_evaluate_inst(m, inst, lanes) &&
            sl_fold_to(m, inst, sl_vector_constant(m, inst->type, lanes));
 }

@@ -11,10 +11,10 @@
 #include "ir/motion.h"
 #include "ir/pointers.h"
 
-/* An instruction is first looked for at a place that follows its operands' ids. Neighbours then
- * share cache lines, which matters once the table is larger than the cache. They also fill long
- * runs of it, so later probes take strides. */
-enum { NEARBY_PROBES = 2 };
+/* Once the table is larger than the cache, an instruction is first looked for at a place that
+ * follows its operands' ids, so that neighbours share cache lines. They also fill long runs of it,
+ * so later probes take strides. */
+enum { NEARBY_PROBES = 2, CACHED_ENTRIES = 1 << 15 };
 
 struct entry {
     uint32_t hash;
@@ -26,9 +26,10 @@ struct sharer {
     const struct sl_cfg *cfg;
     const struct sl_graph *graph;
     struct entry *table;
-    uint32_t *first_handle; /* by id: the equal handle that dominates it; NULL until one does */
-    uint32_t mask;
-    bool writes_buffers;
+    uint32_t *first_handle;   /* by id: the equal handle that dominates it; NULL until one does */
+    struct sl_id_set renamed; /* replaced, or in `first_handle` */
+    uint32_t mask, first_probe;
+    enum { UNKNOWN, UNWRITTEN, WRITTEN } buffers;
 };
 
 /* Whether the code may change a buffer, or wait for another invocation to. */
@@ -44,6 +45,7 @@ static bool may_write_buffers(const struct sl_module *m)
                 storage != SpvStorageClassOutput)
                 return true;
             break;
+        case SpvOpNop:
         case SpvOpLabel:
         case SpvOpSelectionMerge:
         case SpvOpLoopMerge:
@@ -61,7 +63,7 @@ static bool may_write_buffers(const struct sl_module *m)
     return false;
 }
 
-static bool loads_constant_memory(const struct sharer *s, const struct sl_inst *load)
+static bool loads_constant_memory(struct sharer *s, const struct sl_inst *load)
 {
     const struct sl_module *m = s->m;
     const struct sl_inst *base = sl_base_of(m, load->args[0]);
@@ -83,7 +85,9 @@ static bool loads_constant_memory(const struct sharer *s, const struct sl_inst *
         if (base->args[SL_STORAGE] == SpvStorageClassUniform &&
             sl_has_decoration(m, block->id, SpvDecorationBlock))
             return true;
-        return !s->writes_buffers && !sl_has_decoration(m, base->id, SpvDecorationCoherent) &&
+        if (s->buffers == UNKNOWN)
+            s->buffers = may_write_buffers(m) ? WRITTEN : UNWRITTEN;
+        return s->buffers == UNWRITTEN && !sl_has_decoration(m, base->id, SpvDecorationCoherent) &&
                !sl_any_member_has(m, block->id, SpvDecorationCoherent);
     default:
         return false;
@@ -116,20 +120,28 @@ static bool is_same(const struct sharer *s, const struct sl_inst *a, const struc
 }
 
 /* The entry that holds an equal instruction of that scope, or the free one where it belongs. */
-static struct entry *find_entry(const struct sharer *s, const struct sl_inst *inst, uint32_t scope)
+static SL_INLINE struct entry *find_entry(const struct sharer *s, const struct sl_inst *inst,
+                                          uint32_t scope)
 {
-    const uint32_t first = sl_first_operand(inst);
-    const uint32_t a = key_of(s, inst, first);
-    const uint32_t b = key_of(s, inst, first + 1);
-    uint32_t hash = (uint32_t)inst->op << 20 ^ scope ^ (first ? inst->args[SL_EXT_OP] << 12 : 0);
-    hash = inst->flags & SL_COMMUTES ? sl_hash(sl_hash(hash, a + b), a ^ b)
-                                     : sl_hash(sl_hash(hash, a), b);
-    for (uint32_t at = 2; at < inst->count; at++)
+    const uint32_t *present = sl_id_masks[(1U << SL_MIN(inst->count, SL_READABLE_ARGS)) - 1];
+    uint32_t keys[SL_READABLE_ARGS];
+    for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
+        keys[at] = inst->args[at] & present[at];
+    if (s->first_handle &&
+        (s->renamed.has[keys[0] & s->renamed.mask] | s->renamed.has[keys[1] & s->renamed.mask])) {
+        keys[0] = key_of(s, inst, 0);
+        keys[1] = key_of(s, inst, 1);
+    }
+    /* The first two operands may commute. */
+    uint32_t hash =
+        sl_hash(sl_hash((uint32_t)inst->op << 20 ^ scope, keys[0] + keys[1]), keys[0] * keys[1]);
+    hash = sl_hash(sl_hash(hash, keys[2]), keys[3]);
+    for (uint32_t at = SL_READABLE_ARGS; at < inst->count; at++)
         hash = sl_hash(hash, inst->args[at]);
 
-    const uint32_t nearby = SL_MAX(a, b) * NEARBY_PROBES;
+    const uint32_t nearby = SL_MAX(SL_MAX(keys[0], keys[1]), keys[2]) * NEARBY_PROBES;
     const uint32_t stride = hash >> 12 | 1;
-    for (uint32_t probe = 0;; probe++) {
+    for (uint32_t probe = s->first_probe;; probe++) {
         const uint32_t place = probe < NEARBY_PROBES ? nearby + probe : hash + probe * stride;
         struct entry *entry = &s->table[place & s->mask];
         if (!entry->inst ||
@@ -142,8 +154,8 @@ static struct entry *find_entry(const struct sharer *s, const struct sl_inst *in
 
 /* The earlier instruction that may stand for this one, or NULL. Blocks come in the dominator
  * tree's preorder, so an entry that does not dominate now never will again, and can make room. */
-static const struct sl_inst *find_earlier(const struct sharer *s, const struct sl_inst *inst,
-                                          uint32_t block, bool within_block)
+static SL_INLINE const struct sl_inst *find_earlier(struct sharer *s, const struct sl_inst *inst,
+                                                    uint32_t block, bool within_block)
 {
     struct entry *entry = find_entry(s, inst, within_block ? block + 1 : 0);
     const uint32_t home = entry->inst ? s->cfg->block_of[entry->inst - 1] : SL_NONE;
@@ -160,24 +172,42 @@ static void share(struct sharer *s, struct sl_inst *inst, uint32_t block, enum s
     struct sl_module *m = s->m;
     const struct sl_inst *earlier = find_earlier(s, inst, block, motion == SL_WITHIN_BLOCK);
     if (earlier) {
+        s->renamed.has[inst->id] = true;
         sl_replace(m, inst, earlier->id);
     } else if (sl_is_handle(m, inst) && inst->op != SpvOpPhi &&
                (earlier = find_earlier(s, inst, block, false)) && earlier != inst) {
         if (!s->first_handle)
             s->first_handle = sl_zeroed(&m->context->scratch, uint32_t, m->ids.count);
         s->first_handle[inst->id] = earlier->id;
+        s->renamed.has[inst->id] = true;
     }
+}
+
+/* A loop's phis come before some of their operands, and may have become equal since. */
+static bool passed_a_changing_phi(const struct sharer *s)
+{
+    for (const struct sl_block *block = s->cfg->blocks;
+         block < s->cfg->blocks + s->cfg->block_count; block++)
+        for (uint32_t at = block->first + 1; sl_is_loop(block) && at <= block->last_phi; at++)
+            for (uint32_t i = 0; i < s->m->code.items[at].count; i++)
+                if (sl_resolve(s->m, s->m->code.items[at].args[i]) != s->m->code.items[at].args[i])
+                    return true;
+    return false;
 }
 
 bool sl_share_expressions(struct sl_view *view)
 {
     struct sl_module *m = view->m;
+    /* Removing values makes no others equal. */
+    if (m->shared_at == 1 + m->revision - m->removals)
+        return false;
     /* A handle has two entries. */
     const uint32_t size = sl_table_size((size_t)m->code.count * 2);
     struct sharer s = {
         .m = m, .cfg = sl_cfg_of(view), .graph = sl_graph_of(view), .mask = size - 1};
     s.table = sl_zeroed(&m->context->scratch, struct entry, size);
-    s.writes_buffers = may_write_buffers(m);
+    s.renamed = sl_start_id_set(m);
+    s.first_probe = size > CACHED_ENTRIES ? 0 : NEARBY_PROBES;
 
     for (uint32_t i = 0; i < s.graph->reached; i++) {
         const uint32_t block = s.graph->preorder[i];
@@ -186,9 +216,13 @@ bool sl_share_expressions(struct sl_view *view)
             const enum sl_motion motion = sl_motion_of(m, inst);
             if (motion == SL_IMMOVABLE)
                 continue;
-            sl_resolve_args(m, inst);
+            if (sl_may_name_any(inst, s.renamed))
+                sl_update_operands(inst, m->ids.items, m->ids.count);
             share(&s, inst, block, motion);
         }
     }
-    return sl_commit(m);
+    const bool is_final = !passed_a_changing_phi(&s);
+    const bool changed = sl_commit(m);
+    m->shared_at = is_final ? 1 + m->revision - m->removals : 0;
+    return changed;
 }

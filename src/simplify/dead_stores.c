@@ -23,9 +23,26 @@ static bool may_observe(const struct sl_module *m, const struct sl_inst *inst)
     return !(inst->flags & (SL_STABLE | SL_DERIVATIVE | SL_DEBUG));
 }
 
+static inline bool is_store(const struct sl_inst *inst, const void *unused)
+{
+    (void)unused;
+    return inst->op == SpvOpStore;
+}
+
+static bool stores_twice(const struct sl_module *m)
+{
+    const struct sl_id_set stored = sl_start_id_set(m);
+    sl_for_each_selected (store, sl_select(m, is_store, NULL))
+        if (stored.has[store->args[0] & stored.mask]++)
+            return true;
+    return false;
+}
+
 bool sl_remove_overwritten_stores(struct sl_view *view)
 {
     struct sl_module *m = view->m;
+    if (sl_count_of(m, SpvOpStore) < 2 || !stores_twice(m))
+        return false;
     uint32_t *last_store = sl_zeroed(&m->context->scratch, uint32_t, m->ids.count); /* by pointer */
     uint32_t observed = 0;
     sl_for_each_inst (inst, m) {

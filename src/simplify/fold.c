@@ -24,17 +24,50 @@ static bool apply_first(struct sl_module *m, struct sl_inst *inst, sl_rule *cons
     return false;
 }
 
+static inline bool may_fold(const struct sl_inst *inst)
+{
+    return (inst->flags & SL_PURE) | sl_op_is_in(inst, SpvOpBranchConditional, SpvOpSwitch);
+}
+
+static inline bool moves_lanes(const struct sl_inst *inst, const void *unused)
+{
+    (void)unused;
+    return sl_op_is_in(inst, SpvOpVectorShuffle, SpvOpCopyObject) | (inst->op == SpvOpSwitch);
+}
+
+/* Returns whether anything about it is new to its users. */
+static bool fold(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rules)
+{
+    bool is_new = !inst->is_folded | moves_lanes(inst, NULL);
+    for (int i = 0; i < MOST_REWRITES && inst->op != SpvOpNop; i++) {
+        if (!apply_first(m, inst, rules)) {
+            inst->is_folded = true;
+            break;
+        }
+        is_new = true;
+    }
+    return is_new;
+}
+
 bool sl_fold(struct sl_view *view)
 {
     struct sl_module *m = view->m;
+    const struct sl_id_set news = sl_start_id_set(m);
+    if (!(view->stage->flags & SPVLINK_OPTIMIZE)) {
+        sl_for_each_selected (inst, sl_select(m, moves_lanes, NULL)) {
+            sl_update_operands(inst, m->ids.items, m->ids.count);
+            (void)fold(m, inst, view->rules);
+        }
+        return sl_progress(view, sl_commit(m), SL_LANES);
+    }
     sl_for_each_inst (inst, m) {
-        if (!(inst->flags & SL_PURE) && inst->op != SpvOpBranchConditional &&
-            inst->op != SpvOpSwitch)
+        const bool has_news = sl_may_name_any(inst, news);
+        if (!(may_fold(inst) & (!inst->is_folded | has_news)))
             continue;
-        sl_resolve_args(m, inst);
-        for (int i = 0; i < MOST_REWRITES && inst->op != SpvOpNop; i++)
-            if (!apply_first(m, inst, view->rules))
-                break;
+        if (has_news && m->replaced.count)
+            sl_update_operands(inst, m->ids.items, m->ids.count);
+        const uint32_t id = inst->id;
+        news.has[id] = fold(m, inst, view->rules) & (id != 0);
     }
     return sl_progress(view, sl_commit(m), SL_LANES);
 }

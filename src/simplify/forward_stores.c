@@ -60,8 +60,22 @@ static void forward(struct sl_module *m, const struct sl_flow *flow, const struc
     }
 }
 
+/* A private variable that a callee uses has no order. */
+static bool has_candidate(const struct sl_locals *locals)
+{
+    for (uint32_t i = 1; i < locals->all.count; i++) {
+        const struct sl_local *local = &locals->all.items[i];
+        if (local->is_loaded && local->is_stored &&
+            (!local->in_callee || (local->variable->flags & SL_LOCAL)))
+            return true;
+    }
+    return false;
+}
+
 bool sl_forward_stores(struct sl_view *view)
 {
+    if (!has_candidate(sl_locals_of(view)))
+        return false;
     const struct sl_flow *flow = sl_flow_of(view, false);
     for (uint32_t i = 1; i < flow->accesses.count; i++)
         if (flow->accesses.items[i].kind == SL_ACCESS_LOAD && flow->accesses.items[i].prior)

@@ -77,6 +77,8 @@ static enum special special_of(const struct sl_module *m, const struct sl_inst *
 
 static bool fold_with_constant(struct sl_module *m, struct sl_inst *inst)
 {
+    if (!((sl_arg_def(m, inst, 0)->flags | sl_arg_def(m, inst, 1)->flags) & SL_CONSTANT))
+        return false;
     const struct algebra algebra = algebra_of(m, inst);
     for (uint32_t at = !algebra.either_side; algebra.neutral && at < 2; at++) {
         const enum special special = special_of(m, sl_arg_def(m, inst, at));
@@ -219,7 +221,7 @@ static bool fold_splat_product(struct sl_module *m, struct sl_inst *inst)
                         splat->count > 1;
         for (uint32_t i = 1; is_splat && i < splat->count; i++)
             is_splat = splat->args[i] == splat->args[0];
-        if (is_splat) {
+        if (is_splat && !sl_is_strict(m, inst)) {
             sl_rewrite(m, inst, SpvOpVectorTimesScalar, SL_ARGS(inst->args[!at], splat->args[0]));
             return true;
         }
@@ -251,5 +253,5 @@ bool sl_fold_identity(struct sl_module *m, struct sl_inst *inst)
            (inst->args[0] == inst->args[1] && fold_with_itself(m, inst)) ||
            ((inst->op == SpvOpIEqual || inst->op == SpvOpINotEqual) &&
             fold_compared_select(m, inst)) ||
-           (inst->op == SpvOpFMul && !sl_is_strict(m, inst) && fold_splat_product(m, inst));
+           (inst->op == SpvOpFMul && fold_splat_product(m, inst));
 }

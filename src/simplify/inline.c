@@ -25,9 +25,11 @@ enum { LARGEST_REQUIRED = 1 << 18 };
 struct facts {
     uint64_t size; /* once its local variables are values */
     uint32_t depth;
+    uint32_t copies; /* that the new code will have, up to 2 */
     uint32_t returns, return_block;
     bool stops, has_unreachable;
     bool in_header, in_continue, in_loop; /* some call of it is */
+    bool is_repeated;                     /* it, or a function above it, has several calls */
     bool is_inlined;
 };
 
@@ -70,6 +72,7 @@ static void survey(const struct inliner *n, uint32_t f)
     for (uint32_t call = function->first_call; call < function->end_call; call++) {
         const struct sl_block *site = &cfg->blocks[sl_block_at(cfg, call_at(n, call))];
         struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
+        callee->is_repeated |= facts->is_repeated || cfg->functions[callee - n->facts].callers > 1;
         callee->in_header |= sl_is_loop(site);
         callee->in_continue |= site->in_continue;
         callee->in_loop |= sl_loop_around(cfg, (uint32_t)(site - cfg->blocks)) != SL_NONE;
@@ -128,7 +131,7 @@ static void choose(const struct inliner *n, uint32_t allowance)
         const uint32_t f = cfg->callees_first.items[i];
         const struct sl_function *function = &cfg->functions[f];
         struct facts *facts = &n->facts[f];
-        facts->size = function->callers ? own_size(cfg, function) : 0;
+        facts->size = facts->is_repeated || n->obeys_hints ? own_size(cfg, function) : 0;
         for (uint32_t call = function->first_call; call < function->end_call; call++) {
             const struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
             const uint32_t depth = cfg->blocks[sl_block_at(cfg, call_at(n, call))].depth + 1U;
@@ -166,6 +169,31 @@ static void merge_returns(struct inliner *n)
     }
 }
 
+static void count_copies(const struct inliner *n)
+{
+    const struct sl_cfg *cfg = n->cfg;
+    for (uint32_t i = cfg->callees_first.count; i--;) {
+        const struct sl_function *function = &cfg->functions[cfg->callees_first.items[i]];
+        const struct facts *facts = &n->facts[cfg->callees_first.items[i]];
+        for (uint32_t call = function->first_call; call < function->end_call; call++) {
+            struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
+            callee->copies = SL_MIN(callee->copies + (facts->is_inlined ? facts->copies : 1), 2);
+        }
+    }
+}
+
+/* The only copy of a function keeps its ids, and with them its names and decorations. */
+enum manner { AS_IT_IS, MOVED, CLONED };
+
+static struct sl_inst *append(struct inliner *n, const struct sl_inst *inst, enum manner manner)
+{
+    if (manner == CLONED)
+        return sl_append_clone(&n->cloner, inst);
+    struct sl_inst *copy = sl_append_same(&n->cloner, inst);
+    copy->line = sl_cloned_line(&n->cloner, inst);
+    return copy;
+}
+
 static uint32_t expand(struct inliner *n, const struct sl_inst *call);
 
 static bool is_dropped_record(const struct sl_module *m, const struct sl_inst *inst)
@@ -177,9 +205,9 @@ static bool is_dropped_record(const struct sl_module *m, const struct sl_inst *i
 }
 
 /* An initializer applies at each call, so it becomes a store. */
-static void hoist_variable(struct inliner *n, const struct sl_inst *inst)
+static void hoist_variable(struct inliner *n, const struct sl_inst *inst, enum manner manner)
 {
-    struct sl_inst variable = *sl_append_clone(&n->cloner, inst);
+    struct sl_inst variable = *append(n, inst, manner);
     n->cloner.code.count--;
     if (variable.count > SL_INITIALIZER)
         (void)sl_append_new(&n->cloner, inst, SpvOpStore, 0, 0,
@@ -189,19 +217,20 @@ static void hoist_variable(struct inliner *n, const struct sl_inst *inst)
 }
 
 /* Copies a block up to `end`, expanding its calls. */
-static void copy_block(struct inliner *n, uint32_t block, const struct sl_inst *end, bool is_clone)
+static void copy_block(struct inliner *n, uint32_t block, const struct sl_inst *end,
+                       enum manner manner)
 {
     const struct sl_inst *inst = sl_label(n->cfg, block);
     struct label_change split = {sl_mapped(&n->cloner, inst->id), 0};
     for (; inst < end; inst++) {
         if (inst->op == SpvOpFunctionCall && n->facts[sl_callee(n->cfg, inst)].is_inlined)
             split.last = expand(n, inst);
-        else if (!is_clone)
+        else if (manner == AS_IT_IS)
             (void)sl_append_same(&n->cloner, inst);
         else if (inst->op == SpvOpVariable)
-            hoist_variable(n, inst);
+            hoist_variable(n, inst, manner);
         else if (!is_dropped_record(n->m, inst))
-            (void)sl_append_clone(&n->cloner, inst);
+            (void)append(n, inst, manner);
     }
     if (split.last)
         sl_push(&n->m->context->scratch, n->splits, split);
@@ -216,22 +245,27 @@ static uint32_t expand(struct inliner *n, const struct sl_inst *call)
     const uint32_t last = n->facts[sl_callee(cfg, call)].return_block;
     const struct sl_inst *entry = sl_label(cfg, callee->first_block);
     const struct sl_inst *end = sl_terminator(cfg, last);
+    const enum manner manner = n->facts[sl_callee(cfg, call)].copies > 1 ? CLONED : MOVED;
 
-    sl_rename(c, entry, &n->m->code.items[callee->last]);
-    for (uint32_t at = 1; &n->m->code.items[callee->first + at] < entry; at++)
-        c->map[n->m->code.items[callee->first + at].id] = sl_mapped(c, sl_arg(call, at));
+    if (manner == CLONED)
+        sl_rename(c, entry, &n->m->code.items[callee->last]);
+    struct sl_inst *parameters = &n->m->code.items[callee->first];
+    for (uint32_t at = 1; &parameters[at] < entry; at++)
+        c->map[parameters[at].id] = sl_mapped(c, sl_arg(call, at));
     (void)sl_append_new(c, call, SpvOpBranch, 0, 0, SL_ARGS(sl_mapped(c, entry->id)));
     struct sl_call_site *outer = c->site;
     struct sl_call_site site = {.line = sl_cloned_line(c, call)};
     c->site = &site;
     for (uint32_t b = callee->first_block; b < callee->end_block; b++)
         if (b != last)
-            copy_block(n, b, sl_terminator(cfg, b) + 1, true);
+            copy_block(n, b, sl_terminator(cfg, b) + 1, manner);
 
     const uint32_t splits = n->splits.count;
     const uint32_t label = sl_mapped(c, sl_label(cfg, last)->id);
-    copy_block(n, last, end, true);
+    copy_block(n, last, end, manner);
     c->site = outer;
+    for (uint32_t at = 1; manner == MOVED && &parameters[at] < entry; at++)
+        sl_replace(n->m, &parameters[at], sl_mapped(c, parameters[at].id));
     if (end->count)
         (void)sl_append_new(c, call, SpvOpCopyObject, call->type, sl_mapped(c, call->id),
                             SL_ARGS(sl_mapped(c, end->args[0])));
@@ -247,7 +281,7 @@ static void copy_function(struct inliner *n, const struct sl_function *function)
     const uint32_t body = c->code.count + 1;
     n->variables.count = 0;
     for (uint32_t b = function->first_block; b < function->end_block; b++)
-        copy_block(n, b, sl_terminator(n->cfg, b) + 1, false);
+        copy_block(n, b, sl_terminator(n->cfg, b) + 1, AS_IT_IS);
     (void)sl_append_same(c, &code[function->last]);
 
     const uint32_t count = n->variables.count;
@@ -264,6 +298,8 @@ static void copy_function(struct inliner *n, const struct sl_function *function)
 static void mend_split_blocks(const struct inliner *n)
 {
     struct sl_module *m = n->m;
+    if (!sl_count_of(m, SpvOpPhi))
+        return;
     uint32_t *ends = sl_zeroed(&m->context->scratch, uint32_t, m->ids.count);
     for (uint32_t i = 0; i < n->splits.count; i++)
         ends[n->splits.items[i].first] = n->splits.items[i].last;
@@ -285,6 +321,8 @@ static bool any_inlined(const struct inliner *n)
 bool sl_inline(struct sl_view *view)
 {
     struct sl_module *m = view->m;
+    if (!sl_count_of(m, SpvOpFunctionCall))
+        return false;
     const struct sl_cfg *cfg = sl_cfg_of(view);
     if (cfg->callees_first.count == cfg->entries.count || cfg->has_stray_blocks)
         return false;
@@ -293,13 +331,14 @@ bool sl_inline(struct sl_view *view)
                         .obeys_hints = view->stage->legalizing.is_under_way,
                         .facts =
                             sl_zeroed(&m->context->scratch, struct facts, cfg->function_count)};
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++)
+    for (uint32_t i = cfg->callees_first.count; i--;)
         survey(&n, cfg->callees_first.items[i]);
     choose(&n, view->stage->limits.may_grow ? ALLOWANCE : 0);
     merge_returns(&n);
     if (!any_inlined(&n))
         return n.cfg != cfg;
 
+    count_copies(&n);
     n.cloner = sl_start_cloner(m);
     for (uint32_t f = 0; f < n.cfg->function_count; f++)
         if (n.cfg->functions[f].height && !n.facts[f].is_inlined)

@@ -131,6 +131,11 @@ bool sl_merge_blocks(struct sl_view *view)
                        .is_gone = sl_zeroed(&m->context->scratch, bool, cfg->block_count)};
     if (!find_work(&g))
         return false;
+    /* A loop that cannot go round may now have a shape that dead-branches opens. */
+    bool may_open_loop = false;
+    for (const struct sl_block *block = cfg->blocks; block < cfg->blocks + cfg->block_count;
+         block++)
+        may_open_loop |= sl_is_loop(block) && !cfg->blocks[block->again].reachable;
 
     g.cloner = sl_start_cloner(m);
     for (uint32_t f = 0; f < cfg->function_count; f++) {
@@ -143,5 +148,5 @@ bool sl_merge_blocks(struct sl_view *view)
         (void)sl_append_same(&g.cloner, &m->code.items[function->last]);
     }
     sl_set_code(m, g.cloner.code.items, g.cloner.code.count);
-    return true;
+    return sl_progress(view, true, may_open_loop ? 0 : SL_NEEDS);
 }

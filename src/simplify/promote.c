@@ -35,11 +35,14 @@ struct path {
     uint32_t storage[SL_INSERT_PATH + SL_MAX_TYPE_DEPTH];
 };
 
-static bool find_path(const struct sl_module *m, const struct sl_inst *access, struct path *path)
+static inline bool find_path(const struct sl_module *m, const struct sl_inst *access,
+                             struct path *path)
 {
     uint32_t *end = path->indices = path->storage + SL_COUNT(path->storage);
     const struct sl_inst *link = access->op == SpvOpVariable ? access : sl_arg_def(m, access, 0);
     path->count = 0;
+    if (link->op == SpvOpVariable)
+        return true;
     for (int links = 0; sl_is_chain(link); link = sl_arg_def(m, link, 0)) {
         if (links++ > SL_MAX_TYPE_DEPTH || path->count + link->count - 1 > SL_MAX_TYPE_DEPTH)
             return false;
@@ -254,10 +257,23 @@ static void find_records(const struct promoter *p)
     }
 }
 
+static bool has_candidate(struct sl_view *view)
+{
+    const struct sl_locals *locals =
+        sl_count_of(view->m, SpvOpVariable) ? sl_locals_of(view) : NULL;
+    for (uint32_t i = 1; locals && i < locals->all.count; i++) {
+        const struct sl_local *local = &locals->all.items[i];
+        if ((local->variable->flags & SL_LOCAL) && local->is_stored && !local->escapes &&
+            !local->has_run_time_index && fits_a_phi(sl_pointee(view->m, local->variable)))
+            return true;
+    }
+    return false;
+}
+
 /* The variables and their access chains are left to the sweep. */
 bool sl_promote_variables(struct sl_view *view)
 {
-    if (!sl_has_locals(sl_cfg_of(view)) || sl_cfg_of(view)->has_stray_blocks)
+    if (!has_candidate(view) || sl_cfg_of(view)->has_stray_blocks)
         return false;
     const struct sl_flow *flow = sl_flow_of(view, false);
     struct sl_arena *scratch = &view->m->context->scratch;

@@ -133,21 +133,52 @@ static bool find_lanes(struct shrinker *s, const struct sl_inst *user)
     return true;
 }
 
+static inline bool may_take_lanes(const struct sl_inst *inst, const void *module)
+{
+    return ((inst->op == SpvOpCompositeExtract) | (inst->op == SpvOpVectorShuffle)) &
+           ((sl_def(module, inst->args[0])->flags & SL_LANEWISE) != 0);
+}
+
+static inline void add_use(const struct shrinker *s, uint32_t id)
+{
+    uint8_t *uses = &s->uses[id < s->id_count ? id : 0];
+    *uses = (*uses != 0) + 1;
+}
+
+static void count_uses(const struct shrinker *s)
+{
+    const struct shrinker own = *s; /* which the stores cannot change */
+    sl_for_each_inst (inst, s->m) {
+        if (inst->flags & SL_DEBUG)
+            continue;
+        struct sl_inst user = *inst;
+        const uint32_t is_swizzle =
+            (user.op == SpvOpVectorShuffle) & (user.args[0] == user.args[1]);
+        user.id_args &= ~(is_swizzle << 1);
+        for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
+            add_use(&own, sl_id_or_zero(&user, at));
+        for (uint32_t at = SL_READABLE_ARGS; user.id_args >> SL_READABLE_ARGS && at < user.count;
+             at++)
+            add_use(&own, sl_is_id(&user, at) ? user.args[at] : 0);
+    }
+}
+
 bool sl_shrink_vectors(struct sl_view *view)
 {
     struct sl_module *m = view->m;
     struct shrinker s = {.m = m,
                          .uses = sl_zeroed(&m->context->scratch, uint8_t, m->ids.count),
                          .id_count = m->ids.count};
-    sl_for_each_inst (inst, m) {
-        const bool is_swizzle = inst->op == SpvOpVectorShuffle && inst->args[0] == inst->args[1];
-        sl_for_each_id (at, inst)
-            if (!(inst->flags & SL_DEBUG) && !(is_swizzle && at) && inst->args[at] < s.id_count)
-                s.uses[inst->args[at]] = s.uses[inst->args[at]] ? 2 : 1;
-    }
+    struct sl_inst **users = sl_select(m, may_take_lanes, m);
+    if (!*users)
+        return false;
+    count_uses(&s);
+    struct sl_inst **end = users;
+    while (*end)
+        end++;
     /* Last to first, so that no operand has been replaced when it is looked at. */
-    for (uint32_t at = m->code.count; at--;) {
-        struct sl_inst *user = &m->code.items[at];
+    while (end-- > users) {
+        struct sl_inst *user = *end;
         if (find_lanes(&s, user) && s.uses[user->id] &&
             is_worthwhile(&s, sl_arg_def(m, user, 0), view->stage->limits.may_grow))
             sl_rewrite(m, user, SpvOpCopyObject, SL_ARGS(shrink(&s, sl_arg_def(m, user, 0), 0)));

@@ -57,15 +57,4 @@ static inline struct sl_inst *sl_after_variables(const struct sl_module *m, uint
     return after;
 }
 
-/* Whether any function has a variable. */
-static inline bool sl_has_locals(const struct sl_cfg *cfg)
-{
-    for (uint32_t f = 0; f < cfg->function_count; f++) {
-        const uint32_t label = cfg->blocks[cfg->functions[f].first_block].first;
-        if (sl_after_variables(cfg->m, label)[-1].op == SpvOpVariable)
-            return true;
-    }
-    return false;
-}
-
 #endif

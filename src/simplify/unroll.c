@@ -231,6 +231,8 @@ static void unroll(struct sl_cloner *c, const struct sl_cfg *cfg, const struct l
 bool sl_unroll_loops(struct sl_view *view)
 {
     struct sl_module *m = view->m;
+    if (!sl_count_of(m, SpvOpLoopMerge))
+        return false;
     const struct sl_cfg *cfg = sl_cfg_of(view);
     struct sl_cloner cloner = {0};
     uint32_t copied = 0;

@@ -69,10 +69,9 @@ struct sl_variable {
     uint16_t qualifiers; /* of any part */
     uint8_t leaves;
     bool arrayed, is_builtin;
-    bool grows;            /* a specialization constant sets its length */
-    bool is_frozen;        /* its declaration must stay as it is */
-    bool gone;             /* it has been removed */
-    bool is_read_unevenly; /* one read of an input takes a live leaf that only others need */
+    bool grows;     /* a specialization constant sets its length */
+    bool is_frozen; /* its declaration must stay as it is */
+    bool gone;      /* it has been removed */
     struct sl_usage use;
 };
 

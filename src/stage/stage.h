@@ -53,11 +53,20 @@ struct sl_legalizing {
     uint32_t first_booth, end_booth; /* ids; see legalize/resources.h */
 };
 
+/* A load, store, InterpolateAt* or access chain. */
+struct sl_use {
+    struct sl_inst *inst;
+    struct sl_variable *variable;
+    enum sl_side side;
+};
+
+typedef SL_VECTOR(struct sl_use) sl_use_list;
+
 /* The analyses whose findings stay in a stage's variables from one pass to the next. */
 enum sl_analysis {
     SL_NEEDS = 1, /* `live` of inputs and `read_back` of outputs; and no code is dead */
-    SL_USES = 2,  /* `use` */
-    SL_LANES = 4  /* SL_NEEDS, but for the code that narrowing the inputs has left unused */
+    SL_USES = 2,  /* `use`, and the stage's `uses` */
+    SL_LANES = 4  /* SL_NEEDS, but for the code that narrowing has left unused */
 };
 
 struct sl_stage {
@@ -72,11 +81,12 @@ struct sl_stage {
     struct sl_legalizing legalizing;
     const spvlink_visible_binding *visible_bindings;
     size_t visible_binding_count;
-    sl_words frozen;   /* variables whose declarations stay as they are */
-    sl_words matched;  /* variables and types whose names a translator needs */
+    sl_words frozen;  /* variables whose declarations stay as they are */
+    sl_words matched; /* variables and types whose names a translator needs */
+    /* Whether what crosses its boundaries may look different once they are reshaped. */
+    bool depends_on_layout;
+    sl_use_list uses;
     unsigned analyses; /* that hold now; the analyses set them, and the runner clears them */
-    /* With SL_LANES: the first stand-ins, whose values need each of their other lanes. */
-    uint32_t harmless_stand_ins;
 };
 
 /* Producers and consumers that are joined, directly or through each other. */

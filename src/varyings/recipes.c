@@ -230,7 +230,7 @@ static bool *find_seldom_read(struct sl_stage *consumer)
     bool *is_seldom_read = sl_array(scratch, bool, inputs->variables.count);
     const struct sl_mark mark = sl_mark(scratch);
     uint32_t *leaves_read = sl_zeroed(scratch, uint32_t, inputs->variables.count);
-    const sl_use_list uses = sl_scan_uses(consumer);
+    const sl_use_list uses = sl_ensure_scanned(consumer);
     for (uint32_t i = 0; i < uses.count; i++)
         if (uses.items[i].side == SL_INPUTS && !sl_is_chain(uses.items[i].inst))
             leaves_read[uses.items[i].variable - inputs->variables.items] +=

@@ -67,6 +67,7 @@ static bool find_recipes(struct planner *p)
         p->recipes[c] = (struct sl_recipes){consumer, &p->terms, uniforms, NULL};
         sl_find_recipes(&p->recipes[c], formulas);
         found |= p->recipes[c].of_slot != NULL;
+        consumer->depends_on_layout |= found;
     }
     return found;
 }

@@ -249,33 +249,6 @@ static void rewrite_use(const struct sl_remap *remap, const struct sl_use *use,
         sl_kill(m, inst);
 }
 
-enum { EVEN = 1, UNEVEN = 2 };
-
-static void rewrite_uses(const struct sl_remap *remap, const sl_use_list *uses, unsigned kinds)
-{
-    const bool is_shared = remap->layout->boundary->stages[SL_INPUTS].count > 1;
-    for (uint32_t i = 0; i < uses->count; i++) {
-        const struct sl_use *use = &uses->items[i];
-        if (use->side == remap->side && sl_rewritten_varying(remap, use->variable) &&
-            (kinds & (is_shared || use->variable->is_read_unevenly ? UNEVEN : EVEN)))
-            rewrite_use(remap, use, sl_rewritten_varying(remap, use->variable));
-    }
-}
-
-/* Each kind gets stand-ins of its own, by which unused-values tells them apart. */
-static void rewrite_even_reads_first(const struct sl_remap *remap, const sl_use_list *uses)
-{
-    struct sl_module *m = remap->m;
-    rewrite_uses(remap, uses, EVEN);
-    sl_words all = m->stand_ins;
-    remap->stage->harmless_stand_ins = all.count;
-    m->stand_ins = (sl_words){0};
-    rewrite_uses(remap, uses, UNEVEN);
-    for (uint32_t i = 0; i < m->stand_ins.count; i++)
-        sl_push(&m->context->lasting, all, m->stand_ins.items[i]);
-    m->stand_ins = all;
-}
-
 /* Returns each slot's new index, or SL_NONE. */
 static const uint32_t *record_moves(const struct sl_remap *remap)
 {
@@ -297,24 +270,33 @@ static const uint32_t *record_moves(const struct sl_remap *remap)
     return indices;
 }
 
+/* Not an aggregate, some of whose parts an access may not need; not an output that lives on as a
+ * private copy; and not beside a Sample input, one read of which stays. */
+static bool only_moves_lanes(const struct sl_remap *remap)
+{
+    const struct sl_interface *interface = remap->stage->sides[remap->side];
+    for (uint32_t v = 0; v < interface->variables.count; v++) {
+        const struct sl_variable *variable = &interface->variables.items[v];
+        const struct sl_inst *type = sl_def(remap->m, variable->type);
+        const bool is_plain = !variable->arrayed && sl_is_scalar(sl_lane_type(remap->m, type)) &&
+                              !sl_any(variable->use.tied);
+        if ((remap->side == SL_INPUTS && (variable->qualifiers & SL_SAMPLE)) ||
+            (sl_rewritten_varying(remap, variable) && (!is_plain || keeps_copy(remap, variable))))
+            return false;
+    }
+    return true;
+}
+
 /* Without -O nothing but narrowing changes the code, so the same lanes are live at their new
- * places. Left to the analysis: a Sample input, one read of which stays, and an aggregate that may
- * be rebuilt from more parts than a read needs. */
-static void carry_liveness(struct sl_stage *stage, const struct sl_interface *old,
+ * places. */
+static void carry_liveness(const struct sl_remap *remap, const struct sl_interface *old,
                            const uint32_t *indices)
 {
-    const struct sl_interface *now = stage->sides[SL_INPUTS];
-    for (uint32_t v = 0; v < old->variables.count; v++) {
-        const struct sl_variable *input = &old->variables.items[v];
-        const bool is_vector = sl_def(stage->m, input->type)->op == SpvOpTypeVector;
-        if ((input->qualifiers & SL_SAMPLE) ||
-            (input->gone && input->is_read_unevenly && (input->arrayed || !is_vector)))
-            return;
-    }
+    const struct sl_interface *now = remap->stage->sides[remap->side];
     for (uint32_t i = 0; i < old->slots.count; i++) {
         const struct sl_slot *slot = &old->slots.items[i];
-        const struct sl_variable *input = sl_variable_of(old, slot);
-        if (!input->gone || !sl_has(input->live, slot->leaf))
+        const struct sl_variable *variable = sl_variable_of(old, slot);
+        if (!variable->gone || !sl_has(variable->live, slot->leaf))
             continue;
         const struct sl_slot *moved =
             indices[i] == SL_NONE ? NULL : sl_find_slot(now, indices[i], slot->qualifiers);
@@ -323,7 +305,7 @@ static void carry_liveness(struct sl_stage *stage, const struct sl_interface *ol
         struct sl_variable *piece = sl_variable_of(now, moved);
         piece->live = sl_or(piece->live, sl_leaf(moved->leaf));
     }
-    stage->analyses = SL_LANES;
+    remap->stage->analyses = SL_LANES;
 }
 
 static void drop_original(struct sl_module *m, struct sl_variable *variable)
@@ -337,16 +319,19 @@ static void remap_side(struct sl_remap *remap)
 {
     struct sl_module *m = remap->m;
     const struct sl_interface *interface = remap->stage->sides[remap->side];
-    const sl_use_list uses = sl_scan_uses(remap->stage);
+    const sl_use_list uses = sl_ensure_scanned(remap->stage);
     sl_declare_pieces(remap);
     const uint32_t *indices = record_moves(remap);
-    const bool keeps_lanes = remap->side == SL_INPUTS && (remap->stage->analyses & SL_NEEDS) &&
+    const bool is_simple = only_moves_lanes(remap);
+    const bool keeps_lanes = is_simple && (remap->stage->analyses & SL_NEEDS) &&
                              !(remap->stage->flags & SPVLINK_OPTIMIZE);
+    remap->stage->depends_on_layout |= !is_simple;
 
-    if (keeps_lanes)
-        rewrite_even_reads_first(remap, &uses);
-    else
-        rewrite_uses(remap, &uses, EVEN | UNEVEN);
+    for (uint32_t i = 0; i < uses.count; i++) {
+        const struct sl_use *use = &uses.items[i];
+        if (use->side == remap->side && sl_rewritten_varying(remap, use->variable))
+            rewrite_use(remap, use, sl_rewritten_varying(remap, use->variable));
+    }
     for (uint32_t i = 0; i < uses.count; i++) {
         const struct sl_use *use = &uses.items[i];
         if (use->side == remap->side && sl_rewritten_varying(remap, use->variable) &&
@@ -363,7 +348,7 @@ static void remap_side(struct sl_remap *remap)
     (void)sl_commit(m);
     sl_remap_declarations(remap->stage, remap->side);
     if (keeps_lanes)
-        carry_liveness(remap->stage, interface, indices);
+        carry_liveness(remap, interface, indices);
 }
 
 static bool is_affected(const struct sl_remap *remap)

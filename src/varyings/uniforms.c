@@ -185,15 +185,12 @@ static sl_resource_list list_resources(const struct sl_module *m)
         return list;
 
     const struct sl_mark mark = sl_mark(scratch);
-    bool *is_read = sl_zeroed(scratch, bool, m->ids.count);
-    sl_for_each_inst (inst, m) {
-        if ((inst->flags & SL_DEBUG) || sl_is_arithmetic(inst))
-            continue;
-        sl_for_each_id (at, inst)
-            is_read[sl_arg_def(m, inst, at)->id] = true;
-    }
+    const struct sl_id_set read = sl_start_id_set(m);
+    sl_for_each_inst (inst, m)
+        if (!(inst->flags & SL_DEBUG))
+            sl_add_operands(read, inst);
     for (uint32_t i = 0; i < list.count; i++)
-        list.items[i].is_used = is_read[list.items[i].variable];
+        list.items[i].is_used = read.has[list.items[i].variable];
     sl_rewind(scratch, mark);
     return list;
 }

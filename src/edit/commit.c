@@ -1,0 +1,95 @@
+/* Applies a pass's edits in one walk, which does not branch on what each instruction is. */
+#include "edit/edit.h"
+
+static SL_APART void resolve_cases(struct sl_module *m, struct sl_inst *branch)
+{
+    for (uint32_t i = 1; i < sl_target_count(m, branch); i++)
+        *sl_target(m, branch, i) = sl_resolve(m, *sl_target(m, branch, i));
+}
+
+/* Makes `to` the instruction's place. Returns false if it has been killed. */
+static SL_INLINE bool put(struct sl_id *ids, const struct sl_inst *inst, struct sl_inst *to)
+{
+    const bool stays = inst->op != SpvOpNop;
+    ids[inst->id & (0U - stays)].def = to;
+    *to = *inst;
+    return stays;
+}
+
+static void close_gaps(struct sl_module *m)
+{
+    struct sl_id *ids = m->ids.items;
+    struct sl_inst *next = m->code.items;
+    sl_for_each_inst (inst, m)
+        next += put(ids, inst, next);
+    m->code.count = sl_index(m, next);
+}
+
+/* The code moves up out of the way, and comes back with gaps for the insertions. */
+static void merge_insertions(struct sl_module *m)
+{
+    struct sl_arena *scratch = &m->context->scratch;
+    const struct sl_mark mark = sl_mark(scratch);
+    const uint32_t count = m->code.count;
+    uint32_t *gaps = sl_zeroed(scratch, uint32_t, count); /* their sizes, and then their places */
+    for (const struct sl_insertion *i = m->insertions; i; i = i->next)
+        gaps[i->before] += i->inst.op != SpvOpNop;
+
+    const struct sl_inst *old = m->code.items;
+    sl_reserve(&m->context->lasting, m->code, (size_t)count + m->insertion_count);
+    struct sl_inst *code = m->code.items;
+    if (old == code)
+        old = memmove(code + m->insertion_count, code, count * sizeof *code);
+    struct sl_id *ids = m->ids.items;
+    uint32_t next = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        const uint32_t place = next + gaps[at];
+        gaps[at] = next;
+        next = place + put(ids, &old[at], &code[place]);
+    }
+    for (const struct sl_insertion *i = m->insertions; i; i = i->next)
+        if (i->inst.op != SpvOpNop)
+            (void)put(ids, &i->inst, &code[gaps[i->before]++]);
+    m->code.count = next;
+
+    sl_rewind(scratch, mark);
+    sl_rewind(&m->context->edits, (struct sl_mark){0});
+    m->insertions = NULL;
+    m->insertion_count = 0;
+}
+
+static void apply_replacements(struct sl_module *m)
+{
+    const struct sl_mark mark = sl_mark(&m->context->scratch);
+    const struct sl_id_set replaced = sl_start_id_set(m);
+    for (uint32_t i = 0; i < m->replaced.count; i++) {
+        replaced.has[m->replaced.items[i]] = true;
+        (void)sl_follow_replacements(m, m->replaced.items[i]);
+    }
+    sl_for_each_inst (inst, m) {
+        if (!sl_may_name_any(inst, replaced))
+            continue;
+        sl_update_operands(inst, m->ids.items, m->ids.count);
+        if (inst->op == SpvOpSwitch)
+            resolve_cases(m, inst);
+    }
+    m->replaced.count = 0;
+    sl_rewind(&m->context->scratch, mark);
+}
+
+bool sl_commit(struct sl_module *m)
+{
+    if (!m->has_edits && !m->insertions && !m->replaced.count)
+        return false;
+    if (m->insertions)
+        merge_insertions(m);
+    else
+        close_gaps(m);
+    m->ids.items[0].def = m->none;
+    if (m->replaced.count)
+        apply_replacements(m);
+    m->has_edits = false;
+    if (m->moves_handles)
+        sl_remake_handles(m);
+    return true;
+}
