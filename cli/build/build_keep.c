@@ -130,6 +130,7 @@ static void screen_pipeline(void *user, size_t index)
 struct grouping {
     struct build *build;
     struct groups groups;
+    bool *is_large; /* by group */
 };
 
 static void finish_group(struct build *build, const struct linkage *linkage)
@@ -171,10 +172,8 @@ static void share_messages(const struct group *group, const struct messages *mes
     }
 }
 
-static void link_group(void *user, size_t index)
+static void link_group(const struct grouping *grouping, struct group *group, unsigned threads)
 {
-    struct grouping *grouping = user;
-    struct group *group = &grouping->groups.items[index];
     size_t size = group->count;
     for (bool is_settled = outputs_have_failed(&grouping->build->outputs);
          !is_settled && group->count;) {
@@ -182,7 +181,8 @@ static void link_group(void *user, size_t index)
         struct linkage linkage = {.pipelines = group->pipelines,
                                   .pipeline_count = group->count,
                                   .flags = SPVLINK_DESCRIBE,
-                                  .trusts_inputs = true};
+                                  .trusts_inputs = true,
+                                  .threads = threads};
         bool linked = linkage_run(&linkage, &messages);
         if (linked)
             finish_group(grouping->build, &linkage);
@@ -193,6 +193,42 @@ static void link_group(void *user, size_t index)
         messages_clear(&messages);
     }
     progress_advance(&grouping->build->progress, size);
+}
+
+static void link_small_group(void *user, size_t index)
+{
+    const struct grouping *grouping = user;
+    if (!grouping->is_large[index])
+        link_group(grouping, &grouping->groups.items[index], 1);
+}
+
+static size_t words_in(const struct group *group)
+{
+    size_t words = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        for (size_t j = 0; j < group->pipelines[i]->stage_count; j++)
+            words += group->pipelines[i]->entries[j]->module->word_count;
+    }
+    return words;
+}
+
+/* Most of a group's time is validation. One that would keep the other threads waiting gets them all
+ * for that. */
+static void link_groups(struct grouping *grouping, unsigned threads)
+{
+    const struct groups *groups = &grouping->groups;
+    size_t total = 0;
+    for (size_t i = 0; i < groups->count; i++)
+        total += words_in(&groups->items[i]);
+    grouping->is_large = allocate(groups->count, sizeof *grouping->is_large);
+    for (size_t i = 0; i < groups->count; i++) {
+        grouping->is_large[i] =
+            groups->items[i].count > threads && words_in(&groups->items[i]) > total / threads;
+        if (grouping->is_large[i])
+            link_group(grouping, &groups->items[i], threads);
+    }
+    os_parallel_for(groups->count, threads, link_small_group, grouping);
+    free(grouping->is_large);
 }
 
 void build_keeping_shared(struct build *build)
@@ -208,7 +244,7 @@ void build_keeping_shared(struct build *build)
     grouping.groups = groups_form(manifest, false);
     progress_start(&build->progress, "linking", grouping.groups.pipeline_count,
                    build->arguments->quiet || build->to_draw);
-    os_parallel_for(grouping.groups.count, manifest->threads, link_group, &grouping);
+    link_groups(&grouping, manifest->threads);
     progress_finish(&build->progress);
     groups_free(&grouping.groups);
 }

@@ -6,6 +6,7 @@
 #include "report/report.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Lists each entry once, and gives each pipeline its indices. */
 static size_t gather(struct linkage *linkage)
@@ -179,6 +180,21 @@ static void check_input(const spvlink_stage *input, const struct settings *setti
     }
 }
 
+/* A result that is its input, byte for byte, shows no fault of ours. Where validating it would take
+ * long, a caller that trusts its inputs goes without the warning. */
+static spvlink_stage result_to_validate(const struct linkage *linkage,
+                                        const struct settings *settings, size_t index)
+{
+    enum { QUICK_WORDS = 4096 };
+    const spvlink_stage *input = &linkage->stages.items[index];
+    spvlink_stage output = linkage_output(linkage, index);
+    bool is_trusted =
+        linkage->trusts_inputs && !(settings->flags & SPVLINK_LEGALIZE_HLSL) &&
+        output.word_count > QUICK_WORDS && output.word_count == input->word_count &&
+        memcmp(output.words, input->words, output.word_count * sizeof *output.words) == 0;
+    return is_trusted ? (spvlink_stage){0} : output;
+}
+
 /* Validation takes most of a build's time, so there an input is validated only to explain a bad
  * result, or if the settings are strict. */
 static bool needs_validation(const struct linkage *linkage, const struct settings *settings,
@@ -189,8 +205,20 @@ static bool needs_validation(const struct linkage *linkage, const struct setting
             validation_problem(output.words, output.word_count, settings->target_env));
 }
 
-static void validate_stages(const struct linkage *linkage, struct messages *messages)
+/* Only fills the cache of verdicts. */
+static void validate_result(void *user, size_t index)
 {
+    const struct linkage *linkage = user;
+    const struct settings *settings = &linkage->pipelines[0]->settings;
+    spvlink_stage output = result_to_validate(linkage, settings, index);
+    if (output.words && !(settings->flags & SETTING_NO_VALIDATE))
+        validation_problem(output.words, output.word_count, settings->target_env);
+}
+
+static void validate_stages(struct linkage *linkage, struct messages *messages)
+{
+    if (linkage->threads > 1)
+        os_parallel_for(linkage->stages.count, linkage->threads, validate_result, linkage);
     bool *is_done = allocate(linkage->stages.count, sizeof *is_done);
     struct map seen = {0};
     for (size_t i = 0; i < linkage->pipeline_count; i++) {
@@ -201,7 +229,7 @@ static void validate_stages(const struct linkage *linkage, struct messages *mess
             if (is_done[index] || settings->flags & SETTING_NO_VALIDATE)
                 continue;
             is_done[index] = true;
-            spvlink_stage output = linkage_output(linkage, index);
+            spvlink_stage output = result_to_validate(linkage, settings, index);
             if (needs_validation(linkage, settings, output))
                 check_input(input, settings, messages, &seen);
             if (output.words)

@@ -15,6 +15,7 @@ struct linkage {
     const spvlink_consumer *consumer; /* eliminate against it */
     bool is_check;                    /* the caller reads the diagnostics, and validates */
     bool trusts_inputs;               /* only the results are validated, unless one is bad */
+    unsigned threads;                 /* that may validate the results; 0 for the caller alone */
 
     struct entry **entries;
     struct stages stages;

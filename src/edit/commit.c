@@ -77,6 +77,18 @@ static void apply_replacements(struct sl_module *m)
     sl_rewind(&m->context->scratch, mark);
 }
 
+bool sl_commit_walk(struct sl_module *m)
+{
+    const bool may_look_ahead =
+        m->replaced.count && (sl_count_of(m, SpvOpLoopMerge) || m->debug_set);
+    if (may_look_ahead)
+        sl_for_each_inst (inst, m)
+            if (inst->op == SpvOpPhi || (inst->flags & SL_DEBUG))
+                sl_update_operands(inst, m->ids.items, m->ids.count);
+    m->replaced.count = 0;
+    return sl_commit(m);
+}
+
 bool sl_commit(struct sl_module *m)
 {
     if (!m->has_edits && !m->insertions && !m->replaced.count)

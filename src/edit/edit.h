@@ -47,6 +47,9 @@ bool sl_drop_lines(struct sl_module *m);
 /* commit.c: applies all edits, which pointers into `code` do not survive. False if there were none.
  */
 bool sl_commit(struct sl_module *m);
+/* The same, more quickly, after a walk that met values before their uses and gave each instruction
+ * to sl_update_operands. */
+bool sl_commit_walk(struct sl_module *m);
 
 /* declare.c: each returns an existing id where one will do. */
 

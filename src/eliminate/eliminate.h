@@ -22,7 +22,6 @@ bool sl_remove_stray_blocks(struct sl_view *view);
 bool sl_fold_branches(struct sl_view *view);
 /* Records the needed inputs too. */
 bool sl_sweep(struct sl_view *view);
-bool sl_remove_unused_values(struct sl_view *view);
 /* Part of it; does not commit. */
 void sl_mask_dead_lanes(struct sl_module *m, const struct sl_liveness *live);
 

@@ -210,7 +210,7 @@ static size_t words_of(const struct sl_inst *inst)
     return 1U + !!inst->type + !!inst->id + inst->count;
 }
 
-/* Exact, but for what has been dropped and for source positions. */
+/* Counts what has been dropped, and a type and a result for every instruction of the code. */
 static size_t most_words(const struct sl_module *m)
 {
     size_t words = SL_HEADER_WORDS + m->interface.count;
@@ -225,13 +225,14 @@ static size_t most_words(const struct sl_module *m)
         words += words_of(m->globals.items[i]);
         positions += m->globals.items[i]->op == SpvOpVariable;
     }
-    uint32_t line = 0;
-    sl_for_each_inst (inst, m) {
-        words += words_of(inst);
-        positions += inst->line != line;
-        line = inst->line;
-    }
-    return words + (m->lines.count > 1 ? positions * most_line_words(m) : 0);
+    words += (size_t)m->code.count * 3;
+    sl_for_each_inst (inst, m)
+        words += inst->count;
+    if (m->lines.count == 1)
+        return words;
+    for (uint32_t at = 1; at < m->code.count; at++)
+        positions += m->code.items[at].line != m->code.items[at - 1].line;
+    return words + positions * most_line_words(m);
 }
 
 const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size_t *word_count)

@@ -135,7 +135,7 @@ int os_make_folders(const char *path)
     size_t length = strlen(path);
     if (length >= sizeof prefix)
         return ENAMETOOLONG;
-    if (os_inspect(path).kind == OS_FOLDER)
+    if (os_inspect(path).kind == OS_FOLDER || os_make_folder(path) == 0)
         return 0;
 
     /* Only the last outcome counts: a drive, a server or another thread may refuse the others. */

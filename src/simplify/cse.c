@@ -212,17 +212,16 @@ bool sl_share_expressions(struct sl_view *view)
     for (uint32_t i = 0; i < s.graph->reached; i++) {
         const uint32_t block = s.graph->preorder[i];
         const struct sl_inst *end = sl_terminator(s.cfg, block);
-        for (struct sl_inst *inst = sl_label(s.cfg, block) + 1; inst < end; inst++) {
-            const enum sl_motion motion = sl_motion_of(m, inst);
-            if (motion == SL_IMMOVABLE)
-                continue;
+        for (struct sl_inst *inst = sl_label(s.cfg, block) + 1; inst <= end; inst++) {
             if (sl_may_name_any(inst, s.renamed))
                 sl_update_operands(inst, m->ids.items, m->ids.count);
-            share(&s, inst, block, motion);
+            const enum sl_motion motion = sl_motion_of(m, inst);
+            if (motion != SL_IMMOVABLE)
+                share(&s, inst, block, motion);
         }
     }
     const bool is_final = !passed_a_changing_phi(&s);
-    const bool changed = sl_commit(m);
+    const bool changed = s.cfg->has_stray_blocks ? sl_commit(m) : sl_commit_walk(m);
     m->shared_at = is_final ? 1 + m->revision - m->removals : 0;
     return changed;
 }

@@ -1,4 +1,5 @@
-/* Walks the code in order, so that a rule sees its operands already folded. */
+/* Walks the code in order, so that a rule sees its operands already folded. An instruction is
+ * looked at again only when it has changed, or something that a rule would see through it. */
 #include "simplify/simplify.h"
 
 #include "ir/motion.h"
@@ -26,7 +27,8 @@ static bool apply_first(struct sl_module *m, struct sl_inst *inst, sl_rule *cons
 
 static inline bool may_fold(const struct sl_inst *inst)
 {
-    return (inst->flags & SL_PURE) | sl_op_is_in(inst, SpvOpBranchConditional, SpvOpSwitch);
+    return (inst->flags & SL_PURE & !sl_op_is_in(inst, SpvOpFunctionParameter, SpvOpLoad)) |
+           sl_op_is_in(inst, SpvOpBranchConditional, SpvOpSwitch);
 }
 
 static inline bool moves_lanes(const struct sl_inst *inst, const void *unused)
@@ -49,25 +51,36 @@ static bool fold(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rule
     return is_new;
 }
 
+/* Without -O the one rule is fold-composites, which tidies up after narrowing. */
+static bool mend(struct sl_view *view)
+{
+    struct sl_module *m = view->m;
+    sl_for_each_selected (inst, sl_select(m, moves_lanes, NULL)) {
+        sl_update_operands(inst, m->ids.items, m->ids.count);
+        (void)fold(m, inst, view->rules);
+    }
+    if (view->stage->analyses & SL_LANES) {
+        sl_kill_unused_values(m);
+        view->stage->analyses = SL_NEEDS;
+    }
+    return sl_progress(view, sl_commit(m), SL_NEEDS);
+}
+
 bool sl_fold(struct sl_view *view)
 {
     struct sl_module *m = view->m;
+    if (!(view->stage->flags & SPVLINK_OPTIMIZE))
+        return mend(view);
     const struct sl_id_set news = sl_start_id_set(m);
-    if (!(view->stage->flags & SPVLINK_OPTIMIZE)) {
-        sl_for_each_selected (inst, sl_select(m, moves_lanes, NULL)) {
-            sl_update_operands(inst, m->ids.items, m->ids.count);
-            (void)fold(m, inst, view->rules);
-        }
-        return sl_progress(view, sl_commit(m), SL_LANES);
-    }
     sl_for_each_inst (inst, m) {
         const bool has_news = sl_may_name_any(inst, news);
-        if (!(may_fold(inst) & (!inst->is_folded | has_news)))
+        if (!(has_news | (may_fold(inst) & !inst->is_folded)))
             continue;
-        if (has_news && m->replaced.count)
+        if (has_news)
             sl_update_operands(inst, m->ids.items, m->ids.count);
         const uint32_t id = inst->id;
-        news.has[id] = fold(m, inst, view->rules) & (id != 0);
+        if (may_fold(inst))
+            news.has[id] = fold(m, inst, view->rules) & (id != 0);
     }
-    return sl_progress(view, sl_commit(m), SL_LANES);
+    return sl_commit_walk(m);
 }

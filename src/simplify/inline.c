@@ -27,7 +27,7 @@ struct facts {
     uint32_t depth;
     uint32_t copies; /* that the new code will have, up to 2 */
     uint32_t returns, return_block;
-    bool stops, has_unreachable;
+    bool stops, has_unreachable, has_phis;
     bool in_header, in_continue, in_loop; /* some call of it is */
     bool is_repeated;                     /* it, or a function above it, has several calls */
     bool is_inlined;
@@ -43,6 +43,7 @@ struct inliner {
     bool obeys_hints;
     struct facts *facts;
     struct sl_cloner cloner;
+    uint32_t label;                        /* of the block being built */
     SL_VECTOR(struct sl_inst) variables;   /* for the function being built */
     SL_VECTOR(struct label_change) splits; /* blocks that end under another label */
 };
@@ -61,6 +62,7 @@ static void survey(const struct inliner *n, uint32_t f)
     for (uint32_t b = function->first_block; b < function->end_block; b++) {
         const struct sl_inst *end = sl_terminator(cfg, b);
         facts->depth = SL_MAX(facts->depth, cfg->blocks[b].depth + 1U);
+        facts->has_phis |= cfg->blocks[b].last_phi != 0;
         if (sl_is_return(end)) {
             facts->returns++;
             facts->return_block = b;
@@ -185,7 +187,8 @@ static void count_copies(const struct inliner *n)
 /* The only copy of a function keeps its ids, and with them its names and decorations. */
 enum manner { AS_IT_IS, MOVED, CLONED };
 
-static struct sl_inst *append(struct inliner *n, const struct sl_inst *inst, enum manner manner)
+static inline struct sl_inst *append(struct inliner *n, const struct sl_inst *inst,
+                                     enum manner manner)
 {
     if (manner == CLONED)
         return sl_append_clone(&n->cloner, inst);
@@ -194,7 +197,7 @@ static struct sl_inst *append(struct inliner *n, const struct sl_inst *inst, enu
     return copy;
 }
 
-static uint32_t expand(struct inliner *n, const struct sl_inst *call);
+static void expand(struct inliner *n, const struct sl_inst *call);
 
 static bool is_dropped_record(const struct sl_module *m, const struct sl_inst *inst)
 {
@@ -216,28 +219,31 @@ static void hoist_variable(struct inliner *n, const struct sl_inst *inst, enum m
     sl_push(&n->m->context->scratch, n->variables, variable);
 }
 
-/* Copies a block up to `end`, expanding its calls. */
+/* Copies code up to `end`, expanding its calls. */
+static void copy_run(struct inliner *n, const struct sl_inst *inst, const struct sl_inst *end,
+                     enum manner manner)
+{
+    for (; inst < end; inst++) {
+        if (inst->op == SpvOpFunctionCall && n->facts[sl_callee(n->cfg, inst)].is_inlined)
+            expand(n, inst);
+        else if (inst->op == SpvOpVariable && manner != AS_IT_IS)
+            hoist_variable(n, inst, manner);
+        else if (manner == AS_IT_IS || !is_dropped_record(n->m, inst))
+            (void)append(n, inst, manner);
+    }
+}
+
 static void copy_block(struct inliner *n, uint32_t block, const struct sl_inst *end,
                        enum manner manner)
 {
-    const struct sl_inst *inst = sl_label(n->cfg, block);
-    struct label_change split = {sl_mapped(&n->cloner, inst->id), 0};
-    for (; inst < end; inst++) {
-        if (inst->op == SpvOpFunctionCall && n->facts[sl_callee(n->cfg, inst)].is_inlined)
-            split.last = expand(n, inst);
-        else if (manner == AS_IT_IS)
-            (void)sl_append_same(&n->cloner, inst);
-        else if (inst->op == SpvOpVariable)
-            hoist_variable(n, inst, manner);
-        else if (!is_dropped_record(n->m, inst))
-            (void)append(n, inst, manner);
-    }
-    if (split.last)
-        sl_push(&n->m->context->scratch, n->splits, split);
+    const uint32_t label = n->label = append(n, sl_label(n->cfg, block), manner)->id;
+    copy_run(n, sl_label(n->cfg, block) + 1, end, manner);
+    if (n->label != label)
+        sl_push(&n->m->context->scratch, n->splits, (struct label_change){label, n->label});
 }
 
-/* Leaves the callee's last block open for the rest of the caller's; returns its label. */
-static uint32_t expand(struct inliner *n, const struct sl_inst *call)
+/* Leaves the callee's last block open for the rest of the caller's. */
+static void expand(struct inliner *n, const struct sl_inst *call)
 {
     struct sl_cloner *c = &n->cloner;
     const struct sl_cfg *cfg = n->cfg;
@@ -252,24 +258,28 @@ static uint32_t expand(struct inliner *n, const struct sl_inst *call)
     struct sl_inst *parameters = &n->m->code.items[callee->first];
     for (uint32_t at = 1; &parameters[at] < entry; at++)
         c->map[parameters[at].id] = sl_mapped(c, sl_arg(call, at));
-    (void)sl_append_new(c, call, SpvOpBranch, 0, 0, SL_ARGS(sl_mapped(c, entry->id)));
+    /* The first block needs a label of its own only if a phi may name it. */
+    const bool is_spliced = !n->facts[sl_callee(cfg, call)].has_phis;
+    if (!is_spliced)
+        (void)sl_append_new(c, call, SpvOpBranch, 0, 0, SL_ARGS(sl_mapped(c, entry->id)));
     struct sl_call_site *outer = c->site;
     struct sl_call_site site = {.line = sl_cloned_line(c, call)};
     c->site = &site;
-    for (uint32_t b = callee->first_block; b < callee->end_block; b++)
+    if (is_spliced)
+        copy_run(n, entry + 1,
+                 last == callee->first_block ? end : sl_terminator(cfg, callee->first_block) + 1,
+                 manner);
+    for (uint32_t b = callee->first_block + is_spliced; b < callee->end_block; b++)
         if (b != last)
             copy_block(n, b, sl_terminator(cfg, b) + 1, manner);
-
-    const uint32_t splits = n->splits.count;
-    const uint32_t label = sl_mapped(c, sl_label(cfg, last)->id);
-    copy_block(n, last, end, manner);
+    if (!is_spliced || last != callee->first_block)
+        copy_block(n, last, end, manner);
     c->site = outer;
     for (uint32_t at = 1; manner == MOVED && &parameters[at] < entry; at++)
         sl_replace(n->m, &parameters[at], sl_mapped(c, parameters[at].id));
     if (end->count)
         (void)sl_append_new(c, call, SpvOpCopyObject, call->type, sl_mapped(c, call->id),
                             SL_ARGS(sl_mapped(c, end->args[0])));
-    return n->splits.count > splits ? n->splits.items[n->splits.count - 1].last : label;
 }
 
 static void copy_function(struct inliner *n, const struct sl_function *function)

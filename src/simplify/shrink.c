@@ -14,14 +14,15 @@ enum { DEEPEST = 16, MOST_SOURCES = 4 };
 
 struct shrinker {
     struct sl_module *m;
-    uint8_t *uses; /* by id, up to 2 */
+    bool *is_used, *is_reused; /* by id */
     uint32_t id_count;
     uint32_t lanes[4], lane_count;
 };
 
 static bool is_single_use(const struct shrinker *s, const struct sl_inst *value)
 {
-    return value->id < s->id_count && s->uses[value->id] == 1 && (value->flags & SL_LOCAL);
+    return value->id < s->id_count && s->is_used[value->id] && !s->is_reused[value->id] &&
+           (value->flags & SL_LOCAL);
 }
 
 /* Whether taking lanes from it folds away. */
@@ -102,7 +103,7 @@ static uint32_t shrink(const struct shrinker *s, const struct sl_inst *inst, int
 {
     uint32_t args[SL_EXT_FIRST + 4];
     memcpy(args, inst->args, inst->count * sizeof *args);
-    s->uses[inst->id] = 0;
+    s->is_used[inst->id] = false;
     for (uint32_t at = sl_first_operand(inst); at < inst->count; at++) {
         const struct sl_inst *operand = sl_arg_def(s->m, inst, at);
         if (operand->leaves > 1)
@@ -141,8 +142,9 @@ static inline bool may_take_lanes(const struct sl_inst *inst, const void *module
 
 static inline void add_use(const struct shrinker *s, uint32_t id)
 {
-    uint8_t *uses = &s->uses[id < s->id_count ? id : 0];
-    *uses = (*uses != 0) + 1;
+    id = id < s->id_count ? id : 0;
+    s->is_reused[id] = s->is_used[id];
+    s->is_used[id] = true;
 }
 
 static void count_uses(const struct shrinker *s)
@@ -167,7 +169,8 @@ bool sl_shrink_vectors(struct sl_view *view)
 {
     struct sl_module *m = view->m;
     struct shrinker s = {.m = m,
-                         .uses = sl_zeroed(&m->context->scratch, uint8_t, m->ids.count),
+                         .is_used = sl_zeroed(&m->context->scratch, bool, m->ids.count),
+                         .is_reused = sl_zeroed(&m->context->scratch, bool, m->ids.count),
                          .id_count = m->ids.count};
     struct sl_inst **users = sl_select(m, may_take_lanes, m);
     if (!*users)
@@ -179,7 +182,7 @@ bool sl_shrink_vectors(struct sl_view *view)
     /* Last to first, so that no operand has been replaced when it is looked at. */
     while (end-- > users) {
         struct sl_inst *user = *end;
-        if (find_lanes(&s, user) && s.uses[user->id] &&
+        if (find_lanes(&s, user) && s.is_used[user->id] &&
             is_worthwhile(&s, sl_arg_def(m, user, 0), view->stage->limits.may_grow))
             sl_rewrite(m, user, SpvOpCopyObject, SL_ARGS(shrink(&s, sl_arg_def(m, user, 0), 0)));
     }

@@ -12,6 +12,7 @@ from command import (COLOR, FOGGY, OP_SOURCE, UNDER_WINE, VERT, CommandTest, cod
                      load, pipeline, posix_only)
 from project import BUILD, CORPUS, SOURCE, SPVLINK, attempt, run
 
+OP_SOURCE_EXTENSION, OP_EXECUTION_MODE = 4, 16
 BOTH = (pipeline("color", VERT, COLOR), pipeline("foggy", FOGGY, VERT))
 
 
@@ -27,6 +28,20 @@ class Keep(CommandTest):
                          [*BOTH, pipeline("shadow", VERT, no_fragment=True)])
         self.assertMentions(result.stdout, "built 3 of 3", "3 -> 3 modules")
         self.assertMentions(result.stderr, 'note: pipeline "shadow"', "cancels no_fragment")
+
+    def test_a_large_result_is_validated_unless_it_is_its_input(self):
+        self.build(pipeline("a", VERT, COLOR), options={"strip_debug": True})
+        source, origin = [4098 << 16 | OP_SOURCE_EXTENSION, *[0x61616161] * 4096, 0], 7
+
+        def pad_and_break(words):
+            return [*words[:2], origin + 1, *source] if words[2] == origin else words
+        edit("out/" + COLOR, OP_EXECUTION_MODE, pad_and_break)
+        manifest = self.manifest(pipeline("a", "out/" + VERT, "out/" + COLOR))
+        self.assertEqual(self.spvlink("build", manifest, "-o", "same").stderr, "")
+        self.assertEqual(Path("same/out", COLOR).read_bytes(), Path("out", COLOR).read_bytes())
+        for option, status in ("--strict", 1), ("--strip-debug", 0):
+            said = self.spvlink("build", manifest, "-o", "other", option, status=status).stderr
+            self.assertMentions(said, COLOR, "fails validation")
 
     def test_a_constant_crosses_only_if_all_producers_agree(self):
         constant = pipeline("constant", "packable.vert.spv", FOGGY)

@@ -315,6 +315,52 @@ START_TEST(a_long_array_with_constant_indices_comes_apart)
 }
 END_TEST
 
+/* `a` feeds thousands of calls whose results are unused, and `b` one whose result is drawn. */
+static spvlink_stage popular_function(const char *body)
+{
+    return fragment_stage(text_format(
+        "L(0) in float a; L(1) in float b; L(0) out float color;"
+        "layout(binding=0) buffer Data { float value; }; float noted;"
+        "float f(const float x) { %s; return sin(x) * cos(x) + tan(x) * x - sqrt(x) / exp(x); }"
+        "void main() { %s color = f(b) + noted; }",
+        body, repeat(3000, "f(a);")));
+}
+
+static const char *live_inputs(spvlink_stage module)
+{
+    return input_components(link_stages(&module, 1, options_with(SPVLINK_DESCRIBE)), 0, true);
+}
+
+START_TEST(thousands_of_calls_share_one_analysis)
+{
+    const spvlink_stage module = popular_function("");
+    ck_assert_uint_lt(expect(module, SPVLINK_OK), 30 * module.word_count * sizeof *module.words);
+}
+END_TEST
+
+START_TEST(an_unexpanded_call_goes_only_if_it_has_no_effect)
+{
+    static const char *const effects[] = {"value = x", "noted += x", "if (x < 0) discard"};
+    ck_assert_str_eq(live_inputs(popular_function("float y = x; y++")), "1:x");
+    for (size_t i = 0; i < COUNT_OF(effects); i++)
+        ck_assert_str_eq(live_inputs(popular_function(effects[i])), "0:x 1:x");
+}
+END_TEST
+
+/* The first call of `relay` is kept for its store, and then runs a loop that counts to `n`. */
+START_TEST(an_unexpanded_call_needs_its_arguments_wherever_it_runs)
+{
+    const spvlink_stage module = fragment_stage(text_format(
+        "L(0) flat in int n; L(1) flat in int m; L(0) out int color;"
+        "layout(binding=0) buffer Data { int count; };"
+        "int f(const int x) { int s = 0; for (int i = 1; i != x; i++) s += i * i / x; return s; }"
+        "int relay(const int x) { count++; return f(x); }"
+        "void main() { %s relay(n); color = relay(m); }",
+        repeat(3000, "f(7);")));
+    ck_assert_str_eq(live_inputs(module), "0:x 1:x");
+}
+END_TEST
+
 START_TEST(long_chains)
 {
     const char *store = text_format("OpStore %%out %%v%d", FAR_PAST);
@@ -349,6 +395,9 @@ int main(void)
                             a_loops_counter_costs_nothing_in_the_loops_around_it,
                             a_wide_switch_does_not_give_every_local_a_phi,
                             a_long_array_with_constant_indices_comes_apart,
+                            thousands_of_calls_share_one_analysis,
+                            an_unexpanded_call_goes_only_if_it_has_no_effect,
+                            an_unexpanded_call_needs_its_arguments_wherever_it_runs,
                             long_chains};
     return run_tests("limits", tests, COUNT_OF(tests));
 }

@@ -4,7 +4,7 @@
  * of that. The same lanes are live as before, so nothing else is dead, and the stage needs no
  * second analysis. Only what has no effect goes.
  */
-#include "eliminate/eliminate.h"
+#include "simplify/simplify.h"
 
 #include "edit/debug.h"
 #include "ir/pointers.h"
@@ -17,11 +17,8 @@ static bool may_go(const struct sl_module *m, const struct sl_inst *inst)
            sl_is_interpolation(m, inst);
 }
 
-bool sl_remove_unused_values(struct sl_view *view)
+void sl_kill_unused_values(struct sl_module *m)
 {
-    struct sl_module *m = view->m;
-    if (!(view->stage->analyses & SL_LANES))
-        return false;
     const struct sl_id_set used = sl_start_id_set(m);
     for (uint32_t at = 0; sl_count_of(m, SpvOpPhi) && at < m->code.count; at++)
         if (m->code.items[at].op == SpvOpPhi)
@@ -29,11 +26,14 @@ bool sl_remove_unused_values(struct sl_view *view)
     for (struct sl_inst *inst = m->code.items + m->code.count; inst-- > m->code.items;) {
         if (((used.has[inst->id] == 0) & inst->flags & SL_PURE) && may_go(m, inst))
             sl_kill(m, inst);
+        else if (inst->op == SpvOpNop)
+            used.has[sl_resolve(m, inst->id)] |= used.has[inst->id];
         else if (!(inst->flags & SL_DEBUG))
             sl_add_operands(used, inst);
     }
     sl_drop_stand_ins(m);
+    for (uint32_t at = 0; m->debug_set && at < m->code.count; at++)
+        if (m->code.items[at].flags & SL_DEBUG)
+            sl_update_operands(&m->code.items[at], m->ids.items, m->ids.count);
     (void)sl_kill_dangling_code(m);
-    view->stage->analyses = SL_NEEDS;
-    return sl_progress(view, sl_commit(m), SL_NEEDS);
 }
