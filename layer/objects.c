@@ -81,15 +81,6 @@ layer_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
     return VK_SUCCESS;
 }
 
-static VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderModule(VkDevice handle, VkShaderModule module,
-                                                            const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_of(handle);
-
-    release_object(table_remove(device->modules, (uint64_t)module));
-    device->next.DestroyShaderModule(handle, module, allocator);
-}
-
 /* An array of either version of VkAttachmentReference. */
 struct references {
     const uint32_t *first;
@@ -139,65 +130,26 @@ static struct subpass *subpasses_of(struct object *object)
     return (struct subpass *)(object + 1);
 }
 
-/* One of the two versions of the create info is given. */
-static void remember_pass(struct device *device, const VkRenderPassCreateInfo *first,
-                          const VkRenderPassCreateInfo2 *second,
-                          const VkAllocationCallbacks *allocator, VkRenderPass pass)
-{
-    uint32_t count = first ? first->subpassCount : second->subpassCount;
-    struct object *object = allocate_object(device, allocator, count, sizeof(struct subpass));
+#define DEFINE_PASS_CREATION(name, Info)                                                           \
+    static VKAPI_ATTR VkResult VKAPI_CALL layer_##name(VkDevice handle, const Info *info,          \
+                                                       const VkAllocationCallbacks *allocator,     \
+                                                       VkRenderPass *pass)                         \
+    {                                                                                              \
+        struct device *device = device_of(handle);                                                 \
+        VkResult result = device->next.name(handle, info, allocator, pass);                        \
+        if (result != VK_SUCCESS)                                                                  \
+            return result;                                                                         \
+        struct object *object =                                                                    \
+            allocate_object(device, allocator, info->subpassCount, sizeof(struct subpass));        \
+        for (uint32_t i = 0; object && i < info->subpassCount; i++)                                \
+            subpasses_of(object)[i] = DESCRIBE_SUBPASS(info->pSubpasses[i]);                       \
+        remember(device->render_passes, (uint64_t)*pass, object);                                  \
+        return VK_SUCCESS;                                                                         \
+    }
 
-    for (uint32_t i = 0; object && i < count; i++)
-        subpasses_of(object)[i] = first ? DESCRIBE_SUBPASS(first->pSubpasses[i])
-                                        : DESCRIBE_SUBPASS(second->pSubpasses[i]);
-    remember(device->render_passes, (uint64_t)pass, object);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass(VkDevice handle,
-                                                             const VkRenderPassCreateInfo *info,
-                                                             const VkAllocationCallbacks *allocator,
-                                                             VkRenderPass *pass)
-{
-    struct device *device = device_of(handle);
-    VkResult result = device->next.CreateRenderPass(handle, info, allocator, pass);
-
-    if (result == VK_SUCCESS)
-        remember_pass(device, info, NULL, allocator, *pass);
-    return result;
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-layer_CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *info,
-                        const VkAllocationCallbacks *allocator, VkRenderPass *pass)
-{
-    struct device *device = device_of(handle);
-    VkResult result = device->next.CreateRenderPass2(handle, info, allocator, pass);
-
-    if (result == VK_SUCCESS)
-        remember_pass(device, NULL, info, allocator, *pass);
-    return result;
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL
-layer_CreateRenderPass2KHR(VkDevice handle, const VkRenderPassCreateInfo2 *info,
-                           const VkAllocationCallbacks *allocator, VkRenderPass *pass)
-{
-    struct device *device = device_of(handle);
-    VkResult result = device->next.CreateRenderPass2KHR(handle, info, allocator, pass);
-
-    if (result == VK_SUCCESS)
-        remember_pass(device, NULL, info, allocator, *pass);
-    return result;
-}
-
-static VKAPI_ATTR void VKAPI_CALL layer_DestroyRenderPass(VkDevice handle, VkRenderPass pass,
-                                                          const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_of(handle);
-
-    release_object(table_remove(device->render_passes, (uint64_t)pass));
-    device->next.DestroyRenderPass(handle, pass, allocator);
-}
+DEFINE_PASS_CREATION(CreateRenderPass, VkRenderPassCreateInfo)
+DEFINE_PASS_CREATION(CreateRenderPass2, VkRenderPassCreateInfo2)
+DEFINE_PASS_CREATION(CreateRenderPass2KHR, VkRenderPassCreateInfo2)
 
 static VKAPI_ATTR VkResult VKAPI_CALL
 layer_CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSetLayoutCreateInfo *info,
@@ -219,15 +171,6 @@ layer_CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSetLayoutCrea
     }
     remember(device->set_layouts, (uint64_t)*set, object);
     return VK_SUCCESS;
-}
-
-static VKAPI_ATTR void VKAPI_CALL layer_DestroyDescriptorSetLayout(
-    VkDevice handle, VkDescriptorSetLayout set, const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_of(handle);
-
-    release_object(table_remove(device->set_layouts, (uint64_t)set));
-    device->next.DestroyDescriptorSetLayout(handle, set, allocator);
 }
 
 /* The sets may be destroyed first, so their bindings are copied; they follow, and then the ranges.
@@ -287,14 +230,19 @@ layer_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *in
     return VK_SUCCESS;
 }
 
-static VKAPI_ATTR void VKAPI_CALL layer_DestroyPipelineLayout(
-    VkDevice handle, VkPipelineLayout layout, const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_of(handle);
+#define DEFINE_DESTRUCTION(Kind, table)                                                            \
+    static VKAPI_ATTR void VKAPI_CALL layer_Destroy##Kind(VkDevice handle, Vk##Kind object,        \
+                                                          const VkAllocationCallbacks *allocator)  \
+    {                                                                                              \
+        struct device *device = device_of(handle);                                                 \
+        release_object(table_remove(device->table, (uint64_t)object));                             \
+        device->next.Destroy##Kind(handle, object, allocator);                                     \
+    }
 
-    release_object(table_remove(device->layouts, (uint64_t)layout));
-    device->next.DestroyPipelineLayout(handle, layout, allocator);
-}
+DEFINE_DESTRUCTION(ShaderModule, modules)
+DEFINE_DESTRUCTION(RenderPass, render_passes)
+DEFINE_DESTRUCTION(DescriptorSetLayout, set_layouts)
+DEFINE_DESTRUCTION(PipelineLayout, layouts)
 
 spvlink_vk_code find_code(void *modules, VkShaderModule module)
 {

@@ -42,7 +42,7 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
     uint32_t *block_of = cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
     cfg->blocks = sl_array(scratch, struct sl_block, sl_count_of(m, SpvOpLabel) + 1);
     cfg->functions = sl_array(scratch, struct sl_function, sl_count_of(m, SpvOpFunction));
-    cfg->calls.items = sl_array(scratch, uint32_t, sl_count_of(m, SpvOpFunctionCall));
+    cfg->calls.items = sl_array(scratch, struct sl_inst *, sl_count_of(m, SpvOpFunctionCall));
 
     uint32_t edges = 0;
     uint32_t block = 0;
@@ -61,7 +61,7 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
         } else if (inst->op == SpvOpFunctionCall) {
             if (sl_arg_def(m, inst, 0)->op != SpvOpFunction)
                 damaged(m, inst, "names no function");
-            cfg->calls.items[cfg->calls.count++] = at;
+            cfg->calls.items[cfg->calls.count++] = inst;
         } else if ((inst->op == SpvOpLoopMerge || inst->op == SpvOpSelectionMerge) &&
                    !sl_target_count(m, inst + 1)) {
             damaged(m, inst, "is not followed by a branch");
@@ -180,14 +180,14 @@ static void find_constructs(struct sl_cfg *cfg)
         const struct sl_block *block = &cfg->blocks[b];
         if (block->merge != SL_NONE)
             place_exits(cfg, b);
-        for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
-            struct sl_block *target = &cfg->blocks[cfg->targets[edge]];
+        sl_for_each_value (const uint32_t next, sl_targets_of(cfg, b)) {
+            struct sl_block *target = &cfg->blocks[next];
             if (target->reachable)
                 continue;
             if (!is_placed(target))
                 place(cfg, target, block->merge == SL_NONE ? block->parent : b, block->in_continue);
             target->reachable = true;
-            stack[top++] = cfg->targets[edge];
+            stack[top++] = next;
         }
     }
 }
@@ -209,8 +209,8 @@ static void visit_calls(struct sl_cfg *cfg, uint32_t f, uint32_t depth)
     struct sl_function *function = &cfg->functions[f];
     uint32_t below = 0;
     function->height = VISITING;
-    for (uint32_t i = function->first_call; i < function->end_call; i++) {
-        const uint32_t target = sl_callee(cfg, &m->code.items[cfg->calls.items[i]]);
+    sl_for_each_value (const struct sl_inst *call, sl_calls_of(cfg, function)) {
+        const uint32_t target = sl_callee(cfg, call);
         struct sl_function *callee = &cfg->functions[target];
         if (callee->height == VISITING)
             sl_refuse(m, SPVLINK_ERROR_MODULE, "a function calls itself, which shaders may not");
@@ -232,8 +232,8 @@ static void visit_entries(struct sl_cfg *cfg)
     const struct sl_module *m = cfg->m;
     cfg->callees_first.items = sl_array(&m->context->scratch, uint32_t, cfg->function_count);
     cfg->entries.items = sl_array(&m->context->scratch, uint32_t, m->entries.count);
-    for (uint32_t i = 0; i < m->entries.count; i++) {
-        const uint32_t f = cfg->blocks[sl_block_named(cfg, m->entries.items[i].function)].function;
+    sl_for_each (const struct sl_entry *entry, m->entries) {
+        const uint32_t f = cfg->blocks[sl_block_named(cfg, entry->function)].function;
         if (!cfg->functions[f].is_entry)
             cfg->entries.items[cfg->entries.count++] = f;
         cfg->functions[f].is_entry = true;

@@ -34,10 +34,10 @@ struct sl_cfg {
     sl_words entries;               /* the functions of the entry points, each once */
     uint32_t *block_of;             /* by instruction */
     uint32_t *first_edge, *targets; /* by block, with one more at the end */
-    sl_words calls;                 /* instructions */
-    sl_words callees_first;         /* the functions that an entry point reaches */
-    bool has_choices;               /* conditional branches or switches */
-    bool has_stray_blocks;          /* unreachable ones, not in canonical form */
+    sl_inst_list calls;
+    sl_words callees_first; /* the functions that an entry point reaches */
+    bool has_choices;       /* conditional branches or switches */
+    bool has_stray_blocks;  /* unreachable ones, not in canonical form */
 };
 
 /* Lives in scratch memory. Refuses a module whose branches or calls are damaged. */
@@ -55,6 +55,12 @@ static inline struct sl_inst *sl_label(const struct sl_cfg *cfg, uint32_t block)
     return &cfg->m->code.items[cfg->blocks[block].first];
 }
 
+static inline sl_words sl_targets_of(const struct sl_cfg *cfg, uint32_t block)
+{
+    const uint32_t first = cfg->first_edge[block];
+    return (sl_words){cfg->targets + first, cfg->first_edge[block + 1] - first, 0};
+}
+
 static inline uint32_t sl_block_at(const struct sl_cfg *cfg, const struct sl_inst *inst)
 {
     return cfg->block_of[sl_index(cfg->m, inst)];
@@ -69,6 +75,12 @@ static inline uint32_t sl_block_named(const struct sl_cfg *cfg, uint32_t label)
 static inline uint32_t sl_callee(const struct sl_cfg *cfg, const struct sl_inst *call)
 {
     return cfg->blocks[sl_block_named(cfg, call->args[0])].function;
+}
+
+static inline sl_inst_list sl_calls_of(const struct sl_cfg *cfg, const struct sl_function *function)
+{
+    return (sl_inst_list){cfg->calls.items + function->first_call,
+                          function->end_call - function->first_call, 0};
 }
 
 static inline bool sl_is_loop(const struct sl_block *block)

@@ -88,8 +88,7 @@ static void note_block(struct sl_control *control, uint32_t b)
     else if (is_header ? !cfg->blocks[block->merge].reachable : end->op != SpvOpBranch)
         depend(control, b, block->parent);
 
-    for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
-        const uint32_t target = cfg->targets[edge];
+    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
         const uint32_t left = cfg->blocks[target].heads;
         if (left == SL_NONE || left == b)
             continue;
@@ -130,8 +129,7 @@ void sl_start_control(struct sl_control *control, const struct sl_flow *flow, sl
             flow->graph.vertices[instance->first_segment].rank != SL_NONE)
             control->an_instance[instance->function] = i;
     }
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
-        const uint32_t f = cfg->callees_first.items[i];
+    sl_for_each_value (const uint32_t f, cfg->callees_first) {
         const uint32_t first = control->next_return[f] = control->returns.count;
         for (uint32_t b = cfg->functions[f].first_block; b < cfg->functions[f].end_block; b++)
             if (cfg->blocks[b].reachable)

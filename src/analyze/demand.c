@@ -23,8 +23,7 @@ bool sl_absent_consumer_has(const spvlink_consumer *consumer, const struct sl_sl
 static bool may_read_by_growth(const struct sl_interface *inputs, const struct sl_variable *output,
                                const struct sl_slot *slot)
 {
-    for (uint32_t i = 0; i < inputs->variables.count; i++) {
-        const struct sl_variable *input = &inputs->variables.items[i];
+    sl_for_each (const struct sl_variable *input, inputs->variables) {
         if (!input->slot_count || input->gone || !sl_any(input->live))
             continue;
         const uint32_t first = sl_slots_of(inputs, input)->index;
@@ -57,8 +56,8 @@ static bool slot_is_demanded(const struct sl_stage *stage, const struct sl_varia
     }
     if (stage->demands.absent_consumer)
         return output->grows || sl_absent_consumer_has(stage->demands.absent_consumer, slot, true);
-    for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++)
-        if (reads_slot(stage->facing[SL_OUTPUTS].partners.items[i]->sides[SL_INPUTS], output, slot))
+    sl_for_each_value (struct sl_stage *partner, stage->facing[SL_OUTPUTS].partners)
+        if (reads_slot(partner->sides[SL_INPUTS], output, slot))
             return true;
     return false;
 }
@@ -94,8 +93,7 @@ static sl_mask consumer_lanes(const struct sl_stage *consumer, const struct sl_b
 {
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
     sl_mask lanes = nothing;
-    for (uint32_t i = 0; i < inputs->builtins.count; i++) {
-        const struct sl_builtin *input = &inputs->builtins.items[i];
+    sl_for_each (const struct sl_builtin *input, inputs->builtins) {
         if (input->builtin != output->builtin)
             continue;
         lanes = sl_or(lanes, sl_builtin_lanes(inputs, input));
@@ -120,17 +118,15 @@ static sl_mask builtin_demand(const struct sl_stage *stage, const struct sl_buil
     if (stage->demands.absent_consumer &&
         absent_consumer_reads(stage->demands.absent_consumer, output->builtin))
         lanes = sl_first(output->leaves);
-    for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++)
-        lanes = sl_or(lanes, consumer_lanes(stage->facing[SL_OUTPUTS].partners.items[i], output,
-                                            same_leaves));
+    sl_for_each_value (struct sl_stage *partner, stage->facing[SL_OUTPUTS].partners)
+        lanes = sl_or(lanes, consumer_lanes(partner, output, same_leaves));
     return sl_up(sl_and(lanes, sl_first(output->leaves)), output->first_leaf);
 }
 
 static sl_mask payload_demand(const struct sl_stage *task, const struct sl_variable *payload)
 {
     sl_mask lanes = task->demands.absent_consumer ? sl_first(payload->leaves) : nothing;
-    for (uint32_t i = 0; i < task->facing[SL_OUTPUTS].partners.count; i++) {
-        const struct sl_stage *mesh = task->facing[SL_OUTPUTS].partners.items[i];
+    sl_for_each_value (const struct sl_stage *mesh, task->facing[SL_OUTPUTS].partners) {
         const struct sl_interface *inputs = mesh->sides[SL_INPUTS];
         const struct sl_variable *read =
             inputs->payload == SL_NONE ? NULL : &inputs->variables.items[inputs->payload];
@@ -144,19 +140,11 @@ static sl_mask payload_demand(const struct sl_stage *task, const struct sl_varia
     return lanes;
 }
 
-bool sl_is_kept(const struct sl_stage *stage, const struct sl_variable *variable)
-{
-    for (uint32_t i = 0; i < stage->demands.kept.count; i++)
-        if (stage->demands.kept.items[i] == variable->id)
-            return true;
-    return false;
-}
-
 static sl_mask variable_demand(const struct sl_stage *stage, uint32_t v)
 {
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
     const struct sl_variable *variable = &outputs->variables.items[v];
-    if (stage->facing[SL_OUTPUTS].is_open || sl_is_kept(stage, variable))
+    if (stage->facing[SL_OUTPUTS].is_open || sl_contains(stage->demands.kept, variable->id))
         return sl_first(variable->leaves);
     if (!variable->is_builtin && !variable->slot_count)
         return payload_demand(stage, variable);

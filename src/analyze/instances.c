@@ -22,11 +22,6 @@ struct expander {
     struct sl_expansion made;
 };
 
-static const struct sl_inst *call_at(const struct expander *b, uint32_t call)
-{
-    return &b->m->code.items[b->cfg->calls.items[call]];
-}
-
 static bool is_too_popular(const struct expander *b, const struct sl_function *function,
                            uint64_t size)
 {
@@ -37,12 +32,11 @@ static bool is_too_popular(const struct expander *b, const struct sl_function *f
 /* Returns the nodes that the entry points expand to. */
 static uint64_t measure(struct expander *b, uint64_t *sizes, bool sparingly)
 {
-    for (uint32_t i = 0; i < b->cfg->callees_first.count; i++) {
-        const uint32_t f = b->cfg->callees_first.items[i];
+    sl_for_each_value (const uint32_t f, b->cfg->callees_first) {
         const struct sl_function *function = &b->cfg->functions[f];
         uint64_t size = function->last - function->first + 1;
-        for (uint32_t call = function->first_call; call < function->end_call; call++) {
-            const uint32_t callee = sl_callee(b->cfg, call_at(b, call));
+        sl_for_each_value (const struct sl_inst *call, sl_calls_of(b->cfg, function)) {
+            const uint32_t callee = sl_callee(b->cfg, call);
             size += b->made.opaque[callee] ? 0 : sizes[callee];
         }
         sizes[f] = SL_MIN(size, UINT32_MAX);
@@ -93,8 +87,7 @@ static bool has_effect(const struct expander *b, const struct sl_inst *inst)
 
 static void find_pure(struct expander *b)
 {
-    for (uint32_t i = 0; i < b->cfg->callees_first.count; i++) {
-        const uint32_t f = b->cfg->callees_first.items[i];
+    sl_for_each_value (const uint32_t f, b->cfg->callees_first) {
         uint32_t at = b->cfg->functions[f].first + 1;
         while (at < b->cfg->functions[f].last && !has_effect(b, &b->m->code.items[at]))
             at++;
@@ -107,17 +100,17 @@ static void count_segments(struct expander *b)
     const struct sl_cfg *cfg = b->cfg;
     uint32_t *offsets = b->flow->segment_offset = sl_array(b->arena, uint32_t, cfg->block_count);
     b->segments = sl_array(b->arena, uint32_t, cfg->function_count);
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
-        const struct sl_function *function = &cfg->functions[cfg->callees_first.items[i]];
+    sl_for_each_value (const uint32_t f, cfg->callees_first) {
+        const struct sl_function *function = &cfg->functions[f];
         uint32_t count = 0;
         uint32_t call = function->first_call;
         for (uint32_t block = function->first_block; block < function->end_block; block++) {
-            for (; call < function->end_call && cfg->calls.items[call] < cfg->blocks[block].last;
+            for (; call < function->end_call && sl_block_at(cfg, cfg->calls.items[call]) == block;
                  call++)
-                count += !b->made.opaque[sl_callee(cfg, call_at(b, call))];
+                count += !b->made.opaque[sl_callee(cfg, cfg->calls.items[call])];
             offsets[block] = count++;
         }
-        b->segments[cfg->callees_first.items[i]] = count + 1;
+        b->segments[f] = count + 1;
     }
 }
 
@@ -153,18 +146,16 @@ static void add_instances(struct expander *b)
     b->flow->instance_counts = sl_zeroed(b->arena, uint32_t, cfg->function_count);
     for (uint32_t i = 0; i < cfg->entries.count; i++)
         add_instance(b, cfg->entries.items[i], SL_NONE, SL_NONE);
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
-        const uint32_t f = cfg->callees_first.items[i];
+    sl_for_each_value (const uint32_t f, cfg->callees_first)
         if (b->made.opaque[f] && !cfg->functions[f].is_entry)
             add_instance(b, f, SL_NONE, SL_NONE);
-    }
     b->made.first_callee = b->flow->instances.count;
 
     for (uint32_t i = 0; i < b->flow->instances.count; i++) {
         const struct sl_function *function = &cfg->functions[b->flow->instances.items[i].function];
-        for (uint32_t call = function->first_call; call < function->end_call; call++)
-            if (!b->made.opaque[sl_callee(cfg, call_at(b, call))])
-                add_instance(b, sl_callee(cfg, call_at(b, call)), i, cfg->calls.items[call]);
+        sl_for_each_value (const struct sl_inst *call, sl_calls_of(b->cfg, function))
+            if (!b->made.opaque[sl_callee(cfg, call)])
+                add_instance(b, sl_callee(cfg, call), i, sl_index(b->m, call));
     }
 }
 

@@ -416,9 +416,9 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
     if (values->has_dead_edge || flow->cfg->has_stray_blocks)
         mark_skipped(live);
 
-    for (uint32_t i = 0; i < flow->instances.count; i++)
-        if (flow->instances.items[i].call == SL_NONE)
-            sl_demand_node(live, flow->instances.items[i].first_node);
+    sl_for_each (const struct sl_instance *instance, flow->instances)
+        if (instance->call == SL_NONE)
+            sl_demand_node(live, instance->first_node);
     for (uint32_t i = 0; i < flow->effects.count; i++)
         sl_demand_node(live, flow->effects.items[i]);
     return live;

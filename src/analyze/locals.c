@@ -98,14 +98,12 @@ struct sl_locals *sl_find_locals(const struct sl_module *m)
     sl_reserve(scratch, locals->all, sl_count_of(m, SpvOpVariable) + 32);
     sl_push(scratch, locals->all, (struct sl_local){.variable = m->none});
 
-    for (uint32_t i = 0; i < m->entries.count; i++)
-        entries.has[m->entries.items[i].function] = true;
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        struct sl_inst *inst = m->globals.items[i];
+    sl_for_each (const struct sl_entry *entry, m->entries)
+        entries.has[entry->function] = true;
+    sl_for_each_value (struct sl_inst *inst, m->globals)
         if (inst->op == SpvOpVariable && (inst->args[SL_STORAGE] == SpvStorageClassPrivate ||
                                           inst->args[SL_STORAGE] == SpvStorageClassOutput))
             add_variable(&f, inst);
-    }
     sl_for_each_inst (inst, m) {
         if (inst->op == SpvOpVariable) {
             add_variable(&f, inst);

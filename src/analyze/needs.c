@@ -17,8 +17,7 @@ static sl_mask *root_demands(const struct sl_stage *stage, const struct sl_flow 
              sl_has_kind(stage->m, SPVLINK_STAGE_TASK)))
             demands[r] = sl_first(SL_MAX_LEAVES);
     }
-    for (uint32_t v = 0; v < outputs->variables.count; v++) {
-        const struct sl_variable *variable = &outputs->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, outputs->variables) {
         const uint32_t r = sl_global_root(flow, variable->id);
         if (r == SL_NONE || variable->gone || !variable->leaves)
             continue;
@@ -33,18 +32,15 @@ static sl_mask *root_demands(const struct sl_stage *stage, const struct sl_flow 
 static void keep_mesh_outputs_written(const struct sl_stage *stage, struct sl_liveness *live)
 {
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
-    for (uint32_t v = 0; v < outputs->variables.count; v++) {
-        const struct sl_variable *variable = &outputs->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, outputs->variables)
         if (!variable->gone && sl_any(variable->live) && sl_spans_locations(outputs, variable))
             sl_keep_stores(live, sl_global_root(live->flow, variable->id));
-    }
 }
 
 static void record_reads(const struct sl_liveness *live, struct sl_interface *interface,
                          enum sl_side side)
 {
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (struct sl_variable *variable, interface->variables) {
         const uint32_t r = variable->gone ? SL_NONE : sl_global_root(live->flow, variable->id);
         const sl_mask read =
             r == SL_NONE ? sl_mask_of(0) : sl_overlay(live->read[r], variable->leaves);
@@ -69,8 +65,7 @@ static uint32_t find_sample_anchor(const struct sl_liveness *live,
 {
     const struct sl_flow *flow = live->flow;
     uint32_t anchor = SL_NONE;
-    for (uint32_t v = 0; v < inputs->variables.count; v++) {
-        const struct sl_variable *input = &inputs->variables.items[v];
+    sl_for_each (const struct sl_variable *input, inputs->variables) {
         if (!(input->qualifiers & SL_SAMPLE))
             continue;
         const sl_mask leaves = sample_leaves(inputs, input);

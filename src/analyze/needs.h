@@ -9,7 +9,6 @@
 
 /* Works out which outputs are needed. If that changed, SL_NEEDS no longer holds. */
 void sl_update_demand(struct sl_stage *stage);
-bool sl_is_kept(const struct sl_stage *stage, const struct sl_variable *variable);
 /* Whether an absent consumer declares a slot or, with `live`, needs it. */
 bool sl_absent_consumer_has(const spvlink_consumer *consumer, const struct sl_slot *slot,
                             bool live);

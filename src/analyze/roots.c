@@ -53,14 +53,12 @@ bool sl_is_root(const struct sl_module *m, const struct sl_inst *inst, uint32_t 
 
 static bool sets_shading_rate(const struct sl_interface *inputs, uint32_t v)
 {
-    for (uint32_t i = 0; i < inputs->builtins.count; i++) {
-        const struct sl_builtin *builtin = &inputs->builtins.items[i];
+    sl_for_each (const struct sl_builtin *builtin, inputs->builtins)
         if (builtin->variable == v &&
             (builtin->builtin == SpvBuiltInSampleId ||
              builtin->builtin == SpvBuiltInSamplePosition ||
              builtin->builtin == SpvBuiltInSampleMask || (builtin->qualifiers & SL_SAMPLE)))
             return true;
-    }
     return false;
 }
 

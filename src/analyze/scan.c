@@ -389,8 +389,7 @@ static void link_returns(struct builder *b)
 
 static void add_outputs(struct builder *b)
 {
-    for (uint32_t i = 0; i < b->m->globals.count; i++) {
-        const struct sl_inst *inst = b->m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *inst, b->m->globals) {
         if (inst->op == SpvOpVariable && inst->args[SL_STORAGE] == SpvStorageClassOutput) {
             const uint32_t place = global_place(b, inst);
             sl_push(b->arena, b->outputs, place);

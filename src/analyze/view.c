@@ -3,7 +3,8 @@
 struct sl_view sl_open_view(struct sl_stage *stage)
 {
     const struct sl_mark mark = sl_mark(&stage->m->context->scratch);
-    return (struct sl_view){.stage = stage, .m = stage->m, .bottom = mark, .top = mark};
+    return (struct sl_view){
+        .stage = stage, .m = stage->m, .revision = stage->m->revision, .bottom = mark, .top = mark};
 }
 
 void sl_close_view(struct sl_view *view)
@@ -21,6 +22,7 @@ void sl_end_pass(struct sl_view *view, bool changed)
         sl_close_view(view);
     } else {
         sl_rewind(&view->m->context->scratch, view->top);
+        view->revision = view->m->revision;
     }
 }
 

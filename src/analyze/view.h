@@ -13,6 +13,7 @@ struct sl_view {
     struct sl_stage *stage;
     struct sl_module *m;
     sl_rule *const *rules;      /* those that are switched on, then NULL */
+    size_t revision;            /* of the module before the current pass */
     unsigned preserved;         /* see sl_progress */
     struct sl_mark bottom, top; /* of the analyses in scratch memory */
     const struct sl_cfg *cfg;
@@ -27,6 +28,11 @@ struct sl_view sl_open_view(struct sl_stage *stage);
  * did not preserve. */
 void sl_end_pass(struct sl_view *view, bool changed);
 void sl_close_view(struct sl_view *view);
+
+static inline bool sl_has_changed(const struct sl_view *view)
+{
+    return view->m->revision != view->revision;
+}
 
 /* For a pass to return: which of enum sl_analysis still hold after its changes. Otherwise none. */
 static inline bool sl_progress(struct sl_view *view, bool changed, unsigned preserved)

@@ -153,6 +153,24 @@ void *sl_regrow(struct sl_arena *arena, const void *items, size_t item_size, uin
     (sl_reserve(arena, vector, (size_t)(vector).count + 1),                                        \
      (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+/* Each declares a pointer to every item in turn, or a copy of it. The vector may grow meanwhile. */
+#define sl_for_each(declaration, vector) SL_FOR_EACH(declaration, &, vector, __LINE__)
+#define sl_for_each_value(declaration, vector) SL_FOR_EACH(declaration, , vector, __LINE__)
+#define SL_FOR_EACH(declaration, take, vector, line) SL_LOOPS(declaration, take, vector, line)
+/* The inner loop runs once, and passes a break on. */
+#define SL_LOOPS(declaration, take, vector, n)                                                     \
+    for (uint32_t at_##n = 0, done_##n = 1; done_##n && at_##n < (vector).count; at_##n++)         \
+        for (declaration = (done_##n = 0, take(vector).items[at_##n]); !done_##n; done_##n = 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline bool sl_contains(sl_words words, uint32_t word)
+{
+    while (words.count && words.items[words.count - 1] != word)
+        words.count--;
+    return words.count;
+}
+
 static inline uint32_t sl_hash(uint32_t hash, uint32_t word)
 {
     hash = (hash ^ word) * 0x9E3779B1U;

@@ -16,8 +16,8 @@ bool sl_blocks_are_in_order(const struct sl_cfg *cfg)
             continue;
         if (!is_entered[b] && b != cfg->functions[block->function].first_block)
             return false;
-        for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++)
-            is_entered[cfg->targets[edge]] = true;
+        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+            is_entered[target] = true;
     }
     return true;
 }

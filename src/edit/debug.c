@@ -49,13 +49,11 @@ static uint32_t basic_type(const struct sl_module *m, const struct sl_inst *type
     const uint32_t encoding = type->op == SpvOpTypeFloat ? FLOAT
                               : sl_arg(type, 1)          ? SIGNED
                                                          : UNSIGNED;
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const struct sl_inst *record = m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *record, m->globals)
         if (is_record(record, SL_DEBUG_OP_TYPE_BASIC) &&
             sl_constant_index(m, sl_arg(record, BASIC_SIZE)) == sl_width(type) &&
             sl_debug_number(m, record, BASIC_ENCODING) == encoding)
             return record->id;
-    }
     return 0;
 }
 
@@ -187,12 +185,10 @@ static inline bool is_any_record(const struct sl_inst *inst, const void *unused)
     return inst->flags & SL_DEBUG;
 }
 
-bool sl_kill_dangling_code(struct sl_module *m)
+void sl_kill_dangling_code(struct sl_module *m)
 {
-    const size_t revision = m->revision;
     if (m->debug_set)
         sl_for_each_selected (record, sl_select(m, is_any_record, NULL))
             if (sl_dangles(m, record))
                 sl_kill(m, record);
-    return m->revision != revision;
 }

@@ -24,7 +24,7 @@ struct sl_call_site {
 
 /* What a line of the callee becomes at that site. */
 uint32_t sl_inlined_line(struct sl_module *m, struct sl_call_site *site, uint32_t line);
-/* Kills the records in functions that name something that has gone. False if there are none. */
-bool sl_kill_dangling_code(struct sl_module *m);
+/* Kills the records in functions that name something that has gone. */
+void sl_kill_dangling_code(struct sl_module *m);
 
 #endif

@@ -91,10 +91,8 @@ uint32_t sl_stand_in(struct sl_module *m, uint32_t type)
 
 void sl_drop_stand_ins(struct sl_module *m)
 {
-    for (uint32_t i = 0; i < m->stand_ins.count; i++) {
-        struct sl_inst *stand_in = sl_def(m, m->stand_ins.items[i]);
-        sl_replace(m, stand_in, sl_zero(m, stand_in->type));
-    }
+    sl_for_each_value (const uint32_t id, m->stand_ins)
+        sl_replace(m, sl_def(m, id), sl_zero(m, sl_def(m, id)->type));
     m->stand_ins.count = 0;
 }
 

@@ -122,9 +122,9 @@ struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, u
 void sl_unlist(struct sl_module *m, uint32_t variable)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < m->interface.count; i++)
-        if (m->interface.items[i] != variable && sl_def(m, m->interface.items[i])->id)
-            m->interface.items[count++] = m->interface.items[i];
+    sl_for_each_value (const uint32_t listed, m->interface)
+        if (listed != variable && sl_def(m, listed)->id)
+            m->interface.items[count++] = listed;
     m->interface.count = count;
 }
 
@@ -139,6 +139,16 @@ uint32_t sl_read_like(struct sl_module *m, const struct sl_inst *reader, uint32_
     if (sl_has_decoration(m, sl_base_of(m, pointer)->id, SpvDecorationRelaxedPrecision))
         sl_decorate(m, value, SpvDecorationRelaxedPrecision, SL_NONE);
     return value;
+}
+
+uint32_t sl_point_at_part(struct sl_module *m, const struct sl_inst *before,
+                          const struct sl_inst *extract, uint32_t type)
+{
+    uint32_t *args = sl_array(&m->context->scratch, uint32_t, extract->count);
+    args[0] = sl_arg_def(m, extract, 0)->args[0];
+    for (uint32_t at = 1; at < extract->count; at++)
+        args[at] = sl_index_constant(m, extract->args[at]);
+    return sl_emit(m, before, SpvOpAccessChain, type, args, extract->count);
 }
 
 void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee)
@@ -167,16 +177,15 @@ void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count
     (void)sl_commit(m);
 }
 
-bool sl_drop_lines(struct sl_module *m)
+void sl_drop_lines(struct sl_module *m)
 {
     if (m->lines.count == 1)
-        return false;
-    for (uint32_t i = 0; i < m->globals.count; i++)
-        if (!(m->globals.items[i]->flags & SL_TYPE))
-            m->globals.items[i]->line = 0;
+        return;
+    sl_for_each_value (struct sl_inst *global, m->globals)
+        if (!(global->flags & SL_TYPE))
+            global->line = 0;
     sl_for_each_inst (inst, m)
         inst->line = 0;
     m->lines.count = 1;
     m->revision++;
-    return true;
 }

@@ -35,14 +35,17 @@ struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, u
 /* Before a load or InterpolateAt*, does the same with another pointer. */
 uint32_t sl_read_like(struct sl_module *m, const struct sl_inst *reader, uint32_t pointer,
                       uint32_t type);
+/* Before `before`, makes a pointer of that type to what an extract takes from a loaded value. */
+uint32_t sl_point_at_part(struct sl_module *m, const struct sl_inst *before,
+                          const struct sl_inst *extract, uint32_t type);
 /* Takes a variable off the entry point's list, and with it any that has been killed. */
 void sl_unlist(struct sl_module *m, uint32_t variable);
 /* Declares a global variable again, with the same id and notes. */
 void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee);
 /* Takes these instructions, copied, as the whole code. Replacements still apply. */
 void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count);
-/* Forgets every source position. Returns whether there were any. */
-bool sl_drop_lines(struct sl_module *m);
+/* Forgets every source position. */
+void sl_drop_lines(struct sl_module *m);
 
 /* commit.c: applies all edits, which pointers into `code` do not survive. False if there were none.
  */

@@ -52,8 +52,8 @@ uint32_t sl_number_type(struct sl_module *m, uint32_t op, uint32_t width, bool i
 
 void sl_list_global(struct sl_module *m, uint32_t variable)
 {
-    for (uint32_t i = 0; i < m->interface.count; i++)
-        if (m->interface.items[i] == variable)
+    sl_for_each_value (const uint32_t listed, m->interface)
+        if (listed == variable)
             return;
     if (m->version >= SL_VERSION_1_4)
         sl_push(&m->context->lasting, m->interface, variable);
@@ -154,12 +154,10 @@ static bool is_name_taken(const struct sl_module *m, const char *name)
 {
     uint32_t words[SL_NAME_WORDS] = {0};
     const uint32_t count = sl_encode_string(words, name);
-    for (uint32_t i = 0; i < m->notes.count; i++) {
-        const struct sl_inst *note = &m->notes.items[i];
+    sl_for_each (const struct sl_inst *note, m->notes)
         if (note->op == SpvOpName && note->count == count + 1 && sl_arg_def(m, note, 0)->id &&
             !memcmp(note->args + 1, words, count * sizeof *words))
             return true;
-    }
     return false;
 }
 
@@ -215,9 +213,8 @@ static void allow_short_varyings(struct sl_module *m)
     if (!sl_has_capability(m, SpvCapabilityStorageInputOutput16))
         add_to_preamble(m, SpvOpCapability, 0, SL_ARGS(SpvCapabilityStorageInputOutput16));
     bool has_extension = m->version >= FIRST_VERSION_WITH_THEM;
-    for (uint32_t i = 0; i < m->preamble.count; i++)
-        has_extension |= m->preamble.items[i]->op == SpvOpExtension &&
-                         sl_string_starts(m->preamble.items[i], extension);
+    sl_for_each_value (struct sl_inst *inst, m->preamble)
+        has_extension |= inst->op == SpvOpExtension && sl_string_starts(inst, extension);
     uint32_t words[SL_NAME_WORDS] = {0};
     if (!has_extension)
         add_to_preamble(m, SpvOpExtension, 0, words, sl_encode_string(words, extension));

@@ -51,9 +51,9 @@ void sl_make_private(struct sl_module *m, struct sl_variable *output, const sl_u
     if (m->version < SL_VERSION_1_4)
         sl_unlist(m, output->id);
 
-    for (uint32_t i = 0; i < uses->count; i++) {
-        struct sl_inst *inst = uses->items[i].inst;
-        if (uses->items[i].variable == output && sl_is_chain(inst))
+    sl_for_each (const struct sl_use *use, *uses) {
+        struct sl_inst *inst = use->inst;
+        if (use->variable == output && sl_is_chain(inst))
             sl_set_storage(m, inst, SpvStorageClassPrivate);
     }
     output->gone = true;

@@ -35,8 +35,8 @@ static uint32_t *count_breaks(const struct sl_cfg *cfg)
     uint32_t *breaks = sl_zeroed(&cfg->m->context->scratch, uint32_t, cfg->block_count);
     for (uint32_t b = 0; b < cfg->block_count; b++) {
         const struct sl_block *block = &cfg->blocks[b];
-        for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
-            const uint32_t left = cfg->blocks[cfg->targets[edge]].heads;
+        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
+            const uint32_t left = cfg->blocks[target].heads;
             if (left != SL_NONE && left != b &&
                 (block->parent != left || block->merge != SL_NONE ||
                  sl_terminator(cfg, b)->op != SpvOpBranch))

@@ -21,8 +21,8 @@ static bool is_member(const struct sl_interface *interface, const struct sl_buil
 
 static bool has_block(const struct sl_interface *interface)
 {
-    for (uint32_t i = 0; i < interface->builtins.count; i++)
-        if (is_member(interface, &interface->builtins.items[i]))
+    sl_for_each (const struct sl_builtin *builtin, interface->builtins)
+        if (is_member(interface, builtin))
             return true;
     return false;
 }
@@ -38,8 +38,7 @@ static uint32_t needed_members(struct sl_stage *stage, enum sl_side side)
         return UINT32_MAX;
     sl_ensure_scanned(stage);
     uint32_t needed = 0;
-    for (uint32_t i = 0; i < interface->builtins.count; i++) {
-        const struct sl_builtin *builtin = &interface->builtins.items[i];
+    sl_for_each (const struct sl_builtin *builtin, interface->builtins) {
         const struct sl_variable *block = &interface->variables.items[builtin->variable];
         const struct sl_inst *type = sl_def(stage->m, block->type);
         if (!is_member(interface, builtin))
@@ -84,8 +83,8 @@ static void renumber_chains(struct sl_stage *stage, const struct sl_variable *bl
     struct sl_module *m = stage->m;
     const sl_use_list uses = sl_ensure_scanned(stage);
     const uint32_t at = block->arrayed ? 2 : 1;
-    for (uint32_t i = 0; i < uses.count; i++) {
-        struct sl_inst *chain = uses.items[i].inst;
+    sl_for_each (const struct sl_use *use, uses) {
+        struct sl_inst *chain = use->inst;
         if (!sl_is_chain(chain) || chain->args[0] != block->id)
             continue;
         const uint32_t member = sl_constant_index(m, chain->args[at]);
@@ -105,8 +104,7 @@ static bool trim_block(struct sl_stage *stage, enum sl_side side, uint32_t v, ui
     bool moves = false;
 
     memset(numbers, 0xFF, sizeof numbers);
-    for (uint32_t i = 0; i < interface->builtins.count; i++) {
-        const struct sl_builtin *builtin = &interface->builtins.items[i];
+    sl_for_each (const struct sl_builtin *builtin, interface->builtins) {
         if (builtin->variable != v || builtin->member >= MOST_MEMBERS ||
             (bit_of(builtin->builtin) & ~needed))
             continue;
@@ -130,20 +128,16 @@ static bool trim_block(struct sl_stage *stage, enum sl_side side, uint32_t v, ui
 bool sl_trim_builtin_blocks(const struct sl_boundary *boundary)
 {
     uint32_t needed = 0;
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t i = 0; i < boundary->stages[side].count; i++)
-            needed |= needed_members(boundary->stages[side].items[i], side);
+    sl_for_each_stage (stage, side, boundary)
+        needed |= needed_members(stage, side);
 
     bool changed = false;
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS && needed != UINT32_MAX; side++) {
-        for (uint32_t i = 0; i < boundary->stages[side].count; i++) {
-            struct sl_stage *stage = boundary->stages[side].items[i];
+        sl_for_each_value (struct sl_stage *stage, boundary->stages[side]) {
             const struct sl_interface *interface = stage->sides[side];
-            for (uint32_t b = 0; b < interface->builtins.count; b++) {
-                const struct sl_builtin *first = &interface->builtins.items[b];
+            sl_for_each (const struct sl_builtin *first, interface->builtins)
                 if (first->member == 0 && is_member(interface, first))
                     changed |= trim_block(stage, side, first->variable, needed);
-            }
         }
     }
     return changed;

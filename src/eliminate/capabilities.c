@@ -56,8 +56,7 @@ static uint64_t global_needs(const struct sl_module *m)
 {
     uint64_t needs = 0;
     bool has_image = false;
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const struct sl_inst *inst = m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *inst, m->globals) {
         needs |= sl_capability_sets[sl_op_info(inst->op)->needs] | number_needs(inst);
         has_image |= inst->op == SpvOpTypeImage;
     }
@@ -179,19 +178,16 @@ static uint64_t stage_needs(const struct sl_stage *stage)
     const struct sl_module *m = stage->m;
     /* The interfaces of several entry points are not mapped. */
     uint64_t needs = m->entries.count > 1 ? bit_of(SpvCapabilityStorageInputOutput16) : 0;
-    for (uint32_t i = 0; i < m->entries.count; i++)
-        needs |= enumerant_needs(&sl_execution_models, m->entries.items[i].inst->args[0]);
-    for (uint32_t i = 0; i < m->preamble.count; i++)
-        if (m->preamble.items[i]->op == SpvOpExecutionMode ||
-            m->preamble.items[i]->op == SpvOpExecutionModeId)
-            needs |= enumerant_needs(&sl_execution_modes, m->preamble.items[i]->args[1]);
+    sl_for_each (const struct sl_entry *entry, m->entries)
+        needs |= enumerant_needs(&sl_execution_models, entry->inst->args[0]);
+    sl_for_each_value (struct sl_inst *inst, m->preamble)
+        if (inst->op == SpvOpExecutionMode || inst->op == SpvOpExecutionModeId)
+            needs |= enumerant_needs(&sl_execution_modes, inst->args[1]);
     for (int side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
         const struct sl_interface *interface = stage->sides[side];
-        for (uint32_t i = 0; i < interface->slots.count; i++) {
-            const struct sl_slot *slot = &interface->slots.items[i];
+        sl_for_each (const struct sl_slot *slot, interface->slots)
             if (sl_scalar_width(slot->scalar) == 16 && !sl_variable_of(interface, slot)->gone)
                 needs |= bit_of(SpvCapabilityStorageInputOutput16);
-        }
     }
     return needs;
 }
@@ -226,15 +222,14 @@ static bool extension_is_unneeded(const struct sl_module *m, const struct sl_ins
                                   uint64_t dropped, uint64_t staying)
 {
     if (sl_string_starts(extension, "SPV_KHR_non_semantic_info")) {
-        for (uint32_t i = 0; i < m->preamble.count; i++)
-            if (m->preamble.items[i]->op == SpvOpExtInstImport &&
-                sl_string_starts(m->preamble.items[i], "NonSemantic."))
+        sl_for_each_value (struct sl_inst *inst, m->preamble)
+            if (inst->op == SpvOpExtInstImport && sl_string_starts(inst, "NonSemantic."))
                 return false;
         return true;
     }
     if (sl_string_starts(extension, "SPV_KHR_relaxed_extended_instruction")) {
-        for (uint32_t i = 0; i < m->globals.count; i++)
-            if (m->globals.items[i]->op == SL_OP_EXT_INST_FORWARD)
+        sl_for_each_value (struct sl_inst *global, m->globals)
+            if (global->op == SL_OP_EXT_INST_FORWARD)
                 return false;
         return true;
     }
@@ -248,25 +243,18 @@ bool sl_drop_capabilities(struct sl_view *view)
 {
     struct sl_module *m = view->m;
     uint64_t declared = 0;
-    for (uint32_t i = 0; i < m->preamble.count; i++) {
-        const struct sl_inst *inst = m->preamble.items[i];
+    sl_for_each_value (const struct sl_inst *inst, m->preamble)
         if (inst->op == SpvOpCapability && inst->args[0] != SpvCapabilityShader)
             declared |= bit_of(inst->args[0]);
-    }
     /* Any of them may be what implies Shader. */
     const uint64_t dropped = declared && sl_has_capability(m, SpvCapabilityShader)
                                  ? find_unneeded(view->stage, declared)
                                  : 0;
 
-    bool changed = false;
-    for (uint32_t i = 0; i < m->preamble.count; i++) {
-        struct sl_inst *inst = m->preamble.items[i];
+    sl_for_each_value (struct sl_inst *inst, m->preamble)
         if ((inst->op == SpvOpCapability && dropped && (bit_of(inst->args[0]) & dropped)) ||
             (inst->op == SpvOpExtension &&
-             extension_is_unneeded(m, inst, dropped, declared & ~dropped))) {
+             extension_is_unneeded(m, inst, dropped, declared & ~dropped)))
             sl_kill(m, inst);
-            changed = true;
-        }
-    }
-    return changed;
+    return sl_has_changed(view);
 }

@@ -56,10 +56,8 @@ static void mask(struct sl_module *m, struct sl_inst *inst, sl_mask live)
 
 void sl_mask_dead_lanes(struct sl_module *m, const struct sl_liveness *live)
 {
-    for (uint32_t i = 0; i < live->partial.count; i++) {
-        struct sl_inst *inst = &m->code.items[live->partial.items[i]];
-        mask(m, inst, lanes_in_all(live, inst));
-    }
+    sl_for_each_value (const uint32_t at, live->partial)
+        mask(m, &m->code.items[at], lanes_in_all(live, &m->code.items[at]));
     for (uint32_t i = 0; m->has_wrap_decorations && i < m->notes.count; i++) {
         struct sl_inst *note = &m->notes.items[i];
         const struct sl_inst *inst = sl_arg_def(m, note, 0);

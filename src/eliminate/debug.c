@@ -5,22 +5,12 @@
  */
 #include "eliminate/eliminate.h"
 
-static bool strip(struct sl_module *m, struct sl_inst *inst)
+static void strip(struct sl_module *m, struct sl_inst *inst)
 {
     const bool is_text = inst->op == SpvOpSource || inst->op == SpvOpSourceContinued ||
                          inst->op == SpvOpSourceExtension || inst->op == SpvOpModuleProcessed;
-    if (!is_text && !(inst->flags & SL_DEBUG))
-        return false;
-    sl_kill(m, inst);
-    return true;
-}
-
-static bool is_matched(const struct sl_stage *stage, uint32_t id)
-{
-    for (uint32_t i = 0; i < stage->matched.count; i++)
-        if (stage->matched.items[i] == id)
-            return true;
-    return false;
+    if (is_text || (inst->flags & SL_DEBUG))
+        sl_kill(m, inst);
 }
 
 bool sl_strip_debug(struct sl_view *view)
@@ -28,19 +18,16 @@ bool sl_strip_debug(struct sl_view *view)
     struct sl_module *m = view->m;
     if (!(view->stage->flags & SPVLINK_STRIP_DEBUG))
         return false;
-    bool changed = sl_drop_lines(m);
-    for (uint32_t i = 0; i < m->preamble.count; i++)
-        changed |= strip(m, m->preamble.items[i]);
-    for (uint32_t i = 0; i < m->globals.count; i++)
-        changed |= strip(m, m->globals.items[i]);
+    sl_drop_lines(m);
+    sl_for_each_value (struct sl_inst *inst, m->preamble)
+        strip(m, inst);
+    sl_for_each_value (struct sl_inst *global, m->globals)
+        strip(m, global);
     sl_for_each_inst (inst, m)
-        changed |= strip(m, inst);
-    for (uint32_t i = 0; i < m->notes.count; i++) {
-        if (sl_is_name(&m->notes.items[i]) && !is_matched(view->stage, m->notes.items[i].args[0])) {
-            sl_kill(m, &m->notes.items[i]);
-            changed = true;
-        }
-    }
+        strip(m, inst);
+    sl_for_each (struct sl_inst *note, m->notes)
+        if (sl_is_name(note) && !sl_contains(view->stage->matched, note->args[0]))
+            sl_kill(m, note);
     (void)sl_commit(m);
-    return changed;
+    return sl_has_changed(view);
 }

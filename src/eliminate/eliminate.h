@@ -14,8 +14,8 @@ struct sl_fixed_constant {
 };
 
 bool sl_specialize(struct sl_module *m, const struct sl_fixed_constant *fixed, uint32_t count);
-/* Gives a specialization constant another default; it can still be specialized. */
-void sl_set_default(struct sl_module *m, struct sl_inst *constant, uint64_t bits);
+/* Makes a specialization constant an ordinary one, or only gives it another default. */
+void sl_set_scalar(struct sl_module *m, struct sl_inst *inst, uint64_t bits, bool is_default);
 bool sl_lower_memory_copies(struct sl_view *view);
 
 bool sl_remove_stray_blocks(struct sl_view *view);

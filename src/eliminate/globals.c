@@ -104,11 +104,9 @@ static void mark_lines(struct marker *k)
 static void mark_id_decorations(struct marker *k)
 {
     for (bool is_growing = true; is_growing;) {
-        for (uint32_t i = 0; i < k->m->notes.count; i++) {
-            const struct sl_inst *note = &k->m->notes.items[i];
+        sl_for_each (const struct sl_inst *note, k->m->notes)
             if (sl_is_id_note(note) && k->marked[note->args[0]])
                 mark_operands(k, note);
-        }
         is_growing = k->top > 0;
         propagate(k);
     }
@@ -117,10 +115,10 @@ static void mark_id_decorations(struct marker *k)
 static void mark_roots(struct marker *k, uint32_t flags)
 {
     const struct sl_module *m = k->m;
-    for (uint32_t i = 0; i < m->preamble.count; i++)
-        mark_operands(k, m->preamble.items[i]);
-    for (uint32_t i = 0; i < m->interface.count; i++) {
-        const struct sl_inst *variable = sl_def(m, m->interface.items[i]);
+    sl_for_each_value (struct sl_inst *inst, m->preamble)
+        mark_operands(k, inst);
+    sl_for_each_value (const uint32_t listed, m->interface) {
+        const struct sl_inst *variable = sl_def(m, listed);
         const uint32_t storage = sl_arg(variable, SL_STORAGE);
         if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput ||
             storage == SpvStorageClassTaskPayloadWorkgroupEXT || sl_is_ray_data(storage) ||
@@ -129,8 +127,7 @@ static void mark_roots(struct marker *k, uint32_t flags)
     }
     /* The stack starts again, with every marked global once. */
     k->top = 0;
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const struct sl_inst *inst = m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *inst, m->globals) {
         if (!inst->id || inst->op == SpvOpNop)
             continue;
         k->marked[inst->id] = k->marked[inst->id] || sl_is_root(m, inst, flags);
@@ -144,8 +141,7 @@ static void mark_roots(struct marker *k, uint32_t flags)
 
 static void mark_variable_records(struct marker *k)
 {
-    for (uint32_t i = 0; i < k->m->globals.count; i++) {
-        const struct sl_inst *record = k->m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *record, k->m->globals) {
         if (!(record->flags & SL_DEBUG) || record->args[SL_EXT_OP] != SL_DEBUG_OP_GLOBAL_VARIABLE)
             continue;
         const struct sl_inst *described = sl_arg_def(k->m, record, SL_GLOBAL_VARIABLE);
@@ -155,29 +151,16 @@ static void mark_variable_records(struct marker *k)
     propagate(k);
 }
 
-static bool kill_if_dangling(struct sl_module *m, struct sl_inst *record)
+static void kill_unmarked(const struct marker *k, const sl_inst_list *list)
 {
-    if (!sl_dangles(m, record))
-        return false;
-    sl_kill(m, record);
-    return true;
-}
-
-static bool kill_unmarked(const struct marker *k, const sl_inst_list *list)
-{
-    bool changed = false;
-    for (uint32_t i = 0; i < list->count; i++) {
-        struct sl_inst *inst = list->items[i];
+    sl_for_each_value (struct sl_inst *inst, *list) {
         const uint32_t id = inst->op == SpvOpTypeForwardPointer ? inst->args[0] : inst->id;
-        if (inst->op != SpvOpNop && id && !k->marked[id]) {
+        if (inst->op != SpvOpNop && id && !k->marked[id])
             sl_kill(k->m, inst);
-            changed = true;
-        }
     }
-    return changed;
 }
 
-static bool collect(struct sl_module *m, uint32_t flags)
+static void collect(struct sl_module *m, uint32_t flags)
 {
     const uint32_t size = sl_table_size(m->ids.count);
     struct marker k = {.m = m,
@@ -197,21 +180,21 @@ static bool collect(struct sl_module *m, uint32_t flags)
         if (k.marked[m->interface.items[i]])
             m->interface.items[listed++] = m->interface.items[i];
     m->interface.count = listed;
-    const bool changed = kill_unmarked(&k, &m->globals);
-    return kill_unmarked(&k, &m->preamble) || changed;
+    kill_unmarked(&k, &m->globals);
+    kill_unmarked(&k, &m->preamble);
 }
 
 bool sl_remove_unused_globals(struct sl_view *view)
 {
     struct sl_module *m = view->m;
-    const uint32_t flags = view->stage->flags;
-    const bool changed = collect(m, flags);
-    bool dangled = false;
-    if (!m->debug_set)
-        return changed;
-    for (uint32_t i = 0; i < m->globals.count; i++)
-        dangled |= kill_if_dangling(m, m->globals.items[i]);
-    dangled |= sl_kill_dangling_code(m);
+    collect(m, view->stage->flags);
+    const size_t revision = m->revision;
+    for (uint32_t i = 0; m->debug_set && i < m->globals.count; i++)
+        if (sl_dangles(m, m->globals.items[i]))
+            sl_kill(m, m->globals.items[i]);
+    sl_kill_dangling_code(m);
     (void)sl_commit(m);
-    return (dangled && collect(m, flags)) || dangled || changed;
+    if (m->revision != revision)
+        collect(m, view->stage->flags);
+    return sl_has_changed(view);
 }

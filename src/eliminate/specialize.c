@@ -9,24 +9,15 @@
 #include "ir/evaluate.h"
 #include "ir/types.h"
 
-static void become_scalar(struct sl_module *m, struct sl_inst *inst, uint64_t bits)
+void sl_set_scalar(struct sl_module *m, struct sl_inst *inst, uint64_t bits, bool is_default)
 {
+    const uint32_t shift = is_default ? SpvOpSpecConstant - SpvOpConstant : 0;
     const struct sl_inst *type = sl_type_of(m, inst);
     uint32_t words[2];
     if (type->op == SpvOpTypeBool)
-        sl_rewrite(m, inst, bits ? SpvOpConstantTrue : SpvOpConstantFalse, NULL, 0);
+        sl_rewrite(m, inst, (bits ? SpvOpConstantTrue : SpvOpConstantFalse) + shift, NULL, 0);
     else
-        sl_rewrite(m, inst, SpvOpConstant, words, sl_encode_scalar(type, bits, words));
-}
-
-void sl_set_default(struct sl_module *m, struct sl_inst *constant, uint64_t bits)
-{
-    const struct sl_inst *type = sl_type_of(m, constant);
-    uint32_t words[2];
-    if (type->op == SpvOpTypeBool)
-        sl_rewrite(m, constant, bits ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse, NULL, 0);
-    else
-        sl_rewrite(m, constant, SpvOpSpecConstant, words, sl_encode_scalar(type, bits, words));
+        sl_rewrite(m, inst, SpvOpConstant + shift, words, sl_encode_scalar(type, bits, words));
 }
 
 /* One lane of a wrapped extract, insert or shuffle; operands start at 1. */
@@ -62,7 +53,7 @@ static void fold_operation(struct sl_module *m, struct sl_inst *inst)
             if (!composite_lane(m, inst, lane, &lanes[lane]))
                 return;
     if (sl_is_scalar(type)) {
-        become_scalar(m, inst, lanes[0]);
+        sl_set_scalar(m, inst, lanes[0], false);
     } else {
         const struct sl_inst *twin = sl_def(m, sl_vector_constant(m, inst->type, lanes));
         sl_rewrite(m, inst, twin->op, twin->args, twin->count);
@@ -92,7 +83,7 @@ bool sl_specialize(struct sl_module *m, const struct sl_fixed_constant *fixed, u
         struct sl_inst *note = sl_find_note(m, fixed[i].inst->id, SL_WHOLE, SpvDecorationSpecId);
         if (note)
             sl_kill(m, note);
-        become_scalar(m, fixed[i].inst, fixed[i].bits);
+        sl_set_scalar(m, fixed[i].inst, fixed[i].bits, false);
     }
 
     /* The list is built anew, so that a new constant lands before its user. */
@@ -100,8 +91,7 @@ bool sl_specialize(struct sl_module *m, const struct sl_fixed_constant *fixed, u
     m->globals = (sl_inst_list){0};
     m->intern_size = 0;
     sl_reserve(&m->context->lasting, m->globals, globals.capacity);
-    for (uint32_t i = 0; i < globals.count; i++) {
-        struct sl_inst *inst = globals.items[i];
+    sl_for_each_value (struct sl_inst *inst, globals) {
         measure_again(m, inst);
         if (inst->op == SpvOpSpecConstantOp)
             fold_operation(m, inst);

@@ -99,10 +99,10 @@ static bool calls_may_hide_more(const struct sl_liveness *live)
 {
     const struct sl_flow *flow = live->flow;
     bool found = live->values->has_dead_edge;
-    for (uint32_t i = 0; i < flow->instances.count; i++)
-        found |= flow->instances.items[i].in_opaque;
-    for (uint32_t r = 0; r < flow->roots.count; r++)
-        found |= flow->roots.items[r].escapes;
+    sl_for_each (const struct sl_instance *instance, flow->instances)
+        found |= instance->in_opaque;
+    sl_for_each (const struct sl_root *root, flow->roots)
+        found |= root->escapes;
     return found;
 }
 

@@ -18,9 +18,8 @@ static bool is_declared_downstream(const struct sl_stage *stage, const struct sl
         if (stage->demands.absent_consumer &&
             sl_absent_consumer_has(stage->demands.absent_consumer, &slots[i], false))
             return true;
-        for (uint32_t c = 0; c < stage->facing[SL_OUTPUTS].partners.count; c++)
-            if (sl_facing_slot(stage->facing[SL_OUTPUTS].partners.items[c]->sides[SL_INPUTS],
-                               &slots[i]))
+        sl_for_each_value (struct sl_stage *partner, stage->facing[SL_OUTPUTS].partners)
+            if (sl_facing_slot(partner->sides[SL_INPUTS], &slots[i]))
                 return true;
     }
     return false;
@@ -55,10 +54,9 @@ static bool shorten_attribute(struct sl_module *m, const struct sl_variable *inp
     return true;
 }
 
-static bool drop_inputs(struct sl_stage *stage)
+static void drop_inputs(struct sl_stage *stage)
 {
     const struct sl_interface *inputs = stage->sides[SL_INPUTS];
-    bool changed = false;
     bool shortened = false;
     for (uint32_t v = 0; v < inputs->variables.count; v++) {
         struct sl_variable *input = &inputs->variables.items[v];
@@ -67,16 +65,13 @@ static bool drop_inputs(struct sl_stage *stage)
                                 (stage->flags & SPVLINK_PRUNE_ATTRIBUTES);
         if (may_go || may_shrink)
             sl_ensure_scanned(stage);
-        if (may_go && !input->use.referenced) {
+        if (may_go && !input->use.referenced)
             sl_drop_variable(stage->m, input);
-            changed = true;
-        } else if (may_shrink) {
+        else if (may_shrink)
             shortened |= shorten_attribute(stage->m, input);
-        }
     }
     if (shortened)
         sl_remap_side(stage, SL_INPUTS);
-    return changed || shortened;
 }
 
 bool sl_drop_variables(struct sl_view *view)
@@ -86,11 +81,10 @@ bool sl_drop_variables(struct sl_view *view)
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
     if (stage->flags & SPVLINK_PRESERVE_INTERFACE)
         return false;
-    bool changed = drop_inputs(stage);
+    drop_inputs(stage);
     unsigned preserved = SL_NEEDS | SL_USES;
 
-    for (uint32_t v = 0; v < outputs->variables.count; v++) {
-        struct sl_variable *output = &outputs->variables.items[v];
+    sl_for_each (struct sl_variable *output, outputs->variables) {
         if (!output_may_go(stage, output))
             continue;
         const sl_use_list uses = sl_ensure_scanned(stage);
@@ -101,7 +95,6 @@ bool sl_drop_variables(struct sl_view *view)
             /* Under -O there is more to be done with private memory. */
             preserved = stage->flags & SPVLINK_OPTIMIZE ? 0 : SL_NEEDS;
         }
-        changed |= output->gone;
     }
-    return sl_progress(view, changed, preserved);
+    return sl_progress(view, sl_has_changed(view), preserved);
 }

@@ -21,19 +21,16 @@ void sl_resolve_groups(struct sl_module *m)
 {
     struct sl_arena *scratch = &m->context->scratch;
     SL_VECTOR(struct sl_inst) uses = {0};
-    for (uint32_t i = 0; i < m->notes.count; i++) {
-        struct sl_inst *note = &m->notes.items[i];
+    sl_for_each (struct sl_inst *note, m->notes) {
         if (note->op == SpvOpGroupDecorate || note->op == SpvOpGroupMemberDecorate) {
             sl_push(scratch, uses, *note);
             sl_kill(m, note);
         }
     }
     /* Unlink the uses, which would lengthen each walk over a group's decorations. */
-    for (uint32_t i = 0; i < m->notes.count; i++) {
-        struct sl_inst *note = &m->notes.items[i];
+    sl_for_each (struct sl_inst *note, m->notes)
         if (note->next && !sl_next_note(m, note)->count)
             note->next = sl_next_note(m, note)->next;
-    }
     for (uint32_t i = 0; i < uses.count; i++)
         apply_group(m, uses.items[i]);
 }

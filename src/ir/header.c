@@ -75,8 +75,8 @@ static void join_interfaces(struct sl_module *m)
 {
     bool *is_listed = sl_zeroed(&m->context->scratch, bool, m->ids.count);
     m->interface = (sl_words){0};
-    for (uint32_t e = 0; e < m->entries.count; e++) {
-        const sl_words listed = m->entries.items[e].listed;
+    sl_for_each (const struct sl_entry *entry, m->entries) {
+        const sl_words listed = entry->listed;
         for (uint32_t i = 0; i < listed.count; i++) {
             if (!is_listed[listed.items[i]])
                 sl_push(&m->context->lasting, m->interface, listed.items[i]);
@@ -90,8 +90,7 @@ void sl_settle_entries(struct sl_module *m)
     const struct sl_entry *only = m->entries.count == 1 ? m->entries.items : NULL;
     if (m->entries.count > 1)
         join_interfaces(m);
-    for (uint32_t i = 0; i < m->preamble.count; i++) {
-        struct sl_inst *inst = m->preamble.items[i];
+    sl_for_each_value (struct sl_inst *inst, m->preamble) {
         const bool is_mode = inst->op == SpvOpExecutionMode || inst->op == SpvOpExecutionModeId;
         if (is_mode && (!only || inst->args[0] == only->function))
             understand_mode(m, inst->args[1]);

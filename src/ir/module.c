@@ -79,8 +79,8 @@ bool sl_string_starts(const struct sl_inst *inst, const char *prefix)
 
 static bool preamble_has(const struct sl_module *m, uint32_t op, uint32_t at, uint32_t value)
 {
-    for (uint32_t i = 0; i < m->preamble.count; i++)
-        if (m->preamble.items[i]->op == op && m->preamble.items[i]->args[at] == value)
+    sl_for_each_value (struct sl_inst *inst, m->preamble)
+        if (inst->op == op && inst->args[at] == value)
             return true;
     return false;
 }

@@ -424,8 +424,8 @@ static void check_forward_references(struct sl_module *m)
         if (sl_def(m, m->entries.items[i].function)->op != SpvOpFunction)
             sl_refuse(m, SPVLINK_ERROR_MODULE,
                       "truncated or damaged: the entry point has no function");
-    for (uint32_t i = 0; i < m->interface.count; i++) {
-        const struct sl_inst *variable = sl_def(m, m->interface.items[i]);
+    sl_for_each_value (const uint32_t listed, m->interface) {
+        const struct sl_inst *variable = sl_def(m, listed);
         if (!sl_is_variable(variable) || (variable->flags & SL_LOCAL))
             sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: the entry point lists no variable");
     }

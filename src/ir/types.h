@@ -46,6 +46,12 @@ static inline struct sl_inst *sl_pointee(const struct sl_module *m, const struct
     return sl_def(m, type->op == SpvOpTypePointer ? type->args[SL_POINTEE] : 0);
 }
 
+static inline bool sl_loads_input(const struct sl_module *m, const struct sl_inst *inst)
+{
+    return inst->op == SpvOpLoad &&
+           sl_arg(sl_type_of(m, sl_arg_def(m, inst, 0)), SL_STORAGE) == SpvStorageClassInput;
+}
+
 /* The type of a composite's member, element, column or lane. */
 static inline struct sl_inst *sl_part_type(const struct sl_module *m, const struct sl_inst *type,
                                            uint32_t index)

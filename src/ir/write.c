@@ -100,13 +100,13 @@ static void sort_out_interface(struct writer *w)
     const struct sl_module *m = w->m;
     bool *was_listed = sl_zeroed(&m->context->scratch, bool, m->ids.count);
     w->is_listed = sl_zeroed(&m->context->scratch, bool, m->ids.count);
-    for (uint32_t e = 0; e < m->entries.count; e++)
-        for (uint32_t i = 0; i < m->entries.items[e].listed.count; i++)
-            was_listed[m->entries.items[e].listed.items[i]] = true;
-    for (uint32_t i = 0; i < m->interface.count; i++) {
-        w->is_listed[m->interface.items[i]] = true;
-        if (!was_listed[m->interface.items[i]])
-            sl_push(&m->context->scratch, w->added, m->interface.items[i]);
+    sl_for_each (const struct sl_entry *entry, m->entries)
+        for (uint32_t i = 0; i < entry->listed.count; i++)
+            was_listed[entry->listed.items[i]] = true;
+    sl_for_each_value (const uint32_t listed, m->interface) {
+        w->is_listed[listed] = true;
+        if (!was_listed[listed])
+            sl_push(&m->context->scratch, w->added, listed);
     }
 }
 
@@ -128,8 +128,7 @@ static void put_interface(struct writer *w, uint32_t *entry_point)
 static void put_preamble(struct writer *w, bool after_names)
 {
     const struct sl_module *m = w->m;
-    for (uint32_t i = 0; i < m->preamble.count; i++) {
-        const struct sl_inst *inst = m->preamble.items[i];
+    sl_for_each_value (const struct sl_inst *inst, m->preamble) {
         if (inst->op == SpvOpNop || after_names != (inst->op == SpvOpModuleProcessed))
             continue;
         uint32_t *start = w->next;
@@ -179,8 +178,7 @@ static void put_without_function(struct writer *w, const struct sl_inst *record)
 /* Debug records go last: a variable that one of them names may have been declared anew. */
 static void put_globals(struct writer *w, bool debug_records)
 {
-    for (uint32_t i = 0; i < w->m->globals.count; i++) {
-        const struct sl_inst *inst = w->m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *inst, w->m->globals) {
         if (inst->op == SpvOpNop || debug_records != !!(inst->flags & SL_DEBUG) ||
             (debug_records && sl_dangles(w->m, inst)))
             continue;
@@ -215,15 +213,15 @@ static size_t most_words(const struct sl_module *m)
 {
     size_t words = SL_HEADER_WORDS + m->interface.count;
     size_t positions = sl_count_of(m, SpvOpLabel) + sl_count_of(m, SpvOpFunction);
-    for (uint32_t i = 0; i < m->entries.count; i++)
-        words += m->entries.items[i].listed.count;
-    for (uint32_t i = 0; i < m->preamble.count; i++)
-        words += words_of(m->preamble.items[i]);
-    for (uint32_t i = 0; i < m->notes.count; i++)
-        words += 1U + m->notes.items[i].count;
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        words += words_of(m->globals.items[i]);
-        positions += m->globals.items[i]->op == SpvOpVariable;
+    sl_for_each (const struct sl_entry *entry, m->entries)
+        words += entry->listed.count;
+    sl_for_each_value (struct sl_inst *inst, m->preamble)
+        words += words_of(inst);
+    sl_for_each (struct sl_inst *note, m->notes)
+        words += 1U + note->count;
+    sl_for_each_value (struct sl_inst *global, m->globals) {
+        words += words_of(global);
+        positions += global->op == SpvOpVariable;
     }
     words += (size_t)m->code.count * 3;
     sl_for_each_inst (inst, m)

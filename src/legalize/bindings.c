@@ -85,8 +85,7 @@ bool sl_remove_unbindable_resources(struct sl_view *view)
     sl_for_each_inst (inst, m)
         sl_for_each_id (at, inst)
             is_used[inst->args[at]] |= !(inst->flags & SL_DEBUG);
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        struct sl_inst *variable = m->globals.items[i];
+    sl_for_each_value (struct sl_inst *variable, m->globals) {
         if (!is_used[variable->id] &&
             (sl_is_booth(view->stage, variable) || sl_lacks_binding(m, variable) ||
              sl_has_unbindable_type(m, holders, variable))) {

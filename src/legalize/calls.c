@@ -32,10 +32,9 @@ bool sl_mark_flawed_functions(struct sl_view *view)
     }
 
     bool changed = false;
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
-        const uint32_t f = cfg->callees_first.items[i];
-        for (uint32_t at = cfg->functions[f].first_call; at < cfg->functions[f].end_call; at++)
-            is_flawed[f] |= is_flawed[sl_callee(cfg, &m->code.items[cfg->calls.items[at]])];
+    sl_for_each_value (const uint32_t f, cfg->callees_first) {
+        sl_for_each_value (const struct sl_inst *call, sl_calls_of(cfg, &cfg->functions[f]))
+            is_flawed[f] |= is_flawed[sl_callee(cfg, call)];
         changed |= is_flawed[f] && mark(m, cfg, f);
     }
     return changed;
@@ -45,8 +44,8 @@ bool sl_mark_all_functions(struct sl_view *view)
 {
     const struct sl_cfg *cfg = sl_cfg_of(view);
     bool changed = false;
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++)
-        changed |= mark(view->m, cfg, cfg->callees_first.items[i]);
+    sl_for_each_value (const uint32_t f, cfg->callees_first)
+        changed |= mark(view->m, cfg, f);
     return changed;
 }
 
@@ -65,8 +64,8 @@ static void split_header(struct sl_module *m, const struct sl_cfg *cfg, uint32_t
     (void)sl_insert(m, body, SpvOpLabel, 0, rest, NULL, 0);
     sl_kill(m, branch - 1);
 
-    for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
-        const struct sl_block *target = &cfg->blocks[cfg->targets[edge]];
+    sl_for_each_value (const uint32_t next, sl_targets_of(cfg, b)) {
+        const struct sl_block *target = &cfg->blocks[next];
         for (uint32_t i = target->first; i <= target->last_phi; i++) {
             struct sl_inst *phi = &m->code.items[i];
             for (uint32_t at = 1; phi->op == SpvOpPhi && at < phi->count; at += 2)
@@ -81,8 +80,8 @@ static bool can_split(const struct sl_cfg *cfg, uint32_t b)
 {
     const struct sl_block *header = &cfg->blocks[b];
     uint32_t ways_on = 0;
-    for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++)
-        ways_on += cfg->targets[edge] != header->merge && cfg->targets[edge] != header->again;
+    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+        ways_on += target != header->merge && target != header->again;
     return ways_on < 2;
 }
 
@@ -90,8 +89,8 @@ bool sl_move_calls_from_loop_headers(struct sl_view *view)
 {
     const struct sl_cfg *cfg = sl_cfg_of(view);
     uint32_t last = SL_NONE;
-    for (uint32_t i = 0; i < cfg->calls.count; i++) {
-        const uint32_t b = cfg->block_of[cfg->calls.items[i]];
+    sl_for_each_value (const struct sl_inst *call, cfg->calls) {
+        const uint32_t b = sl_block_at(cfg, call);
         if (b != last && sl_is_loop(&cfg->blocks[b]) && can_split(cfg, b))
             split_header(view->m, cfg, b);
         last = b;

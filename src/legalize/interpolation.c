@@ -16,26 +16,14 @@ struct rebuilder {
     bool emits; /* otherwise it only finds out whether it can */
 };
 
-static bool loads_input(const struct sl_module *m, const struct sl_inst *inst)
-{
-    return inst->op == SpvOpLoad &&
-           sl_storage_of(m, sl_arg_def(m, inst, 0)) == SpvStorageClassInput;
-}
-
 /* For a load of an input, or an extract from one. */
 static uint32_t read_input(const struct rebuilder *r, const struct sl_inst *value)
 {
     struct sl_module *m = r->m;
     if (value->op == SpvOpLoad)
         return sl_read_like(m, r->reader, value->args[0], value->type);
-    uint32_t *args = sl_array(&m->context->scratch, uint32_t, value->count);
-    args[0] = sl_arg_def(m, value, 0)->args[0];
-    for (uint32_t at = 1; at < value->count; at++)
-        args[at] = sl_index_constant(m, value->args[at]);
     const uint32_t type = sl_pointer_type(m, SpvStorageClassInput, value->type);
-    return sl_read_like(m, r->reader,
-                        sl_emit(m, r->reader, SpvOpAccessChain, type, args, value->count),
-                        value->type);
+    return sl_read_like(m, r->reader, sl_point_at_part(m, r->reader, value, type), value->type);
 }
 
 static bool is_moved_operand(const struct sl_inst *inst, uint32_t at)
@@ -66,7 +54,7 @@ static uint32_t rebuild(struct rebuilder *r, const struct sl_inst *value)
     const bool is_extract = value->op == SpvOpCompositeExtract;
     if (!(value->flags & SL_LOCAL))
         return value->op == SpvOpVariable ? 0 : value->id;
-    if (is_float && loads_input(m, is_extract ? sl_arg_def(m, value, 0) : value))
+    if (is_float && sl_loads_input(m, is_extract ? sl_arg_def(m, value, 0) : value))
         return r->emits ? read_input(r, value) : value->id;
     if (!only_moves_lanes(value) || r->steps++ >= MOST_STEPS)
         return 0;

@@ -85,14 +85,12 @@ void sl_refuse_flaws(const struct sl_stage *stage)
     const struct sl_mark mark = sl_mark(&m->context->scratch);
     const struct sl_cfg *cfg = sl_build_cfg(m);
     const bool *holders = sl_find_holders(m);
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const struct sl_inst *variable = m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *variable, m->globals)
         if (!sl_is_booth(stage, variable) && sl_has_unbindable_type(m, holders, variable))
             sl_refuse(m, SPVLINK_ERROR_MODULE,
                       "cannot be made legal: no descriptor can have the type of %s; declare its "
                       "parts apart",
                       sl_quoted_name(m, variable->id));
-    }
     /* Last to first, so that a function that was not inlined is named before its call. */
     for (uint32_t i = m->code.count; i--;) {
         const struct sl_inst *inst = &m->code.items[i];

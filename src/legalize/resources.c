@@ -29,8 +29,7 @@ static bool is_resource_type(const struct sl_module *m, const struct sl_inst *ty
 bool *sl_find_holders(const struct sl_module *m)
 {
     bool *holds = sl_zeroed(&m->context->scratch, bool, m->ids.count);
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const struct sl_inst *type = m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *type, m->globals) {
         if (!(type->flags & SL_TYPE))
             continue;
         holds[type->id] = is_resource_type(m, type);

@@ -50,8 +50,7 @@ struct sl_tag_finder *sl_start_tag_finder(const struct sl_module *m)
                                 .cells = sl_zeroed(scratch, uint32_t, m->ids.count),
                                 .last_visit = sl_zeroed(scratch, uint32_t, m->ids.count),
                                 .id_count = m->ids.count};
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const struct sl_inst *type = m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *type, m->globals) {
         if (!(type->flags & SL_TYPE))
             continue;
         f->cells[type->id] = sl_is_array(type) ? f->cells[type->args[0]] : 1;

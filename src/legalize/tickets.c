@@ -260,12 +260,8 @@ static void lower_store(struct issuer *s, struct sl_inst *store)
 /* An element of a loaded array of handles is loaded by itself. */
 static void load_element(struct sl_module *m, struct sl_inst *extract)
 {
-    uint32_t *args = sl_array(&m->context->scratch, uint32_t, extract->count);
-    args[0] = sl_arg_def(m, extract, 0)->args[0];
-    for (uint32_t at = 1; at < extract->count; at++)
-        args[at] = sl_index_constant(m, extract->args[at]);
-    const uint32_t pointer = sl_emit(m, extract, SpvOpAccessChain,
-                                     handle_pointer_type(m, extract->type), args, extract->count);
+    const uint32_t pointer =
+        sl_point_at_part(m, extract, extract, handle_pointer_type(m, extract->type));
     sl_rewrite(m, extract, SpvOpLoad, SL_ARGS(pointer));
 }
 

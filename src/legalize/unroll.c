@@ -52,9 +52,8 @@ static uint32_t size_of(const struct sl_cfg *cfg, uint32_t header)
         if (!sl_is_within(cfg, b, header))
             continue;
         size += cfg->blocks[b].last - cfg->blocks[b].first + 1;
-        for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++)
-            if (sl_terminator(cfg, b)->op == SpvOpSwitch &&
-                cfg->blocks[cfg->targets[edge]].heads == header)
+        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+            if (sl_terminator(cfg, b)->op == SpvOpSwitch && cfg->blocks[target].heads == header)
                 return 0;
     }
     return size;
@@ -84,8 +83,7 @@ static void choose(struct unroller *u, struct sl_view *view)
 static void spill_phis(struct unroller *u)
 {
     bool *blocks = sl_zeroed(&u->m->context->scratch, bool, u->cfg->block_count);
-    for (uint32_t i = 0; i < u->loops.count; i++) {
-        struct loop *loop = &u->loops.items[i];
+    sl_for_each (struct loop *loop, u->loops) {
         const uint32_t header = sl_block_named(u->cfg, loop->label);
         blocks[header] = true;
         blocks[u->cfg->blocks[header].merge] = blocks[u->cfg->blocks[header].again] = true;

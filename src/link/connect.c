@@ -50,11 +50,11 @@ static void keep_output(const struct sl_link *link, const struct sl_pipeline *pi
                      spvlink_stage_name(keep->stage));
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
     bool is_found = stage->m->left_alone;
-    for (uint32_t i = 0; i < outputs->slots.count; i++) {
-        struct sl_variable *variable = sl_variable_of(outputs, &outputs->slots.items[i]);
-        if (outputs->slots.items[i].index / 4U != keep->location)
+    sl_for_each (const struct sl_slot *slot, outputs->slots) {
+        struct sl_variable *variable = sl_variable_of(outputs, slot);
+        if (slot->index / 4U != keep->location)
             continue;
-        if (!sl_is_kept(stage, variable))
+        if (!sl_contains(stage->demands.kept, variable->id))
             sl_push(&link->context->lasting, stage->demands.kept, variable->id);
         sl_freeze(stage, variable);
         is_found = true;
@@ -163,8 +163,8 @@ static void find_boundary(struct sl_link *link, struct sl_stage *producer)
         while (visited[side] < boundary.stages[side].count) {
             const sl_stage_list *partners =
                 &boundary.stages[side].items[visited[side]++]->facing[side].partners;
-            for (uint32_t i = 0; i < partners->count; i++)
-                join(link, &boundary, partners->items[i], sl_opposite(side));
+            sl_for_each_value (struct sl_stage *partner, *partners)
+                join(link, &boundary, partner, sl_opposite(side));
         }
     }
     sl_push(&link->context->lasting, link->boundaries, boundary);
@@ -180,8 +180,8 @@ static void map_stage(struct sl_link *link, struct sl_stage *stage)
     if (!stage->m->left_alone)
         return;
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t v = 0; v < stage->sides[side]->variables.count; v++)
-            stage->sides[side]->variables.items[v].live = sl_first(SL_MAX_LEAVES);
+        sl_for_each (struct sl_variable *variable, stage->sides[side]->variables)
+            variable->live = sl_first(SL_MAX_LEAVES);
     sl_add_diagnostic(link,
                       (spvlink_diagnostic){
                           .kind = SPVLINK_DIAGNOSTIC_LEFT_ALONE,
@@ -212,13 +212,11 @@ void sl_connect_stages(struct sl_link *link)
                 sl_push(&link->context->lasting, link->in_order, &link->stages[i]);
 
     bool matches = true;
-    for (uint32_t i = 0; i < link->in_order.count; i++)
-        matches &= meet_consumers(link, link->in_order.items[i]);
+    sl_for_each_value (struct sl_stage *stage, link->in_order)
+        matches &= meet_consumers(link, stage);
     if (!matches)
         refuse_mismatch(link);
-    for (uint32_t i = 0; i < link->in_order.count; i++) {
-        struct sl_stage *stage = link->in_order.items[i];
+    sl_for_each_value (struct sl_stage *stage, link->in_order)
         if (sl_kinds[stage->m->stage].consumers && stage->facing[SL_OUTPUTS].index == SL_NONE)
             find_boundary(link, stage);
-    }
 }

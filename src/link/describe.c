@@ -7,9 +7,9 @@
 static uint32_t span_of(const struct sl_interface *interface)
 {
     uint32_t span = 0;
-    for (uint32_t i = 0; i < interface->slots.count; i++)
-        if (!sl_variable_of(interface, &interface->slots.items[i])->gone)
-            span = SL_MAX(span, interface->slots.items[i].index / 4U + 1);
+    sl_for_each (const struct sl_slot *slot, interface->slots)
+        if (!sl_variable_of(interface, slot)->gone)
+            span = SL_MAX(span, slot->index / 4U + 1);
     return span;
 }
 
@@ -49,14 +49,11 @@ static void list_side(struct sl_stage *stage, enum sl_side side, struct sl_stage
         stage->history[side].outcomes[i] =
             (struct sl_outcome){SPVLINK_FATE_KEPT, interface->slots.items[i].index, 0};
 
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        const struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, interface->variables)
         if (variable->slot_count)
             sl_push(arena, out->variables,
                     common_fields(m, side, variable, variable->type, variable->qualifiers));
-    }
-    for (uint32_t i = 0; i < interface->builtins.count; i++) {
-        const struct sl_builtin *builtin = &interface->builtins.items[i];
+    sl_for_each (const struct sl_builtin *builtin, interface->builtins) {
         const struct sl_variable *variable = &interface->variables.items[builtin->variable];
         spvlink_variable listed =
             common_fields(m, side, variable, builtin->type, builtin->qualifiers);
@@ -71,8 +68,7 @@ static void list_side(struct sl_stage *stage, enum sl_side side, struct sl_stage
 static void list_bindings(const struct sl_module *m, struct sl_stage_result *out, uint32_t first_id)
 {
     struct sl_arena *arena = &m->context->result;
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        const struct sl_inst *inst = m->globals.items[i];
+    sl_for_each_value (const struct sl_inst *inst, m->globals) {
         if (!sl_is_variable(inst) || inst->id < first_id ||
             (inst->args[SL_STORAGE] != SpvStorageClassPushConstant &&
              !sl_has_decoration(m, inst->id, SpvDecorationBinding)))
@@ -127,8 +123,7 @@ void sl_describe_before(struct sl_link *link, struct sl_stage *stage)
 /* An output that went because its consumer has a substitute shares that fate. */
 static struct sl_outcome output_outcome(const struct sl_stage *stage, const struct sl_slot *slot)
 {
-    for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++) {
-        const struct sl_stage *consumer = stage->facing[SL_OUTPUTS].partners.items[i];
+    sl_for_each_value (const struct sl_stage *consumer, stage->facing[SL_OUTPUTS].partners) {
         const uint32_t entry =
             sl_slot_entry(consumer->history[SL_INPUTS].original, slot->index, slot->qualifiers);
         const struct sl_outcome *outcome =
@@ -219,8 +214,7 @@ static void finish_builtin(const struct sl_stage *stage, enum sl_side side, uint
 {
     const struct sl_interface *now = stage->sides[side];
     listed->fate = SPVLINK_FATE_REMOVED;
-    for (uint32_t i = 0; i < now->builtins.count; i++) {
-        const struct sl_builtin *builtin = &now->builtins.items[i];
+    sl_for_each (const struct sl_builtin *builtin, now->builtins) {
         if (builtin->builtin == which &&
             is_declared(stage->m, &now->variables.items[builtin->variable], builtin)) {
             listed->fate = SPVLINK_FATE_KEPT;
@@ -233,11 +227,11 @@ static spvlink_variable *finish_side(struct sl_stage *stage, enum sl_side side,
                                      spvlink_variable *listed)
 {
     const struct sl_interface *original = stage->history[side].original;
-    for (uint32_t v = 0; v < original->variables.count; v++)
-        if (original->variables.items[v].slot_count)
-            finish_variable(stage, side, &original->variables.items[v], listed++);
-    for (uint32_t i = 0; i < original->builtins.count; i++)
-        finish_builtin(stage, side, original->builtins.items[i].builtin, listed++);
+    sl_for_each (struct sl_variable *variable, original->variables)
+        if (variable->slot_count)
+            finish_variable(stage, side, variable, listed++);
+    sl_for_each (const struct sl_builtin *builtin, original->builtins)
+        finish_builtin(stage, side, builtin->builtin, listed++);
     return listed;
 }
 
@@ -247,8 +241,8 @@ void sl_describe_after(struct sl_link *link, struct sl_stage *stage)
     out->after = measure(stage, out->words ? out->word_count : stage->m->input_count);
     sl_record_moves(stage, SL_INPUTS, NULL);
     sl_record_moves(stage, SL_OUTPUTS, NULL);
-    for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++)
-        sl_record_moves(stage->facing[SL_OUTPUTS].partners.items[i], SL_INPUTS, NULL);
+    sl_for_each_value (struct sl_stage *partner, stage->facing[SL_OUTPUTS].partners)
+        sl_record_moves(partner, SL_INPUTS, NULL);
     (void)finish_side(stage, SL_OUTPUTS, finish_side(stage, SL_INPUTS, out->variables.items));
     list_bindings(stage->m, out, out->first_new_id);
     find_used_bindings(stage->m, out, true);

@@ -112,9 +112,9 @@ bool sl_match(struct sl_link *link, struct sl_stage *producer, struct sl_stage *
     const struct pair pair = {link, {[SL_INPUTS] = consumer, [SL_OUTPUTS] = producer}};
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
     bool matches = true;
-    for (uint32_t v = 0; v < inputs->variables.count; v++)
-        if (inputs->variables.items[v].slot_count)
-            matches &= match_variable(&pair, &inputs->variables.items[v]);
+    sl_for_each (struct sl_variable *variable, inputs->variables)
+        if (variable->slot_count)
+            matches &= match_variable(&pair, variable);
     return matches;
 }
 
@@ -139,11 +139,10 @@ static void report_unwritten(const struct pair *pair, const struct sl_variable *
 void sl_report_unwritten(struct sl_link *link, struct sl_stage *consumer)
 {
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
-    for (uint32_t p = 0; p < consumer->facing[SL_INPUTS].partners.count; p++) {
-        struct sl_stage *producer = consumer->facing[SL_INPUTS].partners.items[p];
+    sl_for_each_value (struct sl_stage *producer, consumer->facing[SL_INPUTS].partners) {
         const struct pair pair = {link, {[SL_INPUTS] = consumer, [SL_OUTPUTS] = producer}};
         sl_ensure_scanned(producer);
-        for (uint32_t v = 0; v < inputs->variables.count; v++)
-            report_unwritten(&pair, &inputs->variables.items[v]);
+        sl_for_each (struct sl_variable *variable, inputs->variables)
+            report_unwritten(&pair, variable);
     }
 }

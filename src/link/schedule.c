@@ -104,9 +104,8 @@ static void work_on_stages(const struct sl_link *link)
 static uint32_t any_flags(const struct sl_boundary *boundary)
 {
     uint32_t flags = 0;
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t i = 0; i < boundary->stages[side].count; i++)
-            flags |= boundary->stages[side].items[i]->flags;
+    sl_for_each_stage (stage, side, boundary)
+        flags |= stage->flags;
     return flags;
 }
 
@@ -115,17 +114,14 @@ static bool run_on_boundary(const struct sl_link *link, const struct sl_boundary
                             const struct sl_pass *pass)
 {
     const sl_stage_list *stages = boundary->stages;
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t i = 0; i < stages[side].count; i++)
-            link->progress[stages[side].items[i]->index].revision =
-                stages[side].items[i]->m->revision;
+    sl_for_each_stage (stage, side, boundary)
+        link->progress[stage->index].revision = stage->m->revision;
     const struct sl_mark mark = sl_mark(&link->context->scratch);
     const bool changed = pass->on_boundary(boundary);
     sl_rewind(&link->context->scratch, mark);
 
     for (enum sl_side side = SL_INPUTS; changed && side <= SL_OUTPUTS; side++) {
-        for (uint32_t i = 0; i < stages[side].count; i++) {
-            struct sl_stage *stage = stages[side].items[i];
+        sl_for_each_value (struct sl_stage *stage, stages[side]) {
             struct sl_standing *progress = &link->progress[stage->index];
             if (stage->m->revision == progress->revision)
                 continue;
@@ -164,16 +160,16 @@ static bool cross_all(const struct sl_link *link, enum sl_phase phase)
 /* Moving lanes to other places gives none of them another value. */
 static bool depends_on_layout(const struct sl_link *link)
 {
-    for (uint32_t i = 0; i < link->in_order.count; i++)
-        if (link->in_order.items[i]->depends_on_layout)
+    sl_for_each_value (struct sl_stage *stage, link->in_order)
+        if (stage->depends_on_layout)
             return true;
     return false;
 }
 
 static void check_stages(const struct sl_link *link)
 {
-    for (uint32_t i = 0; i < link->in_order.count; i++) {
-        struct sl_view view = sl_open_view(link->in_order.items[i]);
+    sl_for_each_value (struct sl_stage *stage, link->in_order) {
+        struct sl_view view = sl_open_view(stage);
         (void)sl_cfg_of(&view);
         sl_close_view(&view);
     }
@@ -206,6 +202,6 @@ void sl_run_schedule(struct sl_link *link)
         may_cross = crossed || depends_on_layout(link);
     }
     (void)cross_all(link, SL_LAST_CROSS);
-    for (uint32_t i = 0; i < link->in_order.count; i++)
-        sl_run_phase(link, link->in_order.items[i], SL_FINISH);
+    sl_for_each_value (struct sl_stage *stage, link->in_order)
+        sl_run_phase(link, stage, SL_FINISH);
 }

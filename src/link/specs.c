@@ -27,8 +27,7 @@ static void find_constants(const struct sl_link *link, uint32_t index, struct st
     specs->options = sl_checked_stage_options(link->context, &link->request->stages[index]);
     if (specs->options.spec_count && !specs->options.specs)
         sl_fail_link(link, SPVLINK_ERROR_ARGUMENT, "%s: a count without its array", m->name);
-    for (uint32_t i = 0; i < m->globals.count; i++) {
-        struct sl_inst *inst = m->globals.items[i];
+    sl_for_each_value (struct sl_inst *inst, m->globals) {
         if (inst->op < SpvOpSpecConstantTrue || inst->op > SpvOpSpecConstant ||
             !sl_is_scalar(sl_type_of(m, inst)))
             continue;
@@ -101,10 +100,9 @@ static void fix_agreed(const struct sl_link *link, struct sl_stage *stage,
                          stage->m->name, spec->id);
     }
     SL_VECTOR(struct sl_fixed_constant) fixed = {0};
-    for (uint32_t i = 0; i < specs->constants.count; i++) {
-        const struct constant *constant = &specs->constants.items[i];
+    sl_for_each (const struct constant *constant, specs->constants) {
         if (constant->agreement == AGREED && constant->stays_special && !stage->m->left_alone)
-            sl_set_default(stage->m, constant->inst, constant->bits);
+            sl_set_scalar(stage->m, constant->inst, constant->bits, true);
         else if (constant->agreement == AGREED)
             sl_push(&link->context->scratch, fixed,
                     (struct sl_fixed_constant){constant->inst, constant->bits});

@@ -70,12 +70,10 @@ static void add_action(const struct explainer *e, const struct sl_stage *stage,
 static const struct sl_builtin *builtin_at(const struct sl_interface *interface,
                                            const struct sl_variable *variable, sl_mask leaves)
 {
-    for (uint32_t i = 0; i < interface->builtins.count; i++) {
-        const struct sl_builtin *builtin = &interface->builtins.items[i];
+    sl_for_each (const struct sl_builtin *builtin, interface->builtins)
         if (&interface->variables.items[builtin->variable] == variable &&
             sl_any(sl_slice(leaves, builtin->first_leaf, builtin->leaves)))
             return builtin;
-    }
     return NULL;
 }
 
@@ -126,7 +124,7 @@ static const char *final_reason(struct subject output)
 {
     if (sl_any(sl_and(output.variable->captured, output.leaves)))
         return "is captured by transform feedback";
-    if (sl_is_kept(output.stage, output.variable))
+    if (sl_contains(output.stage->demands.kept, output.variable->id))
         return "is kept on request";
     if (output.stage->facing[SL_OUTPUTS].is_open)
         return "may be read by a stage that was not given";
@@ -138,8 +136,7 @@ static struct subject leave_stage(const struct explainer *e, const struct sl_sta
                                   const struct sl_root *root, sl_mask leaves)
 {
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
-    for (uint32_t v = 0; v < outputs->variables.count; v++) {
-        const struct sl_variable *variable = &outputs->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, outputs->variables) {
         if (variable->id != root->variable->id || root->escapes)
             continue;
         const struct subject output = {stage, variable, sl_overlay(leaves, variable->leaves)};
@@ -203,8 +200,7 @@ static struct subject find_input(const struct sl_link *link, const struct sl_sta
 {
     const struct sl_interface *inputs = stage->sides[SL_INPUTS];
     struct subject input = {0};
-    for (uint32_t i = 0; i < inputs->slots.count; i++) {
-        const struct sl_slot *slot = &inputs->slots.items[i];
+    sl_for_each (const struct sl_slot *slot, inputs->slots) {
         if (slot->index / 4U != link->request->why_location)
             continue;
         if (!input.variable || (!sl_any(input.leaves) && sl_slot_is_live(inputs, slot)))

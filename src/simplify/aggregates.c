@@ -95,14 +95,13 @@ bool sl_split_aggregates(struct sl_view *view)
     if (!sl_count_of(m, SpvOpVariable))
         return false;
     const struct sl_locals *locals = sl_locals_of(view);
-    const size_t revision = m->revision;
     uint32_t *first_parts = sl_zeroed(&m->context->scratch, uint32_t, locals->all.count);
     for (uint32_t i = 1; i < locals->all.count; i++)
         if (is_worth_splitting(m, &locals->all.items[i]) &&
             can_split(m, locals->all.items[i].variable))
             first_parts[i] = declare_parts(m, locals->all.items[i].variable);
 
-    for (uint32_t i = 0; m->revision != revision && i < locals->mentions.count; i++) {
+    for (uint32_t i = 0; sl_has_changed(view) && i < locals->mentions.count; i++) {
         struct sl_inst *inst = locals->mentions.items[i];
         const uint32_t owner = sl_owner_of(locals, inst->args[0]);
         if (first_parts[owner] && sl_is_access(inst) &&

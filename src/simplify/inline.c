@@ -48,11 +48,6 @@ struct inliner {
     SL_VECTOR(struct label_change) splits; /* blocks that end under another label */
 };
 
-static const struct sl_inst *call_at(const struct inliner *n, uint32_t call)
-{
-    return &n->m->code.items[n->cfg->calls.items[call]];
-}
-
 static void survey(const struct inliner *n, uint32_t f)
 {
     const struct sl_cfg *cfg = n->cfg;
@@ -71,9 +66,9 @@ static void survey(const struct inliner *n, uint32_t f)
             facts->has_unreachable |= end->op == SpvOpUnreachable && cfg->blocks[b].reachable;
         }
     }
-    for (uint32_t call = function->first_call; call < function->end_call; call++) {
-        const struct sl_block *site = &cfg->blocks[sl_block_at(cfg, call_at(n, call))];
-        struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
+    sl_for_each_value (const struct sl_inst *call, sl_calls_of(cfg, function)) {
+        const struct sl_block *site = &cfg->blocks[sl_block_at(cfg, call)];
+        struct facts *callee = &n->facts[sl_callee(cfg, call)];
         callee->is_repeated |= facts->is_repeated || cfg->functions[callee - n->facts].callers > 1;
         callee->in_header |= sl_is_loop(site);
         callee->in_continue |= site->in_continue;
@@ -129,14 +124,13 @@ static bool is_wanted(const struct inliner *n, uint32_t f, uint32_t allowance)
 static void choose(const struct inliner *n, uint32_t allowance)
 {
     const struct sl_cfg *cfg = n->cfg;
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
-        const uint32_t f = cfg->callees_first.items[i];
+    sl_for_each_value (const uint32_t f, cfg->callees_first) {
         const struct sl_function *function = &cfg->functions[f];
         struct facts *facts = &n->facts[f];
         facts->size = facts->is_repeated || n->obeys_hints ? own_size(cfg, function) : 0;
-        for (uint32_t call = function->first_call; call < function->end_call; call++) {
-            const struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
-            const uint32_t depth = cfg->blocks[sl_block_at(cfg, call_at(n, call))].depth + 1U;
+        sl_for_each_value (const struct sl_inst *call, sl_calls_of(cfg, function)) {
+            const struct facts *callee = &n->facts[sl_callee(cfg, call)];
+            const uint32_t depth = cfg->blocks[sl_block_at(cfg, call)].depth + 1U;
             if (!callee->is_inlined)
                 continue;
             facts->size = SL_MIN(facts->size + SL_MAX(callee->size, 1) - 1, UINT32_MAX);
@@ -177,8 +171,8 @@ static void count_copies(const struct inliner *n)
     for (uint32_t i = cfg->callees_first.count; i--;) {
         const struct sl_function *function = &cfg->functions[cfg->callees_first.items[i]];
         const struct facts *facts = &n->facts[cfg->callees_first.items[i]];
-        for (uint32_t call = function->first_call; call < function->end_call; call++) {
-            struct facts *callee = &n->facts[sl_callee(cfg, call_at(n, call))];
+        sl_for_each_value (const struct sl_inst *call, sl_calls_of(cfg, function)) {
+            struct facts *callee = &n->facts[sl_callee(cfg, call)];
             callee->copies = SL_MIN(callee->copies + (facts->is_inlined ? facts->copies : 1), 2);
         }
     }

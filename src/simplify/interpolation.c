@@ -5,29 +5,16 @@
  */
 #include "simplify/simplify.h"
 
-#include "ir/limits.h"
-
-static bool loads_input(const struct sl_module *m, const struct sl_inst *inst)
-{
-    return inst->op == SpvOpLoad &&
-           sl_arg(sl_type_of(m, sl_arg_def(m, inst, 0)), SL_STORAGE) == SpvStorageClassInput;
-}
-
 /* A pointer to what a load of an input, or an extract from one, gives; 0 for any other value. */
 static uint32_t pointer_to(struct sl_module *m, const struct sl_inst *before,
                            const struct sl_inst *value)
 {
-    uint32_t args[SL_MAX_TYPE_DEPTH + 1];
-    if (loads_input(m, value))
+    if (sl_loads_input(m, value))
         return value->args[0];
-    if (value->op != SpvOpCompositeExtract || !loads_input(m, sl_arg_def(m, value, 0)) ||
-        value->count > SL_COUNT(args))
+    if (value->op != SpvOpCompositeExtract || !sl_loads_input(m, sl_arg_def(m, value, 0)))
         return 0;
-    args[0] = sl_arg_def(m, value, 0)->args[0];
-    for (uint32_t at = 1; at < value->count; at++)
-        args[at] = sl_index_constant(m, value->args[at]);
-    return sl_emit(m, before, SpvOpAccessChain,
-                   sl_pointer_type(m, SpvStorageClassInput, value->type), args, value->count);
+    return sl_point_at_part(m, before, value,
+                            sl_pointer_type(m, SpvStorageClassInput, value->type));
 }
 
 bool sl_repair_interpolation(struct sl_module *m, struct sl_inst *inst)

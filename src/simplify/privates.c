@@ -8,9 +8,8 @@
 
 static bool has_privates(const struct sl_module *m)
 {
-    for (uint32_t i = 0; i < m->globals.count; i++)
-        if (m->globals.items[i]->op == SpvOpVariable &&
-            m->globals.items[i]->args[SL_STORAGE] == SpvStorageClassPrivate)
+    sl_for_each_value (struct sl_inst *global, m->globals)
+        if (global->op == SpvOpVariable && global->args[SL_STORAGE] == SpvStorageClassPrivate)
             return true;
     return false;
 }
@@ -43,8 +42,7 @@ static void redirect(struct sl_module *m, const struct sl_locals *locals)
     uint32_t *newest = sl_zeroed(&m->context->scratch, uint32_t, locals->all.count);
     const struct sl_inst *function = m->code.items;
     uint32_t first_id = 0; /* that is new in this function */
-    for (uint32_t i = 0; i < locals->mentions.count; i++) {
-        struct sl_inst *inst = locals->mentions.items[i];
+    sl_for_each_value (struct sl_inst *inst, locals->mentions) {
         if (inst->op == SpvOpFunction) {
             function = inst;
             first_id = m->ids.count;
@@ -80,7 +78,7 @@ bool sl_localize_privates(struct sl_view *view)
     for (uint32_t i = 1; i < locals->all.count; i++)
         if (moves(&locals->all.items[i]))
             sl_kill(m, locals->all.items[i].variable);
-    (void)sl_kill_dangling_code(m);
+    sl_kill_dangling_code(m);
     sl_unlist(m, 0);
     return sl_commit(m);
 }

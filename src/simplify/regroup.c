@@ -133,8 +133,7 @@ static sl_words find_candidates(struct regrouper *r)
 /* Regroups the candidates that are in `only` and not in `never`; either may be NULL. */
 static bool regroup(struct regrouper *r, sl_words candidates, const bool *only, const bool *never)
 {
-    for (uint32_t i = 0; i < candidates.count; i++) {
-        const uint32_t at = candidates.items[i];
+    sl_for_each_value (const uint32_t at, candidates) {
         struct sl_inst *inst = &r->m->code.items[at];
         if ((only && !only[at]) || (never && never[at]))
             continue;
@@ -152,8 +151,8 @@ static bool regroup(struct regrouper *r, sl_words candidates, const bool *only, 
 static bool may_feed_geometry(const struct sl_stage *stage)
 {
     bool feeds = stage->facing[SL_OUTPUTS].is_open || stage->demands.absent_consumer;
-    for (uint32_t i = 0; i < stage->facing[SL_OUTPUTS].partners.count; i++)
-        feeds |= stage->facing[SL_OUTPUTS].partners.items[i]->m->stage != SPVLINK_STAGE_FRAGMENT;
+    sl_for_each_value (struct sl_stage *partner, stage->facing[SL_OUTPUTS].partners)
+        feeds |= partner->m->stage != SPVLINK_STAGE_FRAGMENT;
     return feeds;
 }
 
@@ -262,8 +261,8 @@ bool sl_regroup_products(struct sl_view *view)
     const sl_stage_list *consumers = &view->stage->facing[SL_OUTPUTS].partners;
     if (!has_products(view))
         return false;
-    for (uint32_t i = 0; i < consumers->count; i++)
-        if (sl_has_invariant(consumers->items[i]->sides[SL_OUTPUTS]))
+    sl_for_each_value (struct sl_stage *consumer, *consumers)
+        if (sl_has_invariant(consumer->sides[SL_OUTPUTS]))
             return false;
 
     struct regrouper r = start(view);

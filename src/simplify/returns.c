@@ -104,8 +104,8 @@ static bool is_plain_block(const struct merger *g, uint32_t b)
 {
     const struct sl_cfg *cfg = g->cfg;
     const struct sl_block *block = &cfg->blocks[b];
-    for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
-        const uint32_t left = cfg->blocks[cfg->targets[edge]].heads;
+    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
+        const uint32_t left = cfg->blocks[target].heads;
         if (left != SL_NONE && left != b && plan_of(g, left)->is_left && !is_breakable(cfg, left) &&
             (block->parent != left || block->merge != SL_NONE))
             return false;
@@ -125,8 +125,8 @@ static bool find_left_constructs(struct merger *g)
     const uint32_t first = g->function->first_block;
     uint32_t nested = 0;
     for (uint32_t b = first; b < g->function->end_block; b++)
-        for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++)
-            plan_of(g, cfg->targets[edge])->ways_in += cfg->blocks[b].reachable;
+        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+            plan_of(g, target)->ways_in += cfg->blocks[b].reachable;
     for (uint32_t b = first; b < g->function->end_block; b++)
         if (sl_is_return(sl_terminator(cfg, b)) &&
             (cfg->blocks[b].in_continue || !mark_left(g, b, &nested)))
@@ -266,9 +266,9 @@ static void walk(const struct merger *g, uint32_t b, struct ending ending);
 static void walk_arms(const struct merger *g, uint32_t header, struct ending ending)
 {
     const struct sl_cfg *cfg = g->cfg;
-    for (uint32_t edge = cfg->first_edge[header]; edge < cfg->first_edge[header + 1]; edge++)
-        if (cfg->targets[edge] != ending.merge)
-            walk(g, cfg->targets[edge], ending);
+    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, header))
+        if (target != ending.merge)
+            walk(g, target, ending);
 }
 
 /* Makes the rest of a run, after a construct that is left, part of an if. */

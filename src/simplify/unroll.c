@@ -73,8 +73,7 @@ static bool find_blocks(const struct sl_cfg *cfg, struct loop *loop)
     for (uint32_t b = loop->header; b < loop->end; b++) {
         const bool only_jumps =
             sl_terminator(cfg, b)->op == SpvOpBranch && cfg->blocks[b].parent == loop->header;
-        for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
-            const uint32_t target = cfg->targets[edge];
+        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
             if (target == loop->header && only_jumps)
                 loop->latch = b;
             else if (!is_inside(loop, target) && (b != loop->header || target != header->merge))
@@ -119,11 +118,9 @@ static uint32_t first_useful_index(const struct sl_stage *stage, const struct sl
         return SL_NONE;
     const struct sl_interface *interface =
         stage->sides[storage == SpvStorageClassInput ? SL_INPUTS : SL_OUTPUTS];
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        const struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, interface->variables)
         if (variable->id == base->id && !variable->is_builtin)
             return 1U + (variable->arrayed && chain->args[0] == base->id);
-    }
     return SL_NONE;
 }
 

@@ -35,5 +35,5 @@ void sl_kill_unused_values(struct sl_module *m)
     for (uint32_t at = 0; m->debug_set && at < m->code.count; at++)
         if (m->code.items[at].flags & SL_DEBUG)
             sl_update_operands(&m->code.items[at], m->ids.items, m->ids.count);
-    (void)sl_kill_dangling_code(m);
+    sl_kill_dangling_code(m);
 }

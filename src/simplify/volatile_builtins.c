@@ -90,8 +90,7 @@ static bool make_volatile(const struct sl_stage *stage, uint32_t variable, uint3
         return false;
     const bool marks_loads = sl_has_capability(m, SpvCapabilityVulkanMemoryModel);
     const struct sl_entry *readers[2] = {NULL, NULL}; /* by whether they need it */
-    for (uint32_t e = 0; e < m->entries.count; e++) {
-        const struct sl_entry *entry = &m->entries.items[e];
+    sl_for_each (const struct sl_entry *entry, m->entries) {
         const bool needs = kinds >> entry->kind & 1;
         const struct sl_mark mark = sl_mark(&m->context->scratch);
         const sl_inst_list loads = find_plain_loads(m, entry, variable);

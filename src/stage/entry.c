@@ -23,8 +23,7 @@ static const char *list_entries(const struct sl_module *m)
     struct sl_arena *arena = &m->context->lasting;
     const char *list = "";
     uint32_t listed = 0;
-    for (uint32_t i = 0; i < m->preamble.count; i++) {
-        const struct sl_inst *inst = m->preamble.items[i];
+    sl_for_each_value (const struct sl_inst *inst, m->preamble) {
         if (inst->op != SpvOpEntryPoint)
             continue;
         if (listed == MOST_LISTED)
@@ -66,9 +65,9 @@ static _Noreturn void refuse_without_entry(const struct sl_module *m)
 void sl_choose_all_entries(struct sl_module *m, const spvlink_stage *stage)
 {
     (void)stage;
-    for (uint32_t i = 0; i < m->preamble.count; i++)
-        if (m->preamble.items[i]->op == SpvOpEntryPoint)
-            add_entry(m, m->preamble.items[i]);
+    sl_for_each_value (struct sl_inst *inst, m->preamble)
+        if (inst->op == SpvOpEntryPoint)
+            add_entry(m, inst);
     if (!m->entries.count && !sl_has_capability(m, SpvCapabilityLinkage))
         refuse_without_entry(m);
 }
@@ -78,8 +77,7 @@ void sl_choose_entry(struct sl_module *m, const spvlink_stage *stage)
     struct sl_inst *chosen = NULL;
     int best = -1;
     bool is_ambiguous = false;
-    for (uint32_t i = 0; i < m->preamble.count; i++) {
-        struct sl_inst *inst = m->preamble.items[i];
+    sl_for_each_value (struct sl_inst *inst, m->preamble) {
         const int fit = inst->op == SpvOpEntryPoint ? fitness(m, inst, stage) : -1;
         is_ambiguous = fit == best || (is_ambiguous && fit < best);
         chosen = fit > best ? inst : chosen;

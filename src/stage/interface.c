@@ -236,8 +236,8 @@ static bool belongs(const struct sl_module *m, enum sl_side side, const struct s
 
 static bool is_listed(const struct sl_interface *interface, uint32_t id)
 {
-    for (uint32_t i = 0; i < interface->variables.count; i++)
-        if (interface->variables.items[i].id == id)
+    sl_for_each (struct sl_variable *variable, interface->variables)
+        if (variable->id == id)
             return true;
     return false;
 }
@@ -247,8 +247,8 @@ struct sl_interface *sl_map_interface(struct sl_module *m, enum sl_side side)
     struct sl_arena *arena = &m->context->lasting;
     struct sl_interface *interface = sl_zeroed(arena, struct sl_interface, 1);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < m->interface.count; i++)
-        count += belongs(m, side, sl_def(m, m->interface.items[i]));
+    sl_for_each_value (const uint32_t listed, m->interface)
+        count += belongs(m, side, sl_def(m, listed));
     if (count > SL_MAX_INTERFACE_VARIABLES)
         sl_refuse(m, SPVLINK_ERROR_LIMIT, "more inputs or outputs than the limit of %d",
                   SL_MAX_INTERFACE_VARIABLES);
@@ -259,8 +259,8 @@ struct sl_interface *sl_map_interface(struct sl_module *m, enum sl_side side)
     /* A module that is left alone is still mapped, as far as that goes. */
     const char *earlier_reason = m->left_alone;
     m->left_alone = NULL;
-    for (uint32_t i = 0; i < m->interface.count; i++) {
-        const struct sl_inst *inst = sl_def(m, m->interface.items[i]);
+    sl_for_each_value (const uint32_t listed, m->interface) {
+        const struct sl_inst *inst = sl_def(m, listed);
         if (belongs(m, side, inst) && !is_listed(interface, inst->id))
             add_variable(m, interface, side, inst);
     }

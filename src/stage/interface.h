@@ -162,8 +162,8 @@ static inline sl_mask sl_builtin_lanes(const struct sl_interface *interface,
 
 static inline bool sl_has_invariant(const struct sl_interface *interface)
 {
-    for (uint32_t v = 0; v < interface->variables.count; v++)
-        if (interface->variables.items[v].qualifiers & SL_INVARIANT)
+    sl_for_each (struct sl_variable *variable, interface->variables)
+        if (variable->qualifiers & SL_INVARIANT)
             return true;
     return false;
 }

@@ -4,10 +4,8 @@
 void sl_remap_side(struct sl_stage *stage, enum sl_side side)
 {
     struct sl_interface *interface = stage->sides[side] = sl_map_interface(stage->m, side);
-    for (uint32_t i = 0; i < stage->frozen.count; i++)
-        for (uint32_t v = 0; v < interface->variables.count; v++)
-            interface->variables.items[v].is_frozen |=
-                interface->variables.items[v].id == stage->frozen.items[i];
+    sl_for_each (struct sl_variable *variable, interface->variables)
+        variable->is_frozen |= sl_contains(stage->frozen, variable->id);
     stage->analyses = 0;
 }
 
@@ -16,11 +14,11 @@ void sl_remap_declarations(struct sl_stage *stage, enum sl_side side)
     const struct sl_interface *old = stage->sides[side];
     sl_remap_side(stage, side);
     struct sl_interface *now = stage->sides[side];
-    for (uint32_t v = 0; v < now->variables.count; v++) {
-        for (uint32_t o = 0; o < old->variables.count; o++) {
-            if (old->variables.items[o].id == now->variables.items[v].id) {
-                now->variables.items[v].live = old->variables.items[o].live;
-                now->variables.items[v].read_back = old->variables.items[o].read_back;
+    sl_for_each (struct sl_variable *variable, now->variables) {
+        sl_for_each (const struct sl_variable *was, old->variables) {
+            if (was->id == variable->id) {
+                variable->live = was->live;
+                variable->read_back = was->read_back;
             }
         }
     }

@@ -94,6 +94,11 @@ struct sl_boundary {
     sl_stage_list stages[2]; /* by the side that they turn to it */
 };
 
+/* Consumers first. A break leaves only one side. */
+#define sl_for_each_stage(stage, side, boundary)                                                   \
+    for (enum sl_side side = SL_INPUTS; (side) <= SL_OUTPUTS; (side)++)                            \
+        sl_for_each_value (struct sl_stage *(stage), (boundary)->stages[side])
+
 static inline enum sl_side sl_opposite(enum sl_side side)
 {
     return side == SL_INPUTS ? SL_OUTPUTS : SL_INPUTS;

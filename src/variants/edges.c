@@ -164,8 +164,8 @@ static void link_branch(const struct linker *k, uint32_t node, uint32_t b)
     const bool is_header = block->merge != SL_NONE;
     if (is_header ? !cfg->blocks[block->merge].reachable : sl_terminator(cfg, b)->op != SpvOpBranch)
         sl_add_need(k->p, opener_of(k, block->parent, block->function), node);
-    for (uint32_t edge = cfg->first_edge[b]; edge < cfg->first_edge[b + 1]; edge++) {
-        const uint32_t left = cfg->blocks[cfg->targets[edge]].heads;
+    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
+        const uint32_t left = cfg->blocks[target].heads;
         if (left != SL_NONE && left != b && (is_header || left != block->parent))
             sl_add_need(k->p, opener_of(k, left, block->function), node);
     }
@@ -235,8 +235,7 @@ static bool *find_effects(const struct sl_planner *p, const struct sl_planned_st
 {
     const struct sl_cfg *cfg = s->cfg;
     bool *has_effects = sl_zeroed(p->scratch, bool, cfg->function_count);
-    for (uint32_t i = 0; i < cfg->callees_first.count; i++) {
-        const uint32_t f = cfg->callees_first.items[i];
+    sl_for_each_value (const uint32_t f, cfg->callees_first) {
         for (uint32_t at = cfg->blocks[cfg->functions[f].first_block].first;
              at < cfg->functions[f].last; at++) {
             const struct sl_inst *inst = &s->m->code.items[at];

@@ -107,13 +107,11 @@ static void mark_outputs(struct sl_variant *v, const spvlink_options *options)
     const struct sl_plan *plan = v->plan;
     struct sl_demands demands = {0};
     sl_demand_colors(options, &demands);
-    for (uint32_t i = 0; i < plan->outputs.count; i++) {
-        const struct sl_plan_output *output = &plan->outputs.items[i];
+    sl_for_each (const struct sl_plan_output *output, plan->outputs)
         if (output->is_color
                 ? demands.colors[output->location][output->source] >> output->component & 1
                 : plan->draws_points[options->topology])
             sl_mark_from(v, output->node, output->lanes);
-    }
 }
 
 static bool heads_construct(const struct sl_variant *v, uint32_t b)

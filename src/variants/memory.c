@@ -162,8 +162,7 @@ static void join_stages(struct sl_planner *p, const struct sl_planned_stage *con
 {
     const struct sl_interface *inputs = consumer->stage->sides[SL_INPUTS];
     const struct sl_interface *outputs = producer->stage->sides[SL_OUTPUTS];
-    for (uint32_t i = 0; i < inputs->slots.count; i++) {
-        const struct sl_slot *slot = &inputs->slots.items[i];
+    sl_for_each (const struct sl_slot *slot, inputs->slots) {
         const struct sl_slot *facing = sl_facing_slot(outputs, slot);
         if (!facing)
             continue;
@@ -172,11 +171,10 @@ static void join_stages(struct sl_planner *p, const struct sl_planned_stage *con
         sl_add_need(p, consumer->node_of[input->id], producer->node_of[output->id]);
         pass_lane(p, lane_of(consumer, input, slot->leaf), lane_of(producer, output, facing->leaf));
     }
-    for (uint32_t i = 0; i < inputs->builtins.count; i++)
+    sl_for_each (const struct sl_builtin *builtin, inputs->builtins)
         for (uint32_t j = 0; j < outputs->builtins.count; j++)
-            if (inputs->builtins.items[i].builtin == outputs->builtins.items[j].builtin)
-                join_builtins(p, consumer, &inputs->builtins.items[i], producer,
-                              &outputs->builtins.items[j]);
+            if (builtin->builtin == outputs->builtins.items[j].builtin)
+                join_builtins(p, consumer, builtin, producer, &outputs->builtins.items[j]);
 }
 
 static void add_output(struct sl_planner *p, struct lane lane, const struct sl_slot *color)
@@ -204,8 +202,7 @@ static void plan_outputs(struct sl_planner *p, const struct sl_planned_stage *s)
     stage->demands.draws_points = false;
     memset(stage->demands.colors, 0, sizeof stage->demands.colors);
     sl_update_demand(stage);
-    for (uint32_t v = 0; v < outputs->variables.count; v++) {
-        const struct sl_variable *output = &outputs->variables.items[v];
+    sl_for_each (const struct sl_variable *output, outputs->variables) {
         if (has_colors || output->is_frozen || sl_any(output->live))
             sl_add_need(p, p->declarations, s->node_of[output->id]);
         sl_for_each_lane (leaf, output->live)
@@ -232,13 +229,12 @@ void sl_plan_interface(struct sl_planner *p, const struct sl_planned_stage *s)
     for (uint32_t v = 0; v < inputs->variables.count; v++)
         if (!sl_input_may_go(stage, v))
             sl_add_need(p, p->declarations, s->node_of[inputs->variables.items[v].id]);
-    for (uint32_t i = 0; i < s->m->interface.count; i++) {
-        const uint32_t id = s->m->interface.items[i];
+    sl_for_each_value (const uint32_t id, s->m->interface) {
         const uint32_t storage = sl_arg(sl_def(s->m, id), SL_STORAGE);
         if (storage == SpvStorageClassTaskPayloadWorkgroupEXT || sl_is_ray_data(storage))
             sl_add_need(p, p->declarations, sl_plan_node_of(s, id));
     }
-    for (uint32_t i = 0; i < stage->facing[SL_INPUTS].partners.count; i++)
-        join_stages(p, s, &p->stages[stage->facing[SL_INPUTS].partners.items[i]->index]);
+    sl_for_each_value (struct sl_stage *partner, stage->facing[SL_INPUTS].partners)
+        join_stages(p, s, &p->stages[partner->index]);
     plan_outputs(p, s);
 }

@@ -136,11 +136,11 @@ static bool can_plan(const struct sl_stage *stage)
     const struct sl_module *m = stage->m;
     bool can = !m->left_alone && !m->debug_has_literals;
     /* One read of such an input has to stay, for the rate at which the stage runs. */
-    for (uint32_t v = 0; v < stage->sides[SL_INPUTS]->variables.count; v++)
-        can &= !(stage->sides[SL_INPUTS]->variables.items[v].qualifiers & SL_SAMPLE);
-    for (uint32_t i = 0; i < m->globals.count; i++)
-        sl_for_each_id (at, m->globals.items[i])
-            can &= !(sl_arg_def(m, m->globals.items[i], at)->flags & SL_LOCAL);
+    sl_for_each (struct sl_variable *variable, stage->sides[SL_INPUTS]->variables)
+        can &= !(variable->qualifiers & SL_SAMPLE);
+    sl_for_each_value (struct sl_inst *global, m->globals)
+        sl_for_each_id (at, global)
+            can &= !(sl_arg_def(m, global, at)->flags & SL_LOCAL);
     return can;
 }
 

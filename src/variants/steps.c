@@ -181,12 +181,12 @@ bool sl_plan_steps(struct sl_planner *p, const struct sl_planned_stage *s,
 {
     struct stepper t = {p, s, false};
     planned->first_step = p->plan->steps.count;
-    for (uint32_t i = 0; i < s->m->globals.count; i++)
-        if (s->m->globals.items[i]->type && !add_global(&t, s->m->globals.items[i]))
+    sl_for_each_value (struct sl_inst *global, s->m->globals)
+        if (global->type && !add_global(&t, global))
             return false;
     planned->end_step = p->plan->steps.count;
-    for (uint32_t i = 0; i < s->cfg->callees_first.count; i++) {
-        const struct sl_function *function = &s->cfg->functions[s->cfg->callees_first.items[i]];
+    sl_for_each_value (const uint32_t f, s->cfg->callees_first) {
+        const struct sl_function *function = &s->cfg->functions[f];
         t.follows_choice = false;
         for (uint32_t b = function->first_block; b < function->end_block; b++)
             add_block(&t, b);

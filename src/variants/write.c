@@ -108,8 +108,7 @@ static uint32_t *put_nodes(uint32_t *out, const struct sl_variant *v, uint32_t f
 static void mark_notes(const struct sl_variant *v)
 {
     const struct sl_plan *plan = v->plan;
-    for (uint32_t i = 0; i < plan->notes.count; i++) {
-        const struct sl_plan_pair *note = &plan->notes.items[i];
+    sl_for_each (const struct sl_plan_pair *note, plan->notes) {
         bool stays = sl_stays(v, note->place);
         if ((v->marks[note->place] & SL_KNOWN) && (v->marks[note->place] & SL_ALL_LANES)) {
             const uint32_t *words = plan->words + plan->nodes[note->node].offset;
@@ -124,11 +123,9 @@ static uint32_t *put_stage(uint32_t *out, const struct sl_variant *v,
                            const struct sl_plan_stage *stage)
 {
     out = put_nodes(out, v, stage->first, stage->first_code);
-    for (uint32_t i = 0; i < v->homeless.count; i++) {
-        const uint32_t n = v->homeless.items[i];
+    sl_for_each_value (const uint32_t n, v->homeless)
         if (n >= stage->first_code && n < stage->end && !sl_stays(v, n))
             out = put_constant(out, v, n);
-    }
     return put_nodes(out, v, stage->first_code, stage->end);
 }
 

@@ -49,12 +49,12 @@ static bool starts_anew(const struct sl_module *m, const struct sl_variable *var
 static void note_places(struct place *places, const struct sl_stage *stage, enum sl_side side)
 {
     const struct sl_interface *interface = stage->sides[side];
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        const struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, interface->variables) {
         if (variable->gone || !variable->slot_count)
             continue;
         const struct sl_slot *slots = sl_slots_of(interface, variable);
-        const bool is_anchored = sl_is_kept(stage, variable) || shares_block(stage->m, variable);
+        const bool is_anchored =
+            sl_contains(stage->demands.kept, variable->id) || shares_block(stage->m, variable);
         for (uint32_t i = 0; i < variable->slot_count; i++) {
             struct place *place = &places[slots[i].index / 4];
             place->is_used = true;
@@ -120,8 +120,7 @@ static void move_side(const struct place *places, struct sl_stage *stage, enum s
     if (!moves)
         return;
     sl_record_moves(stage, side, indices);
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        const struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, interface->variables) {
         if (variable->gone || !variable->slot_count)
             continue;
         const struct sl_inst *block = located_block(m, variable);
@@ -136,15 +135,12 @@ static void move_side(const struct place *places, struct sl_stage *stage, enum s
 static uint32_t movable_span(const struct sl_boundary *boundary)
 {
     uint32_t span = 0;
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
-        for (uint32_t i = 0; i < boundary->stages[side].count; i++) {
-            const struct sl_stage *stage = boundary->stages[side].items[i];
-            if (stage->facing[side].is_open || stage->demands.absent_consumer ||
-                stage->sides[side]->grows ||
-                (stage->flags & (SPVLINK_OPTIMIZE | SPVLINK_NO_PACK)) != SPVLINK_OPTIMIZE)
-                return 0;
-            span = SL_MAX(span, stage->sides[side]->locations);
-        }
+    sl_for_each_stage (stage, side, boundary) {
+        if (stage->facing[side].is_open || stage->demands.absent_consumer ||
+            stage->sides[side]->grows ||
+            (stage->flags & (SPVLINK_OPTIMIZE | SPVLINK_NO_PACK)) != SPVLINK_OPTIMIZE)
+            return 0;
+        span = SL_MAX(span, stage->sides[side]->locations);
     }
     return span;
 }
@@ -157,13 +153,11 @@ bool sl_compact_locations(const struct sl_boundary *boundary)
         return false;
     struct place *places = sl_zeroed(&stages[SL_OUTPUTS].items[0]->m->context->scratch,
                                      struct place, SL_MAX_LOCATIONS);
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t i = 0; i < stages[side].count; i++)
-            note_places(places, stages[side].items[i], side);
+    sl_for_each_stage (stage, side, boundary)
+        note_places(places, stage, side);
     if (!plan_moves(places, span))
         return false;
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t i = 0; i < stages[side].count; i++)
-            move_side(places, stages[side].items[i], side);
+    sl_for_each_stage (stage, side, boundary)
+        move_side(places, stage, side);
     return true;
 }

@@ -23,9 +23,8 @@ static struct sl_substitute find_constant(struct sl_content *const *contents,
                                           const struct sl_slot *slot)
 {
     struct sl_origin agreed = {SL_ORIGIN_UNDEFINED, 0};
-    for (uint32_t i = 0; i < consumer->facing[SL_INPUTS].partners.count; i++) {
-        const struct sl_content *content =
-            sl_content_for(contents, consumer->facing[SL_INPUTS].partners.items[i], slot);
+    sl_for_each_value (struct sl_stage *partner, consumer->facing[SL_INPUTS].partners) {
+        const struct sl_content *content = sl_content_for(contents, partner, slot);
         agreed = sl_either_origin(agreed, content ? content->origin : (struct sl_origin){0});
     }
     return (struct sl_substitute){

@@ -17,8 +17,7 @@ static bool is_always_interpolated(const struct sl_stage *producer,
                                    const struct sl_variable *output)
 {
     const struct sl_slot *slots = sl_slots_of(producer->sides[SL_OUTPUTS], output);
-    for (uint32_t c = 0; c < producer->facing[SL_OUTPUTS].partners.count; c++) {
-        const struct sl_stage *consumer = producer->facing[SL_OUTPUTS].partners.items[c];
+    sl_for_each_value (const struct sl_stage *consumer, producer->facing[SL_OUTPUTS].partners) {
         for (uint32_t i = 0; i < output->slot_count; i++) {
             const struct sl_slot *input = sl_facing_slot(consumer->sides[SL_INPUTS], &slots[i]);
             if (input && (!sl_is_interpolated(consumer, input) || consumer->m->has_float_controls))
@@ -56,8 +55,7 @@ static struct sl_content *find_contents(struct sl_stage *producer, bool with_dup
         numbering->arena = scratch;
     }
 
-    for (uint32_t v = 0; v < outputs->variables.count; v++) {
-        struct sl_variable *variable = &outputs->variables.items[v];
+    sl_for_each (struct sl_variable *variable, outputs->variables) {
         const struct sl_inquiry inquiry = {values, numbering,
                                            numbering && is_always_interpolated(producer, variable)};
         const struct sl_readings *of_leaf =

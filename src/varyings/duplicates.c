@@ -26,8 +26,7 @@ static bool can_stand_for(struct sl_content *const *contents, const struct sl_st
     if (survivor->scalar != slot->scalar || !is_as_good(survivor->qualifiers, slot->qualifiers) ||
         ((survivor->qualifiers ^ slot->qualifiers) & (SL_INTERPOLATION | SL_RATE)))
         return false;
-    for (uint32_t i = 0; i < consumer->facing[SL_INPUTS].partners.count; i++) {
-        const struct sl_stage *producer = consumer->facing[SL_INPUTS].partners.items[i];
+    sl_for_each_value (const struct sl_stage *producer, consumer->facing[SL_INPUTS].partners) {
         const struct sl_content *a = sl_content_for(contents, producer, survivor);
         const struct sl_content *b = sl_content_for(contents, producer, slot);
         if (!a || !b || a->first_equal != b->first_equal)

@@ -189,8 +189,7 @@ struct sl_formula *sl_find_formulas(struct sl_stage *producer, struct sl_terms *
     struct tracer t = {terms,       producer, producer->m, {.values = sl_values_of(&view)},
                        with_affine, 0};
 
-    for (uint32_t v = 0; v < outputs->variables.count; v++) {
-        struct sl_variable *output = &outputs->variables.items[v];
+    sl_for_each (struct sl_variable *output, outputs->variables) {
         const struct sl_readings *of_leaf = sl_find_readings(producer, &t.inquiry, output, true);
         for (uint32_t i = 0; of_leaf && i < output->slot_count; i++) {
             const struct sl_slot *slot = &sl_slots_of(outputs, output)[i];

@@ -30,8 +30,7 @@ static bool meet_neighbours(const struct sl_layout *layout, enum sl_side side, u
     const struct sl_interface *interface =
         layout->boundary->stages[side].items[stage_at]->sides[side];
     bool changed = false;
-    for (uint32_t i = 0; i < interface->slots.count; i++) {
-        const struct sl_slot *slot = &interface->slots.items[i];
+    sl_for_each (const struct sl_slot *slot, interface->slots) {
         struct sl_varying *own = sl_varying_of(layout, side, stage_at, slot->variable);
         for (uint32_t index = slot->index & ~3U; own && index < slot->index; index++) {
             const struct sl_slot *beside = sl_find_slot(interface, index, slot->qualifiers);

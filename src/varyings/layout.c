@@ -21,8 +21,7 @@ static void join_facing(const struct sl_layout *layout, uint32_t *groups, uint32
 {
     const struct sl_stage *consumer = layout->boundary->stages[SL_INPUTS].items[c];
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
-    for (uint32_t p = 0; p < consumer->facing[SL_INPUTS].partners.count; p++) {
-        const struct sl_stage *producer = consumer->facing[SL_INPUTS].partners.items[p];
+    sl_for_each_value (const struct sl_stage *producer, consumer->facing[SL_INPUTS].partners) {
         for (uint32_t v = 0; v < inputs->variables.count; v++) {
             const struct sl_variable *input = &inputs->variables.items[v];
             const struct sl_slot *facing =
@@ -225,12 +224,12 @@ struct sl_layout *sl_start_layout(const struct sl_boundary *boundary)
     struct sl_layout *layout = sl_array(arena, struct sl_layout, 1);
     *layout = (struct sl_layout){.boundary = boundary, .arena = arena};
     find_varyings(layout);
-    for (uint32_t i = 0; i < layout->varyings.count; i++)
-        find_parts(layout, &layout->varyings.items[i]);
+    sl_for_each (struct sl_varying *varying, layout->varyings)
+        find_parts(layout, varying);
     if (sl_find_interleaved(layout)) {
         layout->parts.count = layout->move_count = 0;
-        for (uint32_t i = 0; i < layout->varyings.count; i++)
-            find_parts(layout, &layout->varyings.items[i]);
+        sl_for_each (struct sl_varying *varying, layout->varyings)
+            find_parts(layout, varying);
     }
     layout->moves = sl_array(arena, struct sl_move, layout->move_count);
     sl_clear_layout(layout);
@@ -241,8 +240,8 @@ void sl_clear_layout(struct sl_layout *layout)
 {
     layout->pieces.count = 0;
     memset(layout->moves, 0xFF, layout->move_count * sizeof *layout->moves);
-    for (uint32_t i = 0; i < layout->varyings.count; i++)
-        layout->varyings.items[i].rewrites = false;
+    sl_for_each (struct sl_varying *varying, layout->varyings)
+        varying->rewrites = false;
 }
 
 void sl_place_alone(struct sl_layout *layout, uint32_t p)

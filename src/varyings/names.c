@@ -28,8 +28,7 @@ static bool add_name(const struct name_set *set, const uint32_t *words, uint32_t
 
 static void add_names_of(const struct name_set *set, const struct sl_module *m)
 {
-    for (uint32_t i = 0; i < m->notes.count; i++) {
-        const struct sl_inst *note = &m->notes.items[i];
+    sl_for_each (const struct sl_inst *note, m->notes) {
         const uint32_t first = 1U + sl_is_member_note(note);
         if (sl_is_name(note) && sl_arg_def(m, note, 0)->id)
             (void)add_name(set, note->args + first, sl_string_words(note, first));
@@ -38,16 +37,13 @@ static void add_names_of(const struct name_set *set, const struct sl_module *m)
 
 static struct name_set names_in_use(const struct sl_layout *layout)
 {
-    const sl_stage_list *stages = layout->boundary->stages;
     size_t count = layout->pieces.count;
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t i = 0; i < stages[side].count; i++)
-            count += stages[side].items[i]->m->notes.count;
+    sl_for_each_stage (stage, side, layout->boundary)
+        count += stage->m->notes.count;
     const uint32_t size = sl_table_size(count + count / 2);
     const struct name_set set = {sl_zeroed(layout->arena, uint32_t, size), size - 1};
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t i = 0; i < stages[side].count; i++)
-            add_names_of(&set, stages[side].items[i]->m);
+    sl_for_each_stage (stage, side, layout->boundary)
+        add_names_of(&set, stage->m);
     return set;
 }
 
@@ -61,8 +57,7 @@ static bool claim(const struct name_set *set, const char *name)
 void sl_name_pieces(const struct sl_layout *layout)
 {
     struct name_set taken = {0};
-    for (uint32_t i = 0; i < layout->pieces.count; i++) {
-        struct sl_piece *piece = &layout->pieces.items[i];
+    sl_for_each (struct sl_piece *piece, layout->pieces) {
         const struct sl_part *part = &layout->parts.items[piece->part];
         const struct sl_varying *varying = &layout->varyings.items[part->varying];
         if (!piece->shared)

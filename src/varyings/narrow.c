@@ -19,8 +19,7 @@ bool sl_loses_leaves(const struct sl_layout *layout, const struct sl_varying *va
 bool sl_plan_narrowing(struct sl_layout *layout)
 {
     bool gains = false;
-    for (uint32_t i = 0; i < layout->varyings.count; i++) {
-        struct sl_varying *varying = &layout->varyings.items[i];
+    sl_for_each (struct sl_varying *varying, layout->varyings) {
         for (uint32_t part = varying->first_part; part < varying->end_part; part++)
             sl_place_alone(layout, part);
         varying->rewrites = !varying->keeps_type &&
@@ -34,16 +33,12 @@ bool sl_plan_narrowing(struct sl_layout *layout)
 
 static bool has_dead_leaf(const struct sl_boundary *boundary)
 {
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
-        for (uint32_t i = 0; i < boundary->stages[side].count; i++) {
-            const struct sl_interface *interface = boundary->stages[side].items[i]->sides[side];
-            for (uint32_t v = 0; v < interface->variables.count; v++) {
-                const struct sl_variable *variable = &interface->variables.items[v];
-                if (variable->slot_count && !variable->gone &&
-                    sl_any(sl_without(sl_first(variable->leaves), variable->live)))
-                    return true;
-            }
-        }
+    sl_for_each_stage (stage, side, boundary) {
+        const struct sl_interface *interface = stage->sides[side];
+        sl_for_each (const struct sl_variable *variable, interface->variables)
+            if (variable->slot_count && !variable->gone &&
+                sl_any(sl_without(sl_first(variable->leaves), variable->live)))
+                return true;
     }
     return false;
 }

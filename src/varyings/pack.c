@@ -50,8 +50,7 @@ static void reserve_unchanged(struct packer *p, enum sl_side side, uint32_t stag
 {
     const struct sl_interface *interface =
         p->layout->boundary->stages[side].items[stage_at]->sides[side];
-    for (uint32_t i = 0; i < interface->slots.count; i++) {
-        const struct sl_slot *slot = &interface->slots.items[i];
+    sl_for_each (const struct sl_slot *slot, interface->slots) {
         const struct sl_varying *varying = sl_varying_of(p->layout, side, stage_at, slot->variable);
         if (varying && varying->keeps_type)
             p->taken[slot->index / 4] = true;
@@ -163,8 +162,7 @@ static bool assign_locations(struct packer *p)
     struct sl_layout *layout = p->layout;
     uint32_t lowest = 0;
     for (int anywhere = 0; anywhere < 2; anywhere++) {
-        for (uint32_t i = 0; i < layout->pieces.count; i++) {
-            struct sl_piece *piece = &layout->pieces.items[i];
+        sl_for_each (struct sl_piece *piece, layout->pieces) {
             while (anywhere && lowest < SL_MAX_LOCATIONS && p->taken[lowest])
                 lowest++;
             const uint32_t location =
@@ -189,8 +187,7 @@ static uint32_t count_locations(const struct packer *p, uint32_t stage_at, uint3
     uint8_t rates[SL_MAX_LOCATIONS] = {0};
     uint32_t count = 0;
     *highest = 0;
-    for (uint32_t i = 0; i < outputs->slots.count; i++) {
-        const struct sl_slot *slot = &outputs->slots.items[i];
+    sl_for_each (const struct sl_slot *slot, outputs->slots) {
         const struct sl_varying *varying =
             sl_varying_of(layout, SL_OUTPUTS, stage_at, slot->variable);
         if (!varying)
@@ -239,10 +236,8 @@ static bool place_all(struct packer *p)
     }
     if (!assign_locations(p))
         return false;
-    for (uint32_t i = 0; i < layout->varyings.count; i++) {
-        struct sl_varying *varying = &layout->varyings.items[i];
+    sl_for_each (struct sl_varying *varying, layout->varyings)
         varying->rewrites = !varying->keeps_type && !keeps_its_shape(layout, varying);
-    }
     sl_rewrite_interleaved_together(layout);
     return true;
 }
@@ -255,8 +250,8 @@ static bool plan_packing(struct sl_layout *layout, uint32_t *total)
     struct packer p = {.layout = layout, .taken = sl_zeroed(layout->arena, bool, SL_MAX_LOCATIONS)};
     uint32_t *before = sl_array(layout->arena, uint32_t, producers->count);
     uint32_t highest = 0;
-    for (uint32_t stage_at = 0; stage_at < consumers->count; stage_at++)
-        p.interpolates |= sl_kind_has(consumers->items[stage_at]->m, SL_RUNS_PER_FRAGMENT);
+    sl_for_each_value (struct sl_stage *consumer, *consumers)
+        p.interpolates |= sl_kind_has(consumer->m, SL_RUNS_PER_FRAGMENT);
 
     (void)sl_plan_narrowing(layout);
     *total = 0;
@@ -288,18 +283,15 @@ uint32_t sl_count_packed_locations(struct sl_layout *layout)
 static bool may_pack(const struct sl_boundary *boundary)
 {
     bool has_room = false;
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
-        for (uint32_t stage_at = 0; stage_at < boundary->stages[side].count; stage_at++) {
-            const struct sl_interface *interface =
-                boundary->stages[side].items[stage_at]->sides[side];
-            uint32_t live = 0;
-            uint32_t components = 0;
-            if (interface->grows)
-                return false;
-            for (uint32_t i = 0; i < interface->slots.count; i++)
-                live += sl_slot_is_live(interface, &interface->slots.items[i]);
-            has_room |= (live + 3) / 4 < sl_count_locations(interface, &components);
-        }
+    sl_for_each_stage (stage, side, boundary) {
+        const struct sl_interface *interface = stage->sides[side];
+        uint32_t live = 0;
+        uint32_t components = 0;
+        if (interface->grows)
+            return false;
+        sl_for_each (const struct sl_slot *slot, interface->slots)
+            live += sl_slot_is_live(interface, slot);
+        has_room |= (live + 3) / 4 < sl_count_locations(interface, &components);
     }
     return has_room;
 }

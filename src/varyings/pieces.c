@@ -118,8 +118,7 @@ void sl_declare_pieces(struct sl_remap *remap)
     const struct sl_interface *interface = remap->stage->sides[remap->side];
     remap->declared = sl_zeroed(layout->arena, struct sl_declared, layout->pieces.count);
 
-    for (uint32_t i = 0; i < interface->slots.count; i++) {
-        const struct sl_slot *slot = &interface->slots.items[i];
+    sl_for_each (const struct sl_slot *slot, interface->slots) {
         const struct sl_variable *variable = sl_variable_of(interface, slot);
         const struct sl_varying *varying = sl_rewritten_varying(remap, variable);
         if (varying && sl_has(sl_needed_by(remap->stage, variable), slot->leaf))

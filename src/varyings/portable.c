@@ -58,8 +58,7 @@ static bool collides(struct declaration d, const struct sl_interface *other)
 static uint32_t vertex_count(const struct sl_stage *stage, enum sl_side side)
 {
     const struct sl_interface *interface = stage->sides[side];
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        const struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, interface->variables) {
         const bool is_by_vertex = is_ordered(variable) || stage->m->stage != SPVLINK_STAGE_MESH;
         if (variable->arrayed && !variable->gone && is_by_vertex)
             return sl_arg(sl_pointee(stage->m, sl_def(stage->m, variable->id)), SL_LENGTH);
@@ -137,8 +136,7 @@ static uint32_t reach_of(const struct sl_stage *consumer, bool may_take_all)
 {
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
     uint32_t reach = 0;
-    for (uint32_t v = 0; v < inputs->variables.count; v++) {
-        const struct sl_variable *input = &inputs->variables.items[v];
+    sl_for_each (const struct sl_variable *input, inputs->variables) {
         if (input->is_builtin && !input->gone && may_take_all)
             return SL_NONE;
         if (is_ordered(input))
@@ -153,8 +151,8 @@ static bool pad(struct sl_stage *stage, enum sl_side side, const struct sl_stage
 {
     const struct sl_interface *wanted = partner->sides[sl_opposite(side)];
     bool changed = false;
-    for (uint32_t v = 0; v < wanted->variables.count; v++) {
-        const struct declaration d = {partner, wanted, &wanted->variables.items[v]};
+    sl_for_each (struct sl_variable *variable, wanted->variables) {
+        const struct declaration d = {partner, wanted, variable};
         if (is_ordered(d.variable) && first_slot(d)->index < reach &&
             !sl_facing_slot(stage->sides[side], first_slot(d)))
             changed |= declare_like(stage, side, d);
@@ -169,12 +167,10 @@ static bool producers_agree(const struct sl_boundary *boundary)
     struct sl_arena *scratch = &producers->items[0]->m->context->scratch;
     const struct sl_interface **owners =
         sl_zeroed(scratch, const struct sl_interface *, SL_MAX_LOCATIONS);
-    for (uint32_t p = 0; p < producers->count; p++) {
-        const struct sl_interface *outputs = producers->items[p]->sides[SL_OUTPUTS];
-        for (uint32_t i = 0; i < outputs->slots.count; i++) {
-            const struct sl_slot *slot = &outputs->slots.items[i];
-            const struct declaration d = {producers->items[p], outputs,
-                                          sl_variable_of(outputs, slot)};
+    sl_for_each_value (struct sl_stage *producer, *producers) {
+        const struct sl_interface *outputs = producer->sides[SL_OUTPUTS];
+        sl_for_each (const struct sl_slot *slot, outputs->slots) {
+            const struct declaration d = {producer, outputs, sl_variable_of(outputs, slot)};
             const struct sl_interface **owner = &owners[slot->index / 4];
             if (!is_ordered(d.variable))
                 continue;
@@ -191,8 +187,7 @@ static bool match_interpolation(struct sl_stage *producer, const struct sl_stage
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
     const struct sl_interface *outputs = producer->sides[SL_OUTPUTS];
     bool changed = false;
-    for (uint32_t v = 0; v < inputs->variables.count; v++) {
-        const struct sl_variable *input = &inputs->variables.items[v];
+    sl_for_each (const struct sl_variable *input, inputs->variables) {
         const struct sl_slot *slot = is_ordered(input) ? sl_slots_of(inputs, input) : NULL;
         const struct sl_slot *facing = slot ? sl_facing_slot(outputs, slot) : NULL;
         const struct sl_variable *output = facing ? sl_variable_of(outputs, facing) : NULL;
@@ -215,12 +210,11 @@ bool sl_pad_varyings(const struct sl_boundary *boundary)
     bool changed = false;
     for (bool again = true; again; changed |= again) {
         again = false;
-        for (uint32_t c = 0; c < consumers->count; c++) {
-            struct sl_stage *consumer = consumers->items[c];
+        sl_for_each_value (struct sl_stage *consumer, *consumers) {
             const sl_stage_list *producers = &consumer->facing[SL_INPUTS].partners;
-            for (uint32_t p = 0; p < producers->count; p++) {
-                again |= pad(producers->items[p], SL_OUTPUTS, consumer, SL_NONE);
-                again |= match_interpolation(producers->items[p], consumer);
+            sl_for_each_value (struct sl_stage *producer, *producers) {
+                again |= pad(producer, SL_OUTPUTS, consumer, SL_NONE);
+                again |= match_interpolation(producer, consumer);
             }
             for (uint32_t p = 0; p < producers->count && !again; p++)
                 again =

@@ -66,8 +66,7 @@ static const char *own_name(const struct sl_stage *stage, const struct sl_variab
     if (!own || !sl_is_name(own) || (stage->flags & SPVLINK_STRIP_DEBUG) ||
         sl_without_arrays(m, sl_def(m, variable->type))->op == SpvOpTypeStruct)
         return "";
-    for (uint32_t i = 0; i < m->notes.count; i++) {
-        const struct sl_inst *note = &m->notes.items[i];
+    sl_for_each (const struct sl_inst *note, m->notes) {
         const struct sl_inst *target = sl_arg_def(m, note, 0);
         if (note != own && note->op == SpvOpName && target->id && !(target->flags & SL_LOCAL) &&
             note->count == own->count &&
@@ -85,8 +84,7 @@ static const char **name_in(const char **names, const struct sl_slot *slot)
 static void vote(const struct sl_stage *stage, enum sl_side side, const char **names)
 {
     const struct sl_interface *interface = stage->sides[side];
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        const struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, interface->variables) {
         if (variable->gone || !variable->slot_count)
             continue;
         const char **agreed = name_in(names, sl_slots_of(interface, variable));
@@ -104,8 +102,7 @@ static bool rename_side(struct sl_stage *stage, enum sl_side side, const char **
     const struct sl_mark mark = sl_mark(scratch);
     bool *is_named = sl_zeroed(scratch, bool, m->ids.count);
     bool changed = false;
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        const struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, interface->variables) {
         if (variable->gone || !variable->slot_count)
             continue;
         const struct sl_slot *slot = sl_slots_of(interface, variable);
@@ -126,16 +123,13 @@ bool sl_match_names(const struct sl_boundary *boundary)
 {
     if (!sl_is_portable(boundary))
         return false;
-    const sl_stage_list *stages = boundary->stages;
-    const struct sl_module *first = stages[SL_OUTPUTS].items[0]->m;
+    const struct sl_module *first = boundary->stages[SL_OUTPUTS].items[0]->m;
     const char **names = sl_zeroed(&first->context->scratch, const char *, SL_MAX_LOCATIONS * 8);
     bool changed = false;
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t i = 0; i < stages[side].count; i++)
-            vote(stages[side].items[i], side, names);
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++)
-        for (uint32_t i = 0; i < stages[side].count; i++)
-            changed |= rename_side(stages[side].items[i], side, names, sl_kinds[first->stage].name);
+    sl_for_each_stage (stage, side, boundary)
+        vote(stage, side, names);
+    sl_for_each_stage (stage, side, boundary)
+        changed |= rename_side(stage, side, names, sl_kinds[first->stage].name);
     return changed;
 }
 
@@ -153,7 +147,6 @@ bool sl_name_resources(struct sl_view *view)
     struct sl_module *m = view->m;
     struct sl_arena *scratch = &m->context->scratch;
     const char *kind = sl_kinds[m->stage].name;
-    bool changed = false;
     for (uint32_t i = 0; (view->stage->flags & SPVLINK_PORTABLE) && i < m->globals.count; i++) {
         const struct sl_inst *inst = m->globals.items[i];
         if (inst->op != SpvOpVariable)
@@ -168,10 +161,8 @@ bool sl_name_resources(struct sl_view *view)
         const struct sl_inst *type = sl_without_arrays(m, sl_pointee(m, inst));
         /* A block that has a name is linked by it, and then needs no other. */
         if (type->op != SpvOpTypeStruct ||
-            name_if_nameless(m, type->id, sl_format(scratch, "%s_block", name))) {
-            changed |= type->op == SpvOpTypeStruct;
-            changed |= name_if_nameless(m, inst->id, name);
-        }
+            name_if_nameless(m, type->id, sl_format(scratch, "%s_block", name)))
+            (void)name_if_nameless(m, inst->id, name);
     }
-    return changed;
+    return sl_has_changed(view);
 }

@@ -34,8 +34,8 @@ static bool takes_arithmetic(const struct sl_stage *consumer)
 bool sl_allows_affine(const struct sl_stage *consumer)
 {
     uint32_t flags = consumer->flags;
-    for (uint32_t i = 0; i < consumer->facing[SL_INPUTS].partners.count; i++)
-        flags &= consumer->facing[SL_INPUTS].partners.items[i]->flags;
+    sl_for_each_value (struct sl_stage *partner, consumer->facing[SL_INPUTS].partners)
+        flags &= partner->flags;
     return (flags & SPVLINK_FAST_MATH) && takes_arithmetic(consumer);
 }
 
@@ -231,10 +231,9 @@ static bool *find_seldom_read(struct sl_stage *consumer)
     const struct sl_mark mark = sl_mark(scratch);
     uint32_t *leaves_read = sl_zeroed(scratch, uint32_t, inputs->variables.count);
     const sl_use_list uses = sl_ensure_scanned(consumer);
-    for (uint32_t i = 0; i < uses.count; i++)
-        if (uses.items[i].side == SL_INPUTS && !sl_is_chain(uses.items[i].inst))
-            leaves_read[uses.items[i].variable - inputs->variables.items] +=
-                uses.items[i].inst->leaves;
+    sl_for_each (const struct sl_use *use, uses)
+        if (use->side == SL_INPUTS && !sl_is_chain(use->inst))
+            leaves_read[use->variable - inputs->variables.items] += use->inst->leaves;
     for (uint32_t v = 0; v < inputs->variables.count; v++)
         is_seldom_read[v] = leaves_read[v] <= MOST_READS * inputs->variables.items[v].leaves;
     sl_rewind(scratch, mark);

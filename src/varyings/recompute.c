@@ -36,8 +36,8 @@ static bool may_take_work(const struct sl_stage *consumer)
     bool is_possible = (consumer->flags & SPVLINK_OPTIMIZE) &&
                        !consumer->facing[SL_INPUTS].is_open && !consumer->m->has_float_controls &&
                        inputs->slots.count && !inputs->grows;
-    for (uint32_t i = 0; i < producers->count; i++)
-        is_possible &= !producers->items[i]->m->has_float_controls;
+    sl_for_each_value (struct sl_stage *producer, *producers)
+        is_possible &= !producer->m->has_float_controls;
     return is_possible;
 }
 
@@ -58,12 +58,10 @@ static bool find_recipes(struct planner *p)
             continue;
         if (!p->terms.arena)
             p->terms = sl_start_terms(&consumer->m->context->lasting);
-        for (uint32_t i = 0; i < producers->count; i++) {
-            struct sl_stage *producer = producers->items[i];
+        sl_for_each_value (struct sl_stage *producer, *producers)
             if (!formulas[producer->facing[SL_OUTPUTS].index])
                 formulas[producer->facing[SL_OUTPUTS].index] =
                     sl_find_formulas(producer, &p->terms, producer->flags & SPVLINK_FAST_MATH);
-        }
         p->recipes[c] = (struct sl_recipes){consumer, &p->terms, uniforms, NULL};
         sl_find_recipes(&p->recipes[c], formulas);
         found |= p->recipes[c].of_slot != NULL;
@@ -126,8 +124,7 @@ static void pretend(const struct planner *p, enum sl_side side, uint32_t stage_a
         sl_array(p->scratch, struct sl_variable, interface->variables.count);
     for (uint32_t v = 0; v < interface->variables.count; v++)
         copies[v] = interface->variables.items[v];
-    for (uint32_t i = 0; i < interface->slots.count; i++) {
-        const struct sl_slot *slot = &interface->slots.items[i];
+    sl_for_each (const struct sl_slot *slot, interface->slots) {
         struct sl_variable *copy = &copies[slot->variable];
         if (chosen_location(p, side, stage_at, slot) == SL_NONE)
             continue;

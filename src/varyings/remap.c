@@ -275,8 +275,7 @@ static const uint32_t *record_moves(const struct sl_remap *remap)
 static bool only_moves_lanes(const struct sl_remap *remap)
 {
     const struct sl_interface *interface = remap->stage->sides[remap->side];
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        const struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (const struct sl_variable *variable, interface->variables) {
         const struct sl_inst *type = sl_def(remap->m, variable->type);
         const bool is_plain = !variable->arrayed && sl_is_scalar(sl_lane_type(remap->m, type)) &&
                               !sl_any(variable->use.tied);
@@ -327,19 +326,14 @@ static void remap_side(struct sl_remap *remap)
                              !(remap->stage->flags & SPVLINK_OPTIMIZE);
     remap->stage->depends_on_layout |= !is_simple;
 
-    for (uint32_t i = 0; i < uses.count; i++) {
-        const struct sl_use *use = &uses.items[i];
+    sl_for_each (const struct sl_use *use, uses)
         if (use->side == remap->side && sl_rewritten_varying(remap, use->variable))
             rewrite_use(remap, use, sl_rewritten_varying(remap, use->variable));
-    }
-    for (uint32_t i = 0; i < uses.count; i++) {
-        const struct sl_use *use = &uses.items[i];
+    sl_for_each (const struct sl_use *use, uses)
         if (use->side == remap->side && sl_rewritten_varying(remap, use->variable) &&
             sl_is_chain(use->inst) && !keeps_copy(remap, use->variable))
             sl_kill(m, use->inst);
-    }
-    for (uint32_t v = 0; v < interface->variables.count; v++) {
-        struct sl_variable *variable = &interface->variables.items[v];
+    sl_for_each (struct sl_variable *variable, interface->variables) {
         if (sl_rewritten_varying(remap, variable) && keeps_copy(remap, variable))
             sl_make_private(m, variable, &uses);
         else if (sl_rewritten_varying(remap, variable))
@@ -354,8 +348,8 @@ static void remap_side(struct sl_remap *remap)
 static bool is_affected(const struct sl_remap *remap)
 {
     const struct sl_interface *interface = remap->stage->sides[remap->side];
-    for (uint32_t v = 0; v < interface->variables.count; v++)
-        if (sl_rewritten_varying(remap, &interface->variables.items[v]))
+    sl_for_each (struct sl_variable *variable, interface->variables)
+        if (sl_rewritten_varying(remap, variable))
             return true;
     return false;
 }
@@ -363,19 +357,16 @@ static bool is_affected(const struct sl_remap *remap)
 void sl_apply_layout(const struct sl_layout *layout)
 {
     sl_name_pieces(layout);
-    for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
-        for (uint32_t index = 0; index < layout->boundary->stages[side].count; index++) {
-            struct sl_stage *stage = layout->boundary->stages[side].items[index];
-            struct sl_remap remap = {.layout = layout,
-                                     .stage = stage,
-                                     .m = stage->m,
-                                     .side = side,
-                                     .storage = side == SL_INPUTS ? SpvStorageClassInput
-                                                                  : SpvStorageClassOutput};
-            const struct sl_mark mark = sl_mark(layout->arena);
-            if (is_affected(&remap))
-                remap_side(&remap);
-            sl_rewind(layout->arena, mark);
-        }
+    sl_for_each_stage (stage, side, layout->boundary) {
+        struct sl_remap remap = {.layout = layout,
+                                 .stage = stage,
+                                 .m = stage->m,
+                                 .side = side,
+                                 .storage = side == SL_INPUTS ? SpvStorageClassInput
+                                                              : SpvStorageClassOutput};
+        const struct sl_mark mark = sl_mark(layout->arena);
+        if (is_affected(&remap))
+            remap_side(&remap);
+        sl_rewind(layout->arena, mark);
     }
 }

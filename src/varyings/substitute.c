@@ -153,9 +153,9 @@ bool sl_apply_substitutes(struct sl_stage *consumer, const struct sl_substitute 
 
     const struct rewriter r = {consumer, consumer->m, inputs, substitutes};
     const sl_use_list uses = sl_scan_uses(consumer);
-    for (uint32_t i = 0; i < uses.count; i++)
-        if (uses.items[i].side == SL_INPUTS && !sl_is_chain(uses.items[i].inst))
-            rewrite_read(&r, &uses.items[i]);
+    sl_for_each (const struct sl_use *use, uses)
+        if (use->side == SL_INPUTS && !sl_is_chain(use->inst))
+            rewrite_read(&r, use);
     return sl_commit(consumer->m);
 }
 
@@ -176,8 +176,7 @@ bool sl_substitute_inputs(const struct sl_boundary *boundary, bool with_duplicat
 {
     struct sl_content **contents = NULL;
     bool changed = false;
-    for (uint32_t index = 0; index < boundary->stages[SL_INPUTS].count; index++) {
-        struct sl_stage *consumer = boundary->stages[SL_INPUTS].items[index];
+    sl_for_each_value (struct sl_stage *consumer, boundary->stages[SL_INPUTS]) {
         if (!(consumer->flags & SPVLINK_OPTIMIZE) || consumer->facing[SL_INPUTS].is_open ||
             !consumer->sides[SL_INPUTS]->slots.count)
             continue;

@@ -173,10 +173,9 @@ static sl_resource_list list_resources(const struct sl_module *m)
     struct sl_arena *scratch = &m->context->scratch;
     sl_resource_list list = {0};
     bool has_uniforms = false;
-    for (uint32_t i = 0; i < m->globals.count; i++) {
+    sl_for_each_value (struct sl_inst *global, m->globals) {
         struct sl_resource resource;
-        if (m->globals.items[i]->op == SpvOpVariable &&
-            as_resource(m, m->globals.items[i], &resource)) {
+        if (global->op == SpvOpVariable && as_resource(m, global, &resource)) {
             sl_push(scratch, list, resource);
             has_uniforms |= resource.is_uniform;
         }
@@ -223,19 +222,16 @@ static struct sl_resource *find_resource(const sl_resource_list *list, uint32_t 
                                          uint32_t binding)
 {
     struct sl_resource *found = NULL;
-    for (uint32_t i = 0; i < list->count; i++) {
-        struct sl_resource *resource = &list->items[i];
+    sl_for_each (struct sl_resource *resource, *list)
         if (resource->set == set && resource->binding == binding &&
             (!found || (resource->is_used && !found->is_used)))
             found = resource;
-    }
     return found;
 }
 
 bool sl_shares_uniforms(const struct sl_uniforms *uniforms)
 {
-    for (uint32_t i = 0; i < uniforms->offered.count; i++) {
-        const struct sl_resource *block = &uniforms->offered.items[i];
+    sl_for_each (const struct sl_resource *block, uniforms->offered) {
         if (!block->is_uniform || !block->is_used)
             continue;
         const struct sl_resource *own = find_resource(&uniforms->own, block->set, block->binding);

@@ -130,8 +130,7 @@ static int is_declaration(const struct sl_listed *item)
 void sl_sort_declarations(struct sl_listing *listing)
 {
     struct sl_listed **seen = sl_zeroed(listing->arena, struct sl_listed *, listing->mask + 1);
-    for (uint32_t i = 0; i < listing->count; i++) {
-        struct sl_listed *item = &listing->items[i];
+    sl_for_each (struct sl_listed *item, *listing) {
         const bool has_notes = item->hash;
         item->twin = item;
         if (section_of(item) == SL_NOTE) {
@@ -175,10 +174,8 @@ static int compare_words(const void *left, const void *right)
 void sl_sort_notes(const struct sl_listing *listing)
 {
     sort_runs(listing, note_class, compare_notes);
-    for (uint32_t i = 0; i < listing->count; i++) {
-        const struct sl_listed *item = &listing->items[i];
+    sl_for_each (const struct sl_listed *item, *listing)
         if (item->inst.op == SpvOpEntryPoint && item->first_id < item->inst.count)
             qsort(item->inst.args + item->first_id, item->inst.count - item->first_id,
                   sizeof(uint32_t), compare_words);
-    }
 }

@@ -61,8 +61,7 @@ static uint32_t number_by_content(const struct sl_listing *listing, bool is_dens
 static uint32_t apply_numbers(const struct sl_listing *listing, uint32_t bound)
 {
     bool has_undefined = false;
-    for (uint32_t i = 0; i < listing->count; i++) {
-        const struct sl_listed *item = &listing->items[i];
+    sl_for_each (const struct sl_listed *item, *listing) {
         for (uint32_t at = 1; at < sl_listed_length(item); at++) {
             if (!sl_word_is_id(item, at))
                 continue;

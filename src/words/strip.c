@@ -63,10 +63,10 @@ static bool may_name_strings(const struct sl_inst *inst)
 
 static void drop_strings(const struct sl_listing *listing)
 {
-    for (uint32_t i = 0; i < listing->count; i++)
-        listing->items[i].mark = 0;
-    for (uint32_t i = 0; i < listing->count; i++) {
-        const struct sl_inst *inst = &listing->items[i].inst;
+    sl_for_each (struct sl_listed *item, *listing)
+        item->mark = 0;
+    sl_for_each (struct sl_listed *item, *listing) {
+        const struct sl_inst *inst = &item->inst;
         for (uint32_t at = sl_first_operand(inst); may_name_strings(inst) && at < inst->count;
              at++) {
             struct sl_listed *named = sl_listed_def(listing, inst->args[at]);
@@ -74,9 +74,9 @@ static void drop_strings(const struct sl_listing *listing)
                 named->mark = 1;
         }
     }
-    for (uint32_t i = 0; i < listing->count; i++)
-        if (listing->items[i].inst.op == SpvOpString && !listing->items[i].mark)
-            listing->items[i].inst.op = SpvOpNop;
+    sl_for_each (struct sl_listed *item, *listing)
+        if (item->inst.op == SpvOpString && !item->mark)
+            item->inst.op = SpvOpNop;
 }
 
 static bool is_orphan(const struct sl_listing *listing, const struct sl_inst *inst)
@@ -93,8 +93,8 @@ static void tidy(const struct sl_listing *listing)
     bool has_sets = false;
     bool has_forward_references = false;
     bool has_string_decorations = false;
-    for (uint32_t i = 0; i < listing->count; i++) {
-        struct sl_inst *inst = &listing->items[i].inst;
+    sl_for_each (struct sl_listed *item, *listing) {
+        struct sl_inst *inst = &item->inst;
         if (is_orphan(listing, inst))
             inst->op = SpvOpNop;
         has_sets |= inst->op == SpvOpExtInstImport && sl_string_starts(inst, "NonSemantic.");
@@ -102,8 +102,8 @@ static void tidy(const struct sl_listing *listing)
         has_string_decorations |=
             inst->op == SpvOpDecorateString || inst->op == SpvOpMemberDecorateString;
     }
-    for (uint32_t i = 0; i < listing->count; i++) {
-        struct sl_inst *inst = &listing->items[i].inst;
+    sl_for_each (struct sl_listed *item, *listing) {
+        struct sl_inst *inst = &item->inst;
         if (inst->op == SpvOpExtension &&
             ((!has_sets && sl_string_starts(inst, "SPV_KHR_non_semantic_info")) ||
              (!has_string_decorations && sl_string_starts(inst, "SPV_GOOGLE_decorate_string")) ||
@@ -118,8 +118,7 @@ void sl_strip_words(struct sl_arena *scratch, struct sl_binary *binary, uint32_t
     const struct sl_listing listing = sl_list_binary(scratch, binary);
     if (flags & SPVLINK_STRIP_NONSEMANTIC)
         flags |= SPVLINK_STRIP_REFLECT;
-    for (uint32_t i = 0; i < listing.count; i++) {
-        struct sl_listed *item = &listing.items[i];
+    sl_for_each (struct sl_listed *item, listing) {
         item->mark = removed_by(&listing, &item->inst);
         if (item->mark & flags)
             item->inst.op = SpvOpNop;
