@@ -61,6 +61,7 @@ static void guard_operands(struct sl_liveness *live, const struct sl_instance *i
     const struct sl_module *m = live->m;
     /* No mask of its lanes would suit every instance. */
     const bool needs_all = sl_is_partial(inst) && live->flow->instance_counts[in->function] > 1;
+    live->shares_partial |= needs_all && inst->leaves > 1;
     sl_for_each_id (i, inst) {
         const struct sl_inst *operand = sl_def(m, inst->args[i]);
         if (operand->leaves && sl_is_in(in, operand) && operand != in->code)

@@ -33,6 +33,7 @@ struct sl_liveness {
     sl_mask *read;  /* by root: what live loads read */
     /* Kept instructions that run in one instance, and need sl_mask_dead_lanes. */
     sl_words partial;
+    bool shares_partial; /* another such runs in several, and so needs every lane */
     uint32_t first_access, first_root;
 
     bool explains;

@@ -117,8 +117,8 @@ struct sl_locals *sl_find_locals(const struct sl_module *m)
             note_user(&f, inst);
         }
     }
-    /* A loop's phi may name a pointer that comes after it. */
-    if (sl_count_of(m, SpvOpLoopMerge))
+    /* A phi may name a pointer that comes after it. */
+    if (sl_count_of(m, SpvOpPhi))
         sl_for_each_selected (phi, sl_select(m, may_join_pointers, NULL))
             note_escapes(&f, phi, 0);
     return locals;

@@ -80,7 +80,7 @@ static void apply_replacements(struct sl_module *m)
 bool sl_commit_walk(struct sl_module *m)
 {
     const bool may_look_ahead =
-        m->replaced.count && (sl_count_of(m, SpvOpLoopMerge) || m->debug_set);
+        m->replaced.count && (sl_count_of(m, SpvOpPhi) || m->debug_set);
     if (may_look_ahead)
         sl_for_each_inst (inst, m)
             if (inst->op == SpvOpPhi || (inst->flags & SL_DEBUG))

@@ -93,12 +93,12 @@ static void patch_operands(const struct sl_stage *stage, const bool *stays, stru
 }
 
 /* The instances of a call that goes were dead, and asked nothing of the others. They can only have
- * kept a branch from being constant, a function from being expanded, or a variable from being
- * followed. */
+ * kept a branch from being constant, a function from being expanded, a variable from being
+ * followed, or a conversion from losing lanes. */
 static bool calls_may_hide_more(const struct sl_liveness *live)
 {
     const struct sl_flow *flow = live->flow;
-    bool found = live->values->has_dead_edge;
+    bool found = live->values->has_dead_edge || live->shares_partial;
     sl_for_each (const struct sl_instance *instance, flow->instances)
         found |= instance->in_opaque;
     sl_for_each (const struct sl_root *root, flow->roots)
