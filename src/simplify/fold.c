@@ -55,14 +55,17 @@ static bool fold(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rule
 static bool mend(struct sl_view *view)
 {
     struct sl_module *m = view->m;
+    /* Folding past an insert may take a value's one live use, and leave it the dead ones. */
+    bool is_final = (view->stage->analyses & SL_LANES) && !sl_count_of(m, SpvOpCompositeInsert);
     sl_for_each_selected (inst, sl_select(m, moves_lanes, NULL)) {
+        const uint32_t parts = inst->op == SpvOpCompositeConstruct ? inst->count : 0;
         sl_update_operands(inst, m->ids.items, m->ids.count);
         (void)fold(m, inst, view->rules);
+        /* A dead lane may now be an operand of its own. */
+        is_final &= inst->op != SpvOpCompositeConstruct || inst->count <= parts;
     }
-    if (view->stage->analyses & SL_LANES) {
-        sl_kill_unused_values(m);
+    if (is_final && sl_kill_unused_values(m))
         view->stage->analyses = SL_NEEDS;
-    }
     return sl_progress(view, sl_commit(m), SL_NEEDS);
 }
 
