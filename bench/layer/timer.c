@@ -53,6 +53,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL module_above(VkDevice device,
                                                    const VkAllocationCallbacks *allocator,
                                                    VkShaderModule *module)
 {
+    static _Thread_local bool is_warm;
+
+    /* As for pipelines, the first call pays for loading code. */
+    if (!is_warm && layer.create_module(device, info, allocator, module) == VK_SUCCESS)
+        ((PFN_vkDestroyShaderModule)layer.get(device, "vkDestroyShaderModule"))(device, *module,
+                                                                                allocator);
+    is_warm = true;
+
     long long start = now();
     VkResult result = layer.create_module(device, info, allocator, module);
 

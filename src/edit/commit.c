@@ -79,8 +79,7 @@ static void apply_replacements(struct sl_module *m)
 
 bool sl_commit_walk(struct sl_module *m)
 {
-    const bool may_look_ahead =
-        m->replaced.count && (sl_count_of(m, SpvOpPhi) || m->debug_set);
+    const bool may_look_ahead = m->replaced.count && (sl_count_of(m, SpvOpPhi) || m->debug_set);
     if (may_look_ahead)
         sl_for_each_inst (inst, m)
             if (inst->op == SpvOpPhi || (inst->flags & SL_DEBUG))
@@ -95,12 +94,12 @@ bool sl_commit(struct sl_module *m)
         return false;
     if (m->insertions)
         merge_insertions(m);
-    else
+    else if (m->has_gaps)
         close_gaps(m);
     m->ids.items[0].def = m->none;
     if (m->replaced.count)
         apply_replacements(m);
-    m->has_edits = false;
+    m->has_edits = m->has_gaps = false;
     if (m->moves_handles)
         sl_remake_handles(m);
     return true;

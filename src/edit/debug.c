@@ -188,7 +188,10 @@ static inline bool is_any_record(const struct sl_inst *inst, const void *unused)
 void sl_kill_dangling_code(struct sl_module *m)
 {
     if (m->debug_set)
-        sl_for_each_selected (record, sl_select(m, is_any_record, NULL))
+        sl_for_each_selected (record, sl_select(m, is_any_record, NULL)) {
+            sl_for_each_id (at, record)
+                record->args[at] = sl_resolve(m, record->args[at]);
             if (sl_dangles(m, record))
                 sl_kill(m, record);
+        }
 }

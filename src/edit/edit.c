@@ -173,7 +173,7 @@ void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count
     sl_for_each_inst (inst, m)
         m->census[SL_MIN(inst->op, SL_DENSE_OPS)]++;
     m->revision++;
-    m->has_edits = true;
+    m->has_edits = m->has_gaps = true;
     (void)sl_commit(m);
 }
 

@@ -137,7 +137,10 @@ static bool may_name_subgroup_scope(const struct sl_module *m, const struct sl_i
 static uint64_t dense_op_needs(const struct sl_module *m)
 {
     uint64_t needs = 0;
-    for (uint32_t op = 0; op < SL_DENSE_OPS; op++)
+    const bool is_short = m->code.count < SL_DENSE_OPS;
+    for (uint32_t at = 0; is_short && at < m->code.count; at++)
+        needs |= sl_capability_sets[sl_op_info(m->code.items[at].op)->needs];
+    for (uint32_t op = 0; !is_short && op < SL_DENSE_OPS; op++)
         if (sl_count_of(m, op))
             needs |= sl_capability_sets[sl_ops[op].needs];
     return needs;

@@ -12,17 +12,16 @@
 
 struct marker {
     struct sl_module *m;
-    bool *marked;    /* by id */
-    uint32_t size;   /* of `marked`: a power of two */
+    struct sl_id_set marked;
     uint32_t *stack; /* of marked globals whose operands are not */
     uint32_t top;
 };
 
 static inline void mark(struct marker *k, uint32_t id)
 {
-    if (id >= k->m->ids.count || k->marked[id])
+    if (id >= k->m->ids.count || k->marked.has[id])
         return;
-    k->marked[id] = true;
+    k->marked.has[id] = true;
     k->stack[k->top++] = id;
 }
 
@@ -65,26 +64,13 @@ static void propagate(struct marker *k)
 /* Mostly without stacking anything: mark_roots picks the globals up. */
 static void mark_code(struct marker *k)
 {
-    enum { PATTERNS = 1 << SL_READABLE_ARGS };
-    /* By the low bits of `id_args`: these turn a literal into 0, and fit an id to the table. */
-    uint32_t masks[PATTERNS][SL_READABLE_ARGS];
-    for (uint32_t pattern = 0; pattern < PATTERNS; pattern++)
-        for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
-            masks[pattern][at] = (pattern >> at & 1) * (k->size - 1);
-
-    bool *marked = k->marked;
+    const struct sl_id_set marked = k->marked;
     sl_for_each_inst (inst, k->m) {
-        marked[inst->id] = marked[inst->type] = true;
-        if (inst->flags & SL_DEBUG) {
+        marked.has[inst->id] = marked.has[inst->type] = true;
+        if (inst->flags & SL_DEBUG)
             mark_operands(k, inst);
-            continue;
-        }
-        const uint32_t *args = inst->args;
-        const uint32_t *mask = masks[inst->id_args % PATTERNS];
-        for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
-            marked[args[at] & mask[at]] = true;
-        for (uint32_t at = SL_READABLE_ARGS; at < inst->count; at++)
-            marked[args[at] & masks[sl_is_id(inst, at)][0]] = true;
+        else
+            sl_add_operands(marked, inst);
     }
 }
 
@@ -105,7 +91,7 @@ static void mark_id_decorations(struct marker *k)
 {
     for (bool is_growing = true; is_growing;) {
         sl_for_each (const struct sl_inst *note, k->m->notes)
-            if (sl_is_id_note(note) && k->marked[note->args[0]])
+            if (sl_is_id_note(note) && k->marked.has[note->args[0]])
                 mark_operands(k, note);
         is_growing = k->top > 0;
         propagate(k);
@@ -130,9 +116,9 @@ static void mark_roots(struct marker *k, uint32_t flags)
     sl_for_each_value (const struct sl_inst *inst, m->globals) {
         if (!inst->id || inst->op == SpvOpNop)
             continue;
-        k->marked[inst->id] = k->marked[inst->id] || sl_is_root(m, inst, flags);
+        k->marked.has[inst->id] = k->marked.has[inst->id] || sl_is_root(m, inst, flags);
         k->stack[k->top] = inst->id;
-        k->top += k->marked[inst->id];
+        k->top += k->marked.has[inst->id];
     }
     propagate(k);
     if (m->has_id_decorations)
@@ -145,7 +131,7 @@ static void mark_variable_records(struct marker *k)
         if (!(record->flags & SL_DEBUG) || record->args[SL_EXT_OP] != SL_DEBUG_OP_GLOBAL_VARIABLE)
             continue;
         const struct sl_inst *described = sl_arg_def(k->m, record, SL_GLOBAL_VARIABLE);
-        if (described->id && (!sl_is_variable(described) || k->marked[described->id]))
+        if (described->id && (!sl_is_variable(described) || k->marked.has[described->id]))
             mark(k, record->id);
     }
     propagate(k);
@@ -155,19 +141,17 @@ static void kill_unmarked(const struct marker *k, const sl_inst_list *list)
 {
     sl_for_each_value (struct sl_inst *inst, *list) {
         const uint32_t id = inst->op == SpvOpTypeForwardPointer ? inst->args[0] : inst->id;
-        if (inst->op != SpvOpNop && id && !k->marked[id])
+        if (inst->op != SpvOpNop && id && !k->marked.has[id])
             sl_kill(k->m, inst);
     }
 }
 
 static void collect(struct sl_module *m, uint32_t flags)
 {
-    const uint32_t size = sl_table_size(m->ids.count);
     struct marker k = {.m = m,
-                       .marked = sl_zeroed(&m->context->scratch, bool, size),
-                       .size = size,
+                       .marked = sl_start_id_set(m),
                        .stack = sl_array(&m->context->scratch, uint32_t, m->ids.count)};
-    k.marked[0] = true;
+    k.marked.has[0] = true;
     mark_code(&k);
     if (m->lines.count > 1)
         mark_lines(&k);
@@ -177,7 +161,7 @@ static void collect(struct sl_module *m, uint32_t flags)
 
     uint32_t listed = 0;
     for (uint32_t i = 0; i < m->interface.count; i++)
-        if (k.marked[m->interface.items[i]])
+        if (k.marked.has[m->interface.items[i]])
             m->interface.items[listed++] = m->interface.items[i];
     m->interface.count = listed;
     kill_unmarked(&k, &m->globals);

@@ -11,7 +11,7 @@ static inline void sl_kill(struct sl_module *m, struct sl_inst *inst)
     struct sl_inst **def = &m->ids.items[inst->id].def;
     *def = *def == inst ? m->none : *def;
     if (inst->flags & SL_LOCAL) {
-        m->has_edits = true;
+        m->has_edits = m->has_gaps = true;
         m->census[SL_MIN(inst->op, SL_DENSE_OPS)]--;
     }
     m->revision++;

@@ -132,6 +132,7 @@ struct sl_module {
     uint32_t insertion_count;
     sl_words replaced; /* ids */
     bool has_edits;
+    bool has_gaps;      /* the code has killed instructions, or new places */
     bool moves_handles; /* one may now be used outside the block that made it */
 
     sl_words stand_ins; /* see sl_stand_in */

@@ -88,25 +88,48 @@ static void rewrite_use(struct sl_module *m, struct sl_inst *user, uint32_t firs
         sl_kill(m, user);
 }
 
-/* The old variables are left to the sweep, which takes their debug records along. */
-bool sl_split_aggregates(struct sl_view *view)
+static bool is_aggregate(const struct sl_inst *type)
 {
-    struct sl_module *m = view->m;
-    if (!sl_count_of(m, SpvOpVariable))
-        return false;
-    const struct sl_locals *locals = sl_locals_of(view);
-    uint32_t *first_parts = sl_zeroed(&m->context->scratch, uint32_t, locals->all.count);
-    for (uint32_t i = 1; i < locals->all.count; i++)
-        if (is_worth_splitting(m, &locals->all.items[i]) &&
-            can_split(m, locals->all.items[i].variable))
-            first_parts[i] = declare_parts(m, locals->all.items[i].variable);
+    return type->op == SpvOpTypeStruct || type->op == SpvOpTypeArray;
+}
 
-    for (uint32_t i = 0; sl_has_changed(view) && i < locals->mentions.count; i++) {
+static bool has_aggregate_part(const struct sl_module *m, const struct sl_inst *type)
+{
+    for (uint32_t i = 0; i < (type->op == SpvOpTypeStruct ? type->count : 1U); i++)
+        if (is_aggregate(sl_part_type(m, type, i)))
+            return true;
+    return false;
+}
+
+/* Returns whether some of the new variables might be split in turn. */
+static bool split_once(struct sl_module *m, const struct sl_locals *locals)
+{
+    const size_t revision = m->revision;
+    uint32_t *first_parts = sl_zeroed(&m->context->scratch, uint32_t, locals->all.count);
+    bool may_go_on = false;
+    for (uint32_t i = 1; i < locals->all.count; i++) {
+        const struct sl_local *local = &locals->all.items[i];
+        if (!is_worth_splitting(m, local) || !can_split(m, local->variable))
+            continue;
+        first_parts[i] = declare_parts(m, local->variable);
+        may_go_on |= has_aggregate_part(m, sl_pointee(m, local->variable));
+    }
+    for (uint32_t i = 0; m->revision != revision && i < locals->mentions.count; i++) {
         struct sl_inst *inst = locals->mentions.items[i];
         const uint32_t owner = sl_owner_of(locals, inst->args[0]);
         if (first_parts[owner] && sl_is_access(inst) &&
             inst->args[0] == locals->all.items[owner].variable->id)
             rewrite_use(m, inst, first_parts[owner]);
     }
-    return sl_commit(m);
+    (void)sl_commit(m);
+    return may_go_on;
+}
+
+/* The old variables are left to the sweep, which takes their debug records along. */
+bool sl_split_aggregates(struct sl_view *view)
+{
+    const size_t revision = view->m->revision;
+    while (sl_count_of(view->m, SpvOpVariable) && split_once(view->m, sl_locals_of(view)))
+        sl_close_view(view);
+    return view->m->revision != revision;
 }

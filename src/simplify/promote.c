@@ -11,6 +11,7 @@
  */
 #include "simplify/simplify.h"
 
+#include "edit/debug.h"
 #include "ir/binary.h"
 #include "ir/limits.h"
 #include "ir/pointers.h"
@@ -242,6 +243,28 @@ static void remove_store(const struct promoter *p, uint32_t index)
     sl_kill(p->m, inst);
 }
 
+static inline bool derives_pointer(const struct sl_inst *inst, const void *unused)
+{
+    (void)unused;
+    return sl_op_is_in(inst, SpvOpAccessChain, SpvOpInBoundsAccessChain) |
+           (inst->op == SpvOpCopyObject);
+}
+
+/* The sweep would find them too, but only after several passes have walked over them. */
+static void remove_pointers(const struct promoter *p)
+{
+    const struct sl_flow *flow = p->flow;
+    sl_for_each_selected (pointer, sl_select(p->m, derives_pointer, NULL)) {
+        const uint32_t place = flow->pointer_place[pointer->id];
+        if (place && p->promoted[flow->places.items[place].root])
+            sl_kill(p->m, pointer);
+    }
+    for (uint32_t r = 0; r < flow->roots.count; r++)
+        if (p->promoted[r] && !p->initials[r])
+            sl_kill(p->m, sl_def(p->m, flow->roots.items[r].variable->id));
+    sl_kill_dangling_code(p->m);
+}
+
 static void find_records(const struct promoter *p)
 {
     const struct sl_flow *flow = p->flow;
@@ -257,8 +280,12 @@ static void find_records(const struct promoter *p)
     }
 }
 
-static bool has_candidate(struct sl_view *view)
+/* Among many variables there surely is one, and it is quicker not to look. */
+static bool may_have_candidate(struct sl_view *view)
 {
+    enum { MANY = 24 };
+    if (!view->locals && sl_count_of(view->m, SpvOpVariable) > MANY)
+        return true;
     const struct sl_locals *locals =
         sl_count_of(view->m, SpvOpVariable) ? sl_locals_of(view) : NULL;
     for (uint32_t i = 1; locals && i < locals->all.count; i++) {
@@ -270,10 +297,9 @@ static bool has_candidate(struct sl_view *view)
     return false;
 }
 
-/* The variables and their access chains are left to the sweep. */
 bool sl_promote_variables(struct sl_view *view)
 {
-    if (!has_candidate(view) || sl_cfg_of(view)->has_stray_blocks)
+    if (!may_have_candidate(view) || sl_cfg_of(view)->has_stray_blocks)
         return false;
     const struct sl_flow *flow = sl_flow_of(view, false);
     struct sl_arena *scratch = &view->m->context->scratch;
@@ -297,5 +323,6 @@ bool sl_promote_variables(struct sl_view *view)
     for (uint32_t i = 1; i < flow->accesses.count; i++)
         if (accesses[i].kind == SL_ACCESS_STORE && p.promoted[root_index(&p, &accesses[i])])
             remove_store(&p, i);
+    remove_pointers(&p);
     return sl_commit(view->m);
 }

@@ -45,9 +45,6 @@ bool sl_kill_unused_values(struct sl_module *m)
             sl_add_operands(used, inst);
     }
     sl_drop_stand_ins(m);
-    for (uint32_t at = 0; m->debug_set && at < m->code.count; at++)
-        if (m->code.items[at].flags & SL_DEBUG)
-            sl_update_operands(&m->code.items[at], m->ids.items, m->ids.count);
     sl_kill_dangling_code(m);
     return is_final;
 }
