@@ -52,7 +52,7 @@ static inline void note_access(const struct finder *f, struct sl_inst *access, u
     local->is_loaded |= access->op == SpvOpLoad;
     local->is_stored |= access->op == SpvOpStore;
     local->is_used_whole |= is_direct;
-    local->has_other_use |= sl_is_volatile(f->m, access) & is_direct;
+    local->has_other_use |= sl_is_volatile(f->m, access) && is_direct;
 }
 
 static void note_escapes(const struct finder *f, const struct sl_inst *user, uint32_t from)

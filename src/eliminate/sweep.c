@@ -145,9 +145,8 @@ bool sl_sweep(struct sl_view *view)
         lost.has[inst->id] = inst->type != 0;
         loses_call |= inst->op == SpvOpFunctionCall;
     }
-    const bool *inst_stays = stays;
     sl_for_each_inst (inst, m)
-        if ((*inst_stays++ & sl_may_name_any(inst, lost)) && may_lose_operands(inst))
+        if (sl_may_name_any(inst, lost) && stays[sl_index(m, inst)] && may_lose_operands(inst))
             patch_operands(view->stage, stays, inst);
     sl_mask_dead_lanes(m, live);
     sl_for_each_selected (inst, dead)

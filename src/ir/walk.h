@@ -30,7 +30,8 @@ static SL_INLINE struct sl_inst **sl_select(const struct sl_module *m, sl_test *
     for (struct sl_inst *const *inst##_at = (selected), *inst; (inst = *inst##_at++);)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static inline bool sl_op_is_in(const struct sl_inst *inst, uint32_t first, uint32_t last)
+/* 0 or 1. */
+static inline uint32_t sl_op_is_in(const struct sl_inst *inst, uint32_t first, uint32_t last)
 {
     return inst->op - first <= last - first;
 }

@@ -40,7 +40,7 @@ static inline bool moves_lanes(const struct sl_inst *inst, const void *unused)
 /* Returns whether anything about it is new to its users. */
 static bool fold(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rules)
 {
-    bool is_new = !inst->is_folded | moves_lanes(inst, NULL);
+    bool is_new = !inst->is_folded || moves_lanes(inst, NULL);
     for (int i = 0; i < MOST_REWRITES && inst->op != SpvOpNop; i++) {
         if (!apply_first(m, inst, rules)) {
             inst->is_folded = true;
@@ -83,7 +83,7 @@ bool sl_fold(struct sl_view *view)
             sl_update_operands(inst, m->ids.items, m->ids.count);
         const uint32_t id = inst->id;
         if (may_fold(inst))
-            news.has[id] = fold(m, inst, view->rules) & (id != 0);
+            news.has[id] = fold(m, inst, view->rules) && id;
     }
     return sl_commit_walk(m);
 }
