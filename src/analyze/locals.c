@@ -7,14 +7,12 @@
 struct finder {
     const struct sl_module *m;
     struct sl_locals *locals;
-    struct sl_id_set pointers;
     bool in_callee;
 };
 
 static inline void own(const struct finder *f, const struct sl_inst *pointer, uint32_t owner)
 {
     f->locals->owners[pointer->id] = owner;
-    f->pointers.has[pointer->id] = true;
 }
 
 static inline void add_variable(const struct finder *f, struct sl_inst *variable)
@@ -64,6 +62,7 @@ static void note_escapes(const struct finder *f, const struct sl_inst *user, uin
         struct sl_local *local = &f->locals->all.items[owner];
         local->is_used = local->escapes = true;
         local->has_other_use |= user->args[at] == local->variable->id;
+        local->is_passed |= user->op == SpvOpFunctionCall;
         if (user->op == SpvOpCopyObject)
             own(f, user, owner);
     }
@@ -75,9 +74,14 @@ static inline void note_user(const struct finder *f, struct sl_inst *user)
     if (owner)
         note_access(f, user, owner);
     /* Of the other operands of an access, only a stored value can be a pointer. */
-    if (!sl_is_access(user) ? !(user->flags & SL_DEBUG) && !sl_is_arithmetic(user)
-                            : sl_owner_of(f->locals, user->args[SL_STORE_VALUE]) != 0)
+    if (!sl_is_access(user) || sl_owner_of(f->locals, user->args[SL_STORE_VALUE]))
         note_escapes(f, user, sl_is_access(user));
+}
+
+static inline bool may_use_pointer(const struct sl_inst *inst, const void *unused)
+{
+    (void)unused;
+    return !sl_is_arithmetic(inst) & !(inst->flags & SL_DEBUG) & (inst->count != 0);
 }
 
 static inline bool may_join_pointers(const struct sl_inst *inst, const void *unused)
@@ -90,7 +94,7 @@ struct sl_locals *sl_find_locals(const struct sl_module *m)
 {
     struct sl_arena *scratch = &m->context->scratch;
     struct sl_locals *locals = sl_zeroed(scratch, struct sl_locals, 1);
-    struct finder f = {m, locals, sl_start_id_set(m), false};
+    struct finder f = {m, locals, false};
     const struct sl_id_set entries = sl_start_id_set(m);
     locals->id_count = m->ids.count;
     locals->owners = sl_zeroed(scratch, uint32_t, m->ids.count);
@@ -104,7 +108,7 @@ struct sl_locals *sl_find_locals(const struct sl_module *m)
         if (inst->op == SpvOpVariable && (inst->args[SL_STORAGE] == SpvStorageClassPrivate ||
                                           inst->args[SL_STORAGE] == SpvStorageClassOutput))
             add_variable(&f, inst);
-    sl_for_each_inst (inst, m) {
+    sl_for_each_selected (inst, sl_select(m, may_use_pointer, NULL)) {
         if (inst->op == SpvOpVariable) {
             add_variable(&f, inst);
             locals->mentions.items[locals->mentions.count++] = inst;
@@ -113,7 +117,7 @@ struct sl_locals *sl_find_locals(const struct sl_module *m)
         } else if (inst->op == SpvOpFunction) {
             f.in_callee = !entries.has[inst->id];
             locals->mentions.items[locals->mentions.count++] = inst;
-        } else if (sl_may_name_any(inst, f.pointers)) {
+        } else {
             note_user(&f, inst);
         }
     }

@@ -14,6 +14,7 @@ struct sl_local {
     /* Those of any pointer into it. */
     bool is_used, is_loaded, is_stored, has_run_time_index;
     bool escapes;   /* to anything but a load, a store or a chain */
+    bool is_passed; /* to a call */
     bool in_callee; /* a function that is not an entry point uses it */
 };
 

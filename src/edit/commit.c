@@ -104,3 +104,22 @@ bool sl_commit(struct sl_module *m)
         sl_remake_handles(m);
     return true;
 }
+
+void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count)
+{
+    sl_for_each_inst (inst, m)
+        m->ids.items[inst->id].def = m->none;
+    m->code.count = 0;
+    sl_reserve(&m->context->lasting, m->code, count);
+    memset(m->census, 0, sizeof m->census);
+    struct sl_inst *next = m->code.items;
+    for (const struct sl_inst *inst = code; inst < code + count; inst++) {
+        m->census[SL_MIN(inst->op, SL_DENSE_OPS)]++;
+        next += put(m->ids.items, inst, next);
+    }
+    m->code.count = sl_index(m, next);
+    m->revision++;
+    m->has_edits = true;
+    m->has_gaps = false;
+    (void)sl_commit(m);
+}

@@ -160,23 +160,6 @@ void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint
     sl_add_global(m, SpvOpVariable, type, variable, args, SL_MIN(old.count, 2))->line = old.line;
 }
 
-void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count)
-{
-    sl_for_each_inst (inst, m)
-        if (inst->id)
-            m->ids.items[inst->id].def = m->none;
-    m->code.count = 0;
-    sl_reserve(&m->context->lasting, m->code, count);
-    memcpy(m->code.items, code, count * sizeof *code);
-    m->code.count = count;
-    memset(m->census, 0, sizeof m->census);
-    sl_for_each_inst (inst, m)
-        m->census[SL_MIN(inst->op, SL_DENSE_OPS)]++;
-    m->revision++;
-    m->has_edits = m->has_gaps = true;
-    (void)sl_commit(m);
-}
-
 void sl_drop_lines(struct sl_module *m)
 {
     if (m->lines.count == 1)

@@ -42,8 +42,6 @@ uint32_t sl_point_at_part(struct sl_module *m, const struct sl_inst *before,
 void sl_unlist(struct sl_module *m, uint32_t variable);
 /* Declares a global variable again, with the same id and notes. */
 void sl_redeclare(struct sl_module *m, uint32_t variable, uint32_t storage, uint32_t pointee);
-/* Takes these instructions, copied, as the whole code. Replacements still apply. */
-void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count);
 /* Forgets every source position. */
 void sl_drop_lines(struct sl_module *m);
 
@@ -53,6 +51,8 @@ bool sl_commit(struct sl_module *m);
 /* The same, more quickly, after a walk that met values before their uses and gave each instruction
  * to sl_update_operands. */
 bool sl_commit_walk(struct sl_module *m);
+/* Takes these instructions, copied, as the whole code. Replacements still apply. */
+void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count);
 
 /* declare.c: each returns an existing id where one will do. */
 

@@ -37,13 +37,21 @@ static uint32_t at_hand(struct sl_module *m, const struct sl_inst *label,
     return copy;
 }
 
+static inline bool may_concern_handles(const struct sl_inst *inst, const void *unused)
+{
+    (void)unused;
+    const bool is_plain_load = (inst->op == SpvOpLoad) & ((inst->flags & SL_PLAIN) != 0);
+    return !is_plain_load & !sl_op_is_in(inst, SpvOpAccessChain, SpvOpInBoundsAccessChain) &
+           !sl_is_arithmetic(inst) & (inst->op != SpvOpVariable);
+}
+
 void sl_remake_handles(struct sl_module *m)
 {
     const struct sl_mark mark = sl_mark(&m->context->scratch);
     const struct sl_id_set handles = sl_start_id_set(m);
     const struct sl_inst *label = m->code.items;
     m->moves_handles = false;
-    sl_for_each_inst (inst, m) {
+    sl_for_each_selected (inst, sl_select(m, may_concern_handles, NULL)) {
         label = inst->op == SpvOpLabel ? inst : label;
         if (sl_is_handle_type(sl_type_of(m, inst)))
             handles.has[inst->id] = true;

@@ -106,15 +106,29 @@ static bool calls_may_hide_more(const struct sl_liveness *live)
     return found;
 }
 
-struct choice {
-    const struct sl_inst *code;
-    const bool *stays;
-};
-
-static inline bool is_dead(const struct sl_inst *inst, const void *context)
+/* The first instruction from `at` on that goes; `end` if there is none before that. */
+static uint32_t next_dead(const bool *stays, uint32_t at, uint32_t end)
 {
-    const struct choice *choice = context;
-    return !choice->stays[inst - choice->code];
+    const bool *found = at < end && stays[at] ? memchr(stays + at, false, end - at) : stays + at;
+    return found ? (uint32_t)(found - stays) : end;
+}
+
+#define for_each_dead(at, stays, first, end)                                                       \
+    for (uint32_t at = next_dead(stays, first, end); (at) < (end);                                 \
+         (at) = next_dead(stays, (at) + 1, end))
+
+static void patch_function(const struct sl_stage *stage, const bool *stays, struct sl_id_set lost,
+                           const struct sl_function *function)
+{
+    struct sl_inst *code = stage->m->code.items;
+    const uint32_t first = next_dead(stays, function->first, function->last);
+    if (first == function->first || first == function->last)
+        return;
+    for_each_dead (at, stays, first, function->last)
+        lost.has[code[at].id] = code[at].type != 0;
+    for (uint32_t at = function->first; at < function->last; at++)
+        if (sl_may_name_any(&code[at], lost) && stays[at] && may_lose_operands(&code[at]))
+            patch_operands(stage, stays, &code[at]);
 }
 
 bool sl_sweep(struct sl_view *view)
@@ -138,19 +152,14 @@ bool sl_sweep(struct sl_view *view)
         /* Whether a return is needed depends on the order of the blocks that are left. */
         is_final &= !live->control.returns.count && !live->control.leads_to_live;
     }
-    struct sl_inst **dead = sl_select(m, is_dead, &(struct choice){m->code.items, stays});
     const struct sl_id_set lost = sl_start_id_set(m);
-    bool loses_call = false;
-    sl_for_each_selected (inst, dead) {
-        lost.has[inst->id] = inst->type != 0;
-        loses_call |= inst->op == SpvOpFunctionCall;
-    }
-    sl_for_each_inst (inst, m)
-        if (sl_may_name_any(inst, lost) && stays[sl_index(m, inst)] && may_lose_operands(inst))
-            patch_operands(view->stage, stays, inst);
+    for (uint32_t f = 0; f < cfg->function_count; f++)
+        patch_function(view->stage, stays, lost, &cfg->functions[f]);
     sl_mask_dead_lanes(m, live);
-    sl_for_each_selected (inst, dead)
-        sl_kill(m, inst);
+    const uint32_t calls = sl_count_of(m, SpvOpFunctionCall);
+    for_each_dead (at, stays, 0, m->code.count)
+        sl_kill(m, &m->code.items[at]);
+    const bool loses_call = sl_count_of(m, SpvOpFunctionCall) < calls;
     is_final &= !loses_call || !calls_may_hide_more(live);
     return sl_progress(view, sl_commit(m), is_final ? SL_NEEDS : 0);
 }

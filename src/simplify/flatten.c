@@ -93,8 +93,10 @@ static void flatten(struct sl_module *m, const struct sl_cfg *cfg, uint32_t head
 
 bool sl_flatten_ifs(struct sl_view *view)
 {
+    if (!sl_count_of(view->m, SpvOpPhi))
+        return false;
     const struct sl_cfg *cfg = sl_cfg_of(view);
-    for (uint32_t b = 0; cfg->has_choices && b < cfg->block_count; b++) {
+    for (uint32_t b = 0; b < cfg->block_count; b++) {
         const struct sl_inst *branch = sl_terminator(cfg, b);
         const uint32_t *arms = &cfg->targets[cfg->first_edge[b]];
         if (branch->op == SpvOpBranchConditional && branch[-1].op == SpvOpSelectionMerge &&

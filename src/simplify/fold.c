@@ -57,14 +57,18 @@ static bool mend(struct sl_view *view)
     struct sl_module *m = view->m;
     /* Folding past an insert may take a value's one live use, and leave it the dead ones. */
     bool is_final = (view->stage->analyses & SL_LANES) && !sl_count_of(m, SpvOpCompositeInsert);
+    sl_inst_list folded = {0};
     sl_for_each_selected (inst, sl_select(m, moves_lanes, NULL)) {
         const uint32_t parts = inst->op == SpvOpCompositeConstruct ? inst->count : 0;
         sl_update_operands(inst, m->ids.items, m->ids.count);
+        const size_t revision = m->revision;
         (void)fold(m, inst, view->rules);
+        if (m->revision != revision)
+            sl_push(&m->context->scratch, folded, inst);
         /* A dead lane may now be an operand of its own. */
         is_final &= inst->op != SpvOpCompositeConstruct || inst->count <= parts;
     }
-    if (is_final && sl_kill_unused_values(m))
+    if (is_final && sl_kill_unused_values(m, folded))
         view->stage->analyses = SL_NEEDS;
     return sl_progress(view, sl_commit(m), SL_NEEDS);
 }
@@ -74,8 +78,14 @@ bool sl_fold(struct sl_view *view)
     struct sl_module *m = view->m;
     if (!(view->stage->flags & SPVLINK_OPTIMIZE))
         return mend(view);
+    struct sl_inst *inst = m->code.items;
+    const struct sl_inst *end = inst + m->code.count;
+    while (inst < end && !(may_fold(inst) & !inst->is_folded))
+        inst++;
+    if (inst == end)
+        return sl_commit_walk(m);
     const struct sl_id_set news = sl_start_id_set(m);
-    sl_for_each_inst (inst, m) {
+    for (; inst < end; inst++) {
         const bool has_news = sl_may_name_any(inst, news);
         if (!(has_news | (may_fold(inst) & !inst->is_folded)))
             continue;

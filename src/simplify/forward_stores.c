@@ -60,12 +60,12 @@ static void forward(struct sl_module *m, const struct sl_flow *flow, const struc
     }
 }
 
-/* A private variable that a callee uses has no order. */
+/* A variable that a callee may use has no order. */
 static bool has_candidate(const struct sl_locals *locals)
 {
     for (uint32_t i = 1; i < locals->all.count; i++) {
         const struct sl_local *local = &locals->all.items[i];
-        if (local->is_loaded && local->is_stored &&
+        if (local->is_loaded && local->is_stored && !local->is_passed &&
             (!local->in_callee || (local->variable->flags & SL_LOCAL)))
             return true;
     }

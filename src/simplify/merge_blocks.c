@@ -122,9 +122,9 @@ static bool find_work(const struct merger *g)
 bool sl_merge_blocks(struct sl_view *view)
 {
     struct sl_module *m = view->m;
-    const struct sl_cfg *cfg = sl_cfg_of(view);
-    if (cfg->block_count == cfg->function_count)
+    if (sl_count_of(m, SpvOpLabel) == sl_count_of(m, SpvOpFunction))
         return false;
+    const struct sl_cfg *cfg = sl_cfg_of(view);
     struct merger g = {.m = m,
                        .cfg = cfg,
                        .ways_in = sl_zeroed(&m->context->scratch, uint32_t, cfg->block_count),

@@ -35,8 +35,9 @@ bool sl_fold(struct sl_view *view);
  * has another type, or nothing would change. */
 bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value);
 
-/* unused.c: for fold, before it commits. Returns whether nothing else can be dead. */
-bool sl_kill_unused_values(struct sl_module *m);
+/* unused.c: for fold, before it commits; looks at the functions of what it has folded, which is in
+ * order. Returns whether nothing else can be dead. */
+bool sl_kill_unused_values(struct sl_module *m, sl_inst_list folded);
 
 /* Each construct with an early return nests the code after it one level deeper. */
 enum { SL_MOST_MERGED_CONSTRUCTS = 64 };

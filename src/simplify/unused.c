@@ -25,24 +25,38 @@ static bool heads_loop(const struct sl_inst *inst)
     return inst[-1].op == SpvOpLoopMerge;
 }
 
-bool sl_kill_unused_values(struct sl_module *m)
+static bool kill_in_function(struct sl_module *m, struct sl_id_set used, struct sl_inst *last)
 {
-    const struct sl_id_set used = sl_start_id_set(m);
     bool is_final = true;
-    for (uint32_t at = 0; sl_count_of(m, SpvOpPhi) && at < m->code.count; at++) {
-        const struct sl_inst *phi = &m->code.items[at];
+    for (const struct sl_inst *phi = last; sl_count_of(m, SpvOpPhi) && phi->op != SpvOpFunction;
+         phi--) {
         if (phi->op != SpvOpPhi)
             continue;
         sl_add_operands(used, phi);
         is_final &= phi[-1].op == SpvOpPhi || !heads_loop(phi);
     }
-    for (struct sl_inst *inst = m->code.items + m->code.count; inst-- > m->code.items;) {
+    for (struct sl_inst *inst = last; inst->op != SpvOpFunction; inst--) {
         if (((used.has[inst->id] == 0) & inst->flags & SL_PURE) && may_go(m, inst))
             sl_kill(m, inst);
         else if (inst->op == SpvOpNop)
             used.has[sl_resolve(m, inst->id)] |= used.has[inst->id];
         else if (!(inst->flags & SL_DEBUG))
             sl_add_operands(used, inst);
+    }
+    return is_final;
+}
+
+bool sl_kill_unused_values(struct sl_module *m, sl_inst_list folded)
+{
+    const struct sl_id_set used = sl_start_id_set(m);
+    struct sl_inst *last = m->code.items;
+    bool is_final = true;
+    sl_for_each_value (struct sl_inst *inst, folded) {
+        if (inst < last)
+            continue;
+        for (last = inst; last->op != SpvOpFunctionEnd;)
+            last++;
+        is_final &= kill_in_function(m, used, last);
     }
     sl_drop_stand_ins(m);
     sl_kill_dangling_code(m);
