@@ -180,7 +180,7 @@ static void find_constructs(struct sl_cfg *cfg)
         const struct sl_block *block = &cfg->blocks[b];
         if (block->merge != SL_NONE)
             place_exits(cfg, b);
-        sl_for_each_value (const uint32_t next, sl_targets_of(cfg, b)) {
+        sl_for_each_target (next, cfg, b) {
             struct sl_block *target = &cfg->blocks[next];
             if (target->reachable)
                 continue;

@@ -55,11 +55,13 @@ static inline struct sl_inst *sl_label(const struct sl_cfg *cfg, uint32_t block)
     return &cfg->m->code.items[cfg->blocks[block].first];
 }
 
-static inline sl_words sl_targets_of(const struct sl_cfg *cfg, uint32_t block)
-{
-    const uint32_t first = cfg->first_edge[block];
-    return (sl_words){cfg->targets + first, cfg->first_edge[block + 1] - first, 0};
-}
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define sl_for_each_target(target, cfg, block)                                                     \
+    for (uint32_t target, target##_edge = (cfg)->first_edge[block],                                \
+                          target##_end = (cfg)->first_edge[(block) + 1];                           \
+         target##_edge < target##_end && (target = (cfg)->targets[target##_edge], true);           \
+         target##_edge++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint32_t sl_block_at(const struct sl_cfg *cfg, const struct sl_inst *inst)
 {

@@ -88,7 +88,7 @@ static void note_block(struct sl_control *control, uint32_t b)
     else if (is_header ? !cfg->blocks[block->merge].reachable : end->op != SpvOpBranch)
         depend(control, b, block->parent);
 
-    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
+    sl_for_each_target (target, cfg, b) {
         const uint32_t left = cfg->blocks[target].heads;
         if (left == SL_NONE || left == b)
             continue;

@@ -16,7 +16,7 @@ bool sl_blocks_are_in_order(const struct sl_cfg *cfg)
             continue;
         if (!is_entered[b] && b != cfg->functions[block->function].first_block)
             return false;
-        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+        sl_for_each_target (target, cfg, b)
             is_entered[target] = true;
     }
     return true;

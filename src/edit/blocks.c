@@ -37,7 +37,7 @@ static struct sources find_sources(const struct sl_cfg *cfg)
         sl_zeroed(scratch, uint32_t, cfg->block_count), 0};
     for (uint32_t b = cfg->block_count; b--;) {
         if (cfg->blocks[b].reachable)
-            sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+            sl_for_each_target (target, cfg, b)
                 add_source(&sources, b, target);
         else if (is_continue_target(cfg, b))
             add_source(&sources, b, cfg->blocks[b].heads);

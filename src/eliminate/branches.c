@@ -35,7 +35,7 @@ static uint32_t *count_breaks(const struct sl_cfg *cfg)
     uint32_t *breaks = sl_zeroed(&cfg->m->context->scratch, uint32_t, cfg->block_count);
     for (uint32_t b = 0; b < cfg->block_count; b++) {
         const struct sl_block *block = &cfg->blocks[b];
-        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
+        sl_for_each_target (target, cfg, b) {
             const uint32_t left = cfg->blocks[target].heads;
             if (left != SL_NONE && left != b &&
                 (block->parent != left || block->merge != SL_NONE ||
@@ -52,6 +52,8 @@ static void leave_one_way_in(struct sl_module *m, struct sl_inst *branch, uint32
     const uint32_t merge = branch[-1].args[SL_MERGE_BLOCK];
     const bool is_constant = condition->flags & SL_CONSTANT;
     if (branch->op == SpvOpSwitch) {
+        if (is_constant && branch->count == 2)
+            return;
         uint32_t args[5] = {sl_scalar_constant(m, condition->type, 0), merge};
         const uint32_t count = 2 + sl_words_per_case(m, branch);
         args[count - 1] = target;

@@ -151,7 +151,8 @@ static inline bool may_need_more(const struct sl_inst *inst, const void *unused)
     (void)unused;
     const bool is_plain_access =
         sl_op_is_in(inst, SpvOpLoad, SpvOpStore) & (inst->count <= 1 + (inst->op == SpvOpStore));
-    return (inst->op >= SL_DENSE_OPS) | !((inst->flags & SL_HARMLESS) | is_plain_access);
+    return (inst->op >= SL_DENSE_OPS) |
+           !((inst->flags & (SL_HARMLESS | SL_FORWARD)) | is_plain_access | !inst->count);
 }
 
 static uint64_t code_needs(const struct sl_module *m)

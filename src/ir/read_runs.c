@@ -39,18 +39,22 @@ static inline bool has_dense_op(const struct run *run)
     return (*run->word & 0xFFFF) < SL_DENSE_OPS;
 }
 
-static inline bool is_plain_note(const uint32_t *word)
+/* Also gives what sl_note_kind would. */
+static inline bool is_plain_note(const uint32_t *word, uint32_t *kind)
 {
     const uint32_t length = *word >> 16;
+    *kind = SL_NAME;
     switch (*word & 0xFFFF) {
     case SpvOpName:
         return length > 2;
     case SpvOpMemberName:
         return length > 3;
     case SpvOpDecorate:
-        return length > 2 && word[2] != SpvDecorationVolatile && !sl_forbids_wrapping(word[2]);
+        *kind = word[2];
+        return length > 2 && *kind != SpvDecorationVolatile && !sl_forbids_wrapping(*kind);
     case SpvOpMemberDecorate:
-        return length > 3 && word[3] != SpvDecorationVolatile;
+        *kind = word[3];
+        return length > 3 && *kind != SpvDecorationVolatile;
     default:
         return false;
     }
@@ -63,7 +67,7 @@ void sl_read_plain_notes(struct sl_reader *r)
     struct sl_inst *note = r->m->notes.items + count;
     uint64_t decorations = 0;
 
-    while (is_plain_note(run.word) && is_in_range(&run, run.word[1])) {
+    for (uint32_t kind; is_plain_note(run.word, &kind) && is_in_range(&run, run.word[1]);) {
         const uint32_t first = *run.word;
         struct sl_id *target = &run.ids[run.word[1]];
         *note++ = (struct sl_inst){.args = run.word + 1,
@@ -72,7 +76,7 @@ void sl_read_plain_notes(struct sl_reader *r)
                                    .op = (uint16_t)first,
                                    .count = (uint16_t)((first >> 16) - 1)};
         target->notes = ++count;
-        decorations |= sl_decoration_bit(sl_note_kind(note - 1));
+        decorations |= sl_decoration_bit(kind);
         run.word += first >> 16;
     }
     r->m->notes.count = count;

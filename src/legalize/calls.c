@@ -64,7 +64,7 @@ static void split_header(struct sl_module *m, const struct sl_cfg *cfg, uint32_t
     (void)sl_insert(m, body, SpvOpLabel, 0, rest, NULL, 0);
     sl_kill(m, branch - 1);
 
-    sl_for_each_value (const uint32_t next, sl_targets_of(cfg, b)) {
+    sl_for_each_target (next, cfg, b) {
         const struct sl_block *target = &cfg->blocks[next];
         for (uint32_t i = target->first; i <= target->last_phi; i++) {
             struct sl_inst *phi = &m->code.items[i];
@@ -80,7 +80,7 @@ static bool can_split(const struct sl_cfg *cfg, uint32_t b)
 {
     const struct sl_block *header = &cfg->blocks[b];
     uint32_t ways_on = 0;
-    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+    sl_for_each_target (target, cfg, b)
         ways_on += target != header->merge && target != header->again;
     return ways_on < 2;
 }

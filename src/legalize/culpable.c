@@ -74,7 +74,7 @@ bool *sl_find_culpable_loops(struct sl_view *view)
         /* A loop's count may depend on the loop around it. */
         for (uint32_t b = 0; b < cfg->block_count; b++) {
             const uint32_t loop = sl_loop_around(cfg, b);
-            sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+            sl_for_each_target (target, cfg, b)
                 if (loop != SL_NONE && s.is_culpable[loop] && target == cfg->blocks[loop].merge)
                     add_control(&s, b, loop);
         }

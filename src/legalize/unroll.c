@@ -52,7 +52,7 @@ static uint32_t size_of(const struct sl_cfg *cfg, uint32_t header)
         if (!sl_is_within(cfg, b, header))
             continue;
         size += cfg->blocks[b].last - cfg->blocks[b].first + 1;
-        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+        sl_for_each_target (target, cfg, b)
             if (sl_terminator(cfg, b)->op == SpvOpSwitch && cfg->blocks[target].heads == header)
                 return 0;
     }

@@ -104,7 +104,7 @@ static bool is_plain_block(const struct merger *g, uint32_t b)
 {
     const struct sl_cfg *cfg = g->cfg;
     const struct sl_block *block = &cfg->blocks[b];
-    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
+    sl_for_each_target (target, cfg, b) {
         const uint32_t left = cfg->blocks[target].heads;
         if (left != SL_NONE && left != b && plan_of(g, left)->is_left && !is_breakable(cfg, left) &&
             (block->parent != left || block->merge != SL_NONE))
@@ -125,7 +125,7 @@ static bool find_left_constructs(struct merger *g)
     const uint32_t first = g->function->first_block;
     uint32_t nested = 0;
     for (uint32_t b = first; b < g->function->end_block; b++)
-        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b))
+        sl_for_each_target (target, cfg, b)
             plan_of(g, target)->ways_in += cfg->blocks[b].reachable;
     for (uint32_t b = first; b < g->function->end_block; b++)
         if (sl_is_return(sl_terminator(cfg, b)) &&
@@ -266,7 +266,7 @@ static void walk(const struct merger *g, uint32_t b, struct ending ending);
 static void walk_arms(const struct merger *g, uint32_t header, struct ending ending)
 {
     const struct sl_cfg *cfg = g->cfg;
-    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, header))
+    sl_for_each_target (target, cfg, header)
         if (target != ending.merge)
             walk(g, target, ending);
 }

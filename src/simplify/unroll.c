@@ -73,7 +73,7 @@ static bool find_blocks(const struct sl_cfg *cfg, struct loop *loop)
     for (uint32_t b = loop->header; b < loop->end; b++) {
         const bool only_jumps =
             sl_terminator(cfg, b)->op == SpvOpBranch && cfg->blocks[b].parent == loop->header;
-        sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
+        sl_for_each_target (target, cfg, b) {
             if (target == loop->header && only_jumps)
                 loop->latch = b;
             else if (!is_inside(loop, target) && (b != loop->header || target != header->merge))

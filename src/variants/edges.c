@@ -164,7 +164,7 @@ static void link_branch(const struct linker *k, uint32_t node, uint32_t b)
     const bool is_header = block->merge != SL_NONE;
     if (is_header ? !cfg->blocks[block->merge].reachable : sl_terminator(cfg, b)->op != SpvOpBranch)
         sl_add_need(k->p, opener_of(k, block->parent, block->function), node);
-    sl_for_each_value (const uint32_t target, sl_targets_of(cfg, b)) {
+    sl_for_each_target (target, cfg, b) {
         const uint32_t left = cfg->blocks[target].heads;
         if (left != SL_NONE && left != b && (is_header || left != block->parent))
             sl_add_need(k->p, opener_of(k, left, block->function), node);
