@@ -99,8 +99,7 @@ void sl_drop_stand_ins(struct sl_module *m)
 uint32_t sl_encode_scalar(const struct sl_inst *type, uint64_t bits, uint32_t words[2])
 {
     const uint32_t width = sl_width(type);
-    const bool is_signed = type->op == SpvOpTypeInt && type->args[1];
-    bits = is_signed ? (uint64_t)sl_sign_extend(bits, width) : sl_truncate(bits, width);
+    bits = sl_is_signed(type) ? (uint64_t)sl_sign_extend(bits, width) : sl_truncate(bits, width);
     words[0] = (uint32_t)bits;
     words[1] = (uint32_t)(bits >> 32);
     return width > 32 ? 2 : 1;

@@ -2,9 +2,10 @@
  *
  * It has to go the same way in every instance of its function. A selection that
  * something inside it breaks out of stays, with one way in; a switch keeps that as a
- * case, since drivers have crashed on one that has none. A loop loses its
- * back edge only by ceasing to be a loop; nothing else but a selection is folded
- * in a continue construct.
+ * case, since drivers have crashed on one that has none. Its other way leads to the merge block,
+ * unless code after that may use a value from inside; then a switch goes in either way, and an if
+ * stays as it is. A loop loses its back edge only by ceasing to be a loop; nothing else but a
+ * selection is folded in a continue construct.
  */
 #include "eliminate/eliminate.h"
 
@@ -46,25 +47,31 @@ static uint32_t *count_breaks(const struct sl_cfg *cfg)
     return breaks;
 }
 
-static void leave_one_way_in(struct sl_module *m, struct sl_inst *branch, uint32_t target)
+/* Whether a branch from a header to its merge block leaves every value dominating its uses. */
+static bool may_skip_construct(const struct sl_cfg *cfg, const struct sl_graph **graph, uint32_t b)
+{
+    if (!*graph)
+        *graph = sl_block_graph(cfg);
+    return (*graph)->vertices[cfg->blocks[b].merge].dominator == b;
+}
+
+/* `other` is the label for the way that is never taken. */
+static void leave_one_way_in(struct sl_module *m, struct sl_inst *branch, uint32_t target,
+                             uint32_t other)
 {
     const struct sl_inst *condition = sl_arg_def(m, branch, 0);
-    const uint32_t merge = branch[-1].args[SL_MERGE_BLOCK];
     const bool is_constant = condition->flags & SL_CONSTANT;
     if (branch->op == SpvOpSwitch) {
-        if (is_constant && branch->count == 2)
+        const uint32_t count = branch->count == 2 ? 2 : 2 + sl_words_per_case(m, branch);
+        if (is_constant && branch->count == count && (count == 2 || branch->args[1] == other))
             return;
-        uint32_t args[5] = {sl_scalar_constant(m, condition->type, 0), merge};
-        const uint32_t count = 2 + sl_words_per_case(m, branch);
+        uint32_t args[5] = {sl_scalar_constant(m, condition->type, 0), other};
         args[count - 1] = target;
-        if (branch->count > 2 &&
-            (!is_constant || branch->count > count || branch->args[1] != merge))
-            sl_rewrite(m, branch, SpvOpSwitch, args, count);
-        else if (!is_constant)
-            sl_rewrite(m, branch, SpvOpSwitch, SL_ARGS(args[0], target));
-    } else if (!is_constant || (branch->args[1] != merge && branch->args[2] != merge)) {
+        sl_rewrite(m, branch, SpvOpSwitch, args, count);
+    } else if (other != target &&
+               (!is_constant || (branch->args[1] != other && branch->args[2] != other))) {
         sl_rewrite(m, branch, SpvOpBranchConditional,
-                   SL_ARGS(sl_scalar_constant(m, condition->type, 1), target, merge));
+                   SL_ARGS(sl_scalar_constant(m, condition->type, 1), target, other));
     }
 }
 
@@ -123,6 +130,7 @@ static bool take_constant_branches(struct sl_module *m, const struct sl_values *
     const struct sl_cfg *cfg = values->flow->cfg;
     const uint32_t *choices = agree(values);
     const uint32_t *breaks = count_breaks(cfg);
+    const struct sl_graph *graph = NULL;
 
     for (uint32_t b = 0; b < cfg->block_count; b++) {
         const struct sl_block *block = &cfg->blocks[b];
@@ -138,7 +146,9 @@ static bool take_constant_branches(struct sl_module *m, const struct sl_values *
         else if (!is_selection && (block->in_continue || block->again == b))
             continue;
         if (is_selection && breaks[b] && choices[b] - 1 != block->merge) {
-            leave_one_way_in(m, branch, target);
+            const bool may_skip = branch->count > 2 && may_skip_construct(cfg, &graph, b);
+            leave_one_way_in(m, branch, target,
+                             may_skip ? sl_label(cfg, block->merge)->id : target);
             continue;
         }
         if (is_selection)

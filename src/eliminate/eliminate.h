@@ -31,6 +31,7 @@ bool sl_drop_variables(struct sl_view *view);
 bool sl_trim_builtin_blocks(const struct sl_boundary *boundary);
 
 bool sl_leave_loops(struct sl_view *view);
+bool sl_mend_negative_indices(struct sl_view *view);
 bool sl_strip_debug(struct sl_view *view);
 bool sl_remove_unused_globals(struct sl_view *view);
 bool sl_drop_capabilities(struct sl_view *view);

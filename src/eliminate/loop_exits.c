@@ -2,16 +2,31 @@
  *
  * Drivers have crashed on the latter. The block never runs, so it may go anywhere, and the phis
  * after the loop may take any value from it. sl_remove_stray_blocks undoes this for the other
- * passes. A module that no pass changed is left as it is, and so is a continue construct, which
- * may not break.
+ * passes. A module that no pass changed is left as it is.
+ *
+ * A continue construct may not break, and is valid only if all of it leads to its back edge. There
+ * the block goes on to the end of the construct around it.
  */
 #include "eliminate/eliminate.h"
 
-static void break_out(struct sl_module *m, const struct sl_cfg *cfg, uint32_t b, uint32_t loop)
+/* SL_NONE outside any loop. */
+static uint32_t way_on(struct sl_view *view, uint32_t b)
 {
-    const struct sl_block *merge = &cfg->blocks[cfg->blocks[loop].merge];
-    sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(m->code.items[merge->first].id));
-    for (uint32_t at = merge->first; at <= merge->last_phi; at++) {
+    const struct sl_cfg *cfg = sl_cfg_of(view);
+    const struct sl_block *block = &cfg->blocks[b];
+    const uint32_t around = block->in_continue ? block->parent : sl_loop_around(cfg, b);
+    if (around == SL_NONE)
+        return SL_NONE;
+    const bool ends_continue =
+        block->in_continue && sl_is_loop(&cfg->blocks[around]) &&
+        sl_dominates(sl_graph_of(view), cfg->blocks[around].again, block->heads);
+    return ends_continue ? around : cfg->blocks[around].merge;
+}
+
+static void branch_on(struct sl_module *m, const struct sl_cfg *cfg, uint32_t b, uint32_t target)
+{
+    sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(sl_label(cfg, target)->id));
+    for (uint32_t at = cfg->blocks[target].first; at <= cfg->blocks[target].last_phi; at++) {
         struct sl_inst *phi = &m->code.items[at];
         if (phi->op != SpvOpPhi)
             continue;
@@ -48,12 +63,12 @@ bool sl_leave_loops(struct sl_view *view)
         return false;
     const struct sl_cfg *cfg = sl_cfg_of(view);
     for (uint32_t b = 0; b < cfg->block_count; b++) {
-        if (cfg->blocks[b].reachable || cfg->blocks[b].in_continue ||
+        if (cfg->blocks[b].reachable || cfg->blocks[b].heads == SL_NONE ||
             sl_terminator(cfg, b)->op != SpvOpUnreachable)
             continue;
-        const uint32_t loop = sl_loop_around(cfg, b);
-        if (loop != SL_NONE)
-            break_out(view->m, cfg, b, loop);
+        const uint32_t target = way_on(view, b);
+        if (target != SL_NONE)
+            branch_on(view->m, cfg, b, target);
     }
     return sl_commit(view->m);
 }

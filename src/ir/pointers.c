@@ -69,3 +69,25 @@ bool sl_is_volatile_read(const struct sl_module *m, const struct sl_inst *inst)
            ((sl_arg(inst, sl_lowest_bit(info->literals)) & SpvMemoryAccessVolatileMask) ||
             (m->has_volatile && sl_is_volatile_pointer(m, sl_arg_def(m, inst, 0))));
 }
+
+uint32_t sl_first_logical_index(const struct sl_module *m, const struct sl_inst *inst)
+{
+    enum { UNTYPED = 4419, UNTYPED_IN_BOUNDS, UNTYPED_PTR = 4423, UNTYPED_IN_BOUNDS_PTR };
+    if (sl_arg(sl_type_of(m, inst), SL_STORAGE) == SpvStorageClassPhysicalStorageBuffer)
+        return SL_NONE;
+    switch (inst->op) {
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        return 1;
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+    case UNTYPED:
+    case UNTYPED_IN_BOUNDS:
+        return 2;
+    case UNTYPED_PTR:
+    case UNTYPED_IN_BOUNDS_PTR:
+        return 3;
+    default:
+        return SL_NONE;
+    }
+}

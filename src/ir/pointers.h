@@ -19,4 +19,8 @@ bool sl_is_volatile_read(const struct sl_module *m, const struct sl_inst *inst);
 /* The instruction that a run of access chains and copies starts from. */
 struct sl_inst *sl_base_of(const struct sl_module *m, uint32_t pointer);
 
+/* Where the indices of any kind of access chain start; SL_NONE for one into physical memory, and
+ * for any other instruction. */
+uint32_t sl_first_logical_index(const struct sl_module *m, const struct sl_inst *inst);
+
 #endif

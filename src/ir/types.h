@@ -20,6 +20,11 @@ static inline bool sl_is_scalar(const struct sl_inst *type)
     return type->op == SpvOpTypeBool || type->op == SpvOpTypeInt || type->op == SpvOpTypeFloat;
 }
 
+static inline bool sl_is_signed(const struct sl_inst *type)
+{
+    return type->op == SpvOpTypeInt && type->args[1];
+}
+
 /* With or without a pointee. */
 static inline bool sl_is_pointer(const struct sl_inst *type)
 {

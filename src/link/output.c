@@ -2,6 +2,7 @@
 #include "link/link.h"
 
 #include "analyze/faults.h"
+#include "eliminate/eliminate.h"
 #include "ir/limits.h"
 
 void sl_after_pass(const struct sl_link *link, struct sl_stage *stage, const char *pass)
@@ -10,6 +11,11 @@ void sl_after_pass(const struct sl_link *link, struct sl_stage *stage, const cha
     struct sl_context *context = link->context;
     if (!options->pass_hook && !(options->flags & SPVLINK_CHECK_PASSES))
         return;
+    /* Any pass may leave such an index for the end, and the hook may validate. */
+    struct sl_view view = sl_open_view(stage);
+    (void)sl_mend_negative_indices(&view);
+    sl_close_view(&view);
+
     const struct sl_mark scratch = sl_mark(&context->scratch);
     const struct sl_mark lasting = sl_mark(&context->lasting);
     size_t count = 0;

@@ -46,6 +46,7 @@ const struct sl_pass sl_passes[] = {
     {"portable-names",     SL_LAST_CROSS, SL_ALWAYS,                .on_boundary = sl_match_names},
     {"builtin-blocks",     SL_LAST_CROSS, SL_ALWAYS,                .on_boundary = sl_trim_builtin_blocks},
     {"leave-loops",        SL_FINISH,     SL_ALWAYS,                .on_stage = sl_leave_loops},
+    {"negative-indices",   SL_FINISH,     SL_ALWAYS,                .on_stage = sl_mend_negative_indices},
     {"strip-debug",        SL_FINISH,     SL_ALWAYS,                .on_stage = sl_strip_debug},
     {"dead-globals",       SL_FINISH,     SL_ALWAYS,                .on_stage = sl_remove_unused_globals},
     {"portable-resources", SL_FINISH,     SL_ALWAYS,                .on_stage = sl_name_resources},

@@ -10,6 +10,7 @@
 #include "analyze/roots.h"
 #include "ir/notes.h"
 #include "ir/pointers.h"
+#include "ir/types.h"
 
 struct linker {
     struct sl_planner *p;
@@ -128,6 +129,9 @@ static void link_operands(const struct linker *k, uint32_t node, const struct sl
             continue;
         if (k->p->fates[target] & SL_MAY_GIVE_WAY)
             add_pair(k, node, SL_PATCHED, 1U + !!inst->type + !!inst->id + at, operand->id);
+        if (k->p->fates[target] && at >= sl_first_logical_index(m, inst) &&
+            sl_is_signed(sl_type_of(m, operand)))
+            sl_push(k->p->result, k->p->plan->indices, (struct sl_plan_pair){node, target});
         if (at || !(is_access || sl_is_chain(inst)))
             sl_plan_escape(k->p, k->s, node, operand->id);
         if (k->p->plan->nodes[node].is_branch)

@@ -2,7 +2,7 @@
  *
  * A decided branch becomes a jump. That keeps the code structured unless something else breaks out
  * of its construct, or a construct that stays loses the way to its merge block or continue target.
- * Such variants are left to a whole link.
+ * Such variants are left to a whole link, as are those with a negative constant for an index.
  */
 #include "variants/variant.h"
 
@@ -176,6 +176,13 @@ static uint32_t choose_target(const struct sl_plan *plan, const struct sl_plan_b
     return targets[0];
 }
 
+/* 0 unless it is an integer. */
+static uint32_t width_of(const struct sl_plan *plan, uint32_t value)
+{
+    const uint32_t *type = plan->words + plan->nodes[plan->nodes[value].lead].offset;
+    return (*type & SpvOpCodeMask) == SpvOpTypeInt ? type[2] : 0;
+}
+
 static bool fold_branch(struct sl_variant *v, uint32_t b)
 {
     const struct sl_plan *plan = v->plan;
@@ -187,10 +194,8 @@ static bool fold_branch(struct sl_variant *v, uint32_t b)
             v->blocks[plan->targets.items[i]].runs = true;
         return true;
     }
-    const uint32_t *type = plan->words + plan->nodes[plan->nodes[condition].lead].offset;
     v->marks[block->last] |= SL_KNOWN;
-    v->blocks[b].jump =
-        choose_target(plan, block, bits, (*type & SpvOpCodeMask) == SpvOpTypeInt ? type[2] : 0);
+    v->blocks[b].jump = choose_target(plan, block, bits, width_of(plan, condition));
     v->blocks[v->blocks[b].jump].runs = true;
     return !block->is_knotted;
 }
@@ -225,6 +230,17 @@ static bool fold_function(struct sl_variant *v, const struct sl_plan_function *f
     return true;
 }
 
+static bool has_negative_index(const struct sl_variant *v)
+{
+    sl_for_each (const struct sl_plan_pair *index, v->plan->indices) {
+        uint64_t bits = 0;
+        if (!(v->marks[index->place] & SL_NEVER_RUNS) && find_bits(v, index->node, &bits) &&
+            sl_sign_extend(bits, width_of(v->plan, index->node)) < 0)
+            return true;
+    }
+    return false;
+}
+
 bool sl_fold_variant(struct sl_variant *v, const spvlink_options *options)
 {
     const struct sl_plan *plan = v->plan;
@@ -239,5 +255,5 @@ bool sl_fold_variant(struct sl_variant *v, const spvlink_options *options)
         else if (!fold_function(v, function, is_called))
             return false;
     }
-    return true;
+    return !has_negative_index(v);
 }

@@ -97,7 +97,8 @@ struct sl_plan {
     uint32_t node_count;
     struct sl_plan_edge *edges;
     SL_VECTOR(struct sl_plan_pair) pairs;
-    SL_VECTOR(struct sl_plan_pair) notes; /* a note's target, and the note */
+    SL_VECTOR(struct sl_plan_pair) notes;   /* a note's target, and the note */
+    SL_VECTOR(struct sl_plan_pair) indices; /* a chain, and a signed index that may be decided */
     SL_VECTOR(struct sl_plan_step) steps;
     SL_VECTOR(struct sl_plan_block) blocks;
     SL_VECTOR(struct sl_plan_function) functions;

@@ -145,7 +145,7 @@ void add_examples(Suite *suite, const char *path, const TTest *test)
         exit(EXIT_FAILURE);
     }
     fclose(file);
-    for (const char *at = text_format("%s", text); (at = strstr(at, "\n== ")); text_count++) {
+    for (const char *at = text_format("\n%s", text); (at = strstr(at, "\n== ")); text_count++) {
         if (text_count == MAX_EXAMPLES)
             abort();
         texts[text_count] = at += strlen("\n== ");
