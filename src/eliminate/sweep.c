@@ -106,6 +106,27 @@ static bool calls_may_hide_more(const struct sl_liveness *live)
     return found;
 }
 
+/* Whether a return is needed depends on the order of the blocks that are left, and a constant
+ * branch stays only for the breaks out of it. */
+static bool constructs_may_hide_more(const struct sl_liveness *live)
+{
+    return live->control.returns.count || live->values->has_dead_edge;
+}
+
+/* Returns whether there is any. */
+static bool skip_dead_constructs(struct sl_module *m, const struct sl_cfg *cfg, const bool *stays)
+{
+    bool found = false;
+    for (uint32_t b = 0; b < cfg->block_count; b++) {
+        const struct sl_block *block = &cfg->blocks[b];
+        if (block->merge == SL_NONE || !stays[block->last] || stays[block->last - 1])
+            continue;
+        sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(sl_label(cfg, block->merge)->id));
+        found = true;
+    }
+    return found;
+}
+
 /* The first instruction from `at` on that goes; `end` if there is none before that. */
 static uint32_t next_dead(const bool *stays, uint32_t at, uint32_t end)
 {
@@ -135,8 +156,6 @@ bool sl_sweep(struct sl_view *view)
 {
     struct sl_module *m = view->m;
     const struct sl_liveness *live = sl_find_needs(view->stage, sl_values_of(view), false);
-    /* When a construct or a call goes, a new analysis may see more. */
-    bool is_final = true;
     const struct sl_cfg *cfg = live->flow->cfg;
     bool *stays = sl_array(&m->context->scratch, bool, m->code.count);
     if (choose(live, stays)) {
@@ -144,14 +163,7 @@ bool sl_sweep(struct sl_view *view)
         return sl_progress(view, sl_commit(m), SL_NEEDS);
     }
 
-    for (uint32_t b = 0; b < cfg->block_count; b++) {
-        const struct sl_block *block = &cfg->blocks[b];
-        if (block->merge == SL_NONE || !stays[block->last] || stays[block->last - 1])
-            continue;
-        sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(sl_label(cfg, block->merge)->id));
-        /* Whether a return is needed depends on the order of the blocks that are left. */
-        is_final &= !live->control.returns.count && !live->control.leads_to_live;
-    }
+    const bool loses_construct = skip_dead_constructs(m, cfg, stays);
     const struct sl_id_set lost = sl_start_id_set(m);
     for (uint32_t f = 0; f < cfg->function_count; f++)
         patch_function(view->stage, stays, lost, &cfg->functions[f]);
@@ -160,6 +172,13 @@ bool sl_sweep(struct sl_view *view)
     for_each_dead (at, stays, 0, m->code.count)
         sl_kill(m, &m->code.items[at]);
     const bool loses_call = sl_count_of(m, SpvOpFunctionCall) < calls;
-    is_final &= !loses_call || !calls_may_hide_more(live);
-    return sl_progress(view, sl_commit(m), is_final ? SL_NEEDS : 0);
+    const bool changed = sl_commit(m);
+
+    /* Without a continue or a break that went, its target may have a later dominator. */
+    const bool may_lose_skip = loses_construct && live->control.leads_to_live;
+    if (may_lose_skip && !sl_blocks_are_in_order(sl_build_cfg(m)))
+        sl_order_blocks(m);
+    const bool may_see_more = may_lose_skip || (loses_call && calls_may_hide_more(live)) ||
+                              (loses_construct && constructs_may_hide_more(live));
+    return sl_progress(view, changed, may_see_more ? 0 : SL_NEEDS);
 }
