@@ -40,9 +40,9 @@ static uint32_t at_hand(struct sl_module *m, const struct sl_inst *label,
 static inline bool may_concern_handles(const struct sl_inst *inst, const void *unused)
 {
     (void)unused;
-    const bool is_plain_load = (inst->op == SpvOpLoad) & ((inst->flags & SL_PLAIN) != 0);
-    return !is_plain_load & !sl_op_is_in(inst, SpvOpAccessChain, SpvOpInBoundsAccessChain) &
-           !sl_is_arithmetic(inst) & (inst->op != SpvOpVariable);
+    const uint32_t is_plain_load = (inst->op == SpvOpLoad) & ((inst->flags & SL_PLAIN) != 0);
+    return !(is_plain_load | sl_op_is_in(inst, SpvOpAccessChain, SpvOpInBoundsAccessChain) |
+             sl_is_arithmetic(inst) | (inst->op == SpvOpVariable));
 }
 
 void sl_remake_handles(struct sl_module *m)
