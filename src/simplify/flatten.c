@@ -4,7 +4,8 @@
  * for any operands. A poison result does no harm in the arm that is not selected.
  * DontFlatten is respected.
  * An undefined value stays in its phi, for the reason given in phis.c.
- * The blocks are left in a row, for sl_merge_blocks to join.
+ * The blocks are left in a row, for sl_merge_blocks to join. A select needs what its phi and its
+ * branch did, so nothing becomes dead.
  */
 #include "simplify/simplify.h"
 
@@ -106,5 +107,5 @@ bool sl_flatten_ifs(struct sl_view *view)
             can_select(cfg, cfg->blocks[b].merge))
             flatten(view->m, cfg, b, arms);
     }
-    return sl_commit(view->m);
+    return sl_progress(view, sl_commit(view->m), SL_NEEDS);
 }

@@ -80,20 +80,22 @@ bool sl_fold(struct sl_view *view)
         return mend(view);
     struct sl_inst *inst = m->code.items;
     const struct sl_inst *end = inst + m->code.count;
-    while (inst < end && !(may_fold(inst) & !inst->is_folded))
+    while (inst < end && inst->is_folded)
         inst++;
     if (inst == end)
         return sl_commit_walk(m);
     const struct sl_id_set news = sl_start_id_set(m);
     for (; inst < end; inst++) {
         const bool has_news = sl_may_name_any(inst, news);
-        if (!(has_news | (may_fold(inst) & !inst->is_folded)))
+        if (inst->is_folded & !has_news)
             continue;
         if (has_news)
             sl_update_operands(inst, m->ids.items, m->ids.count);
         const uint32_t id = inst->id;
         if (may_fold(inst))
             news.has[id] = fold(m, inst, view->rules) && id;
+        else
+            inst->is_folded = true;
     }
     return sl_commit_walk(m);
 }
