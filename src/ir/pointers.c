@@ -72,7 +72,6 @@ bool sl_is_volatile_read(const struct sl_module *m, const struct sl_inst *inst)
 
 uint32_t sl_first_logical_index(const struct sl_module *m, const struct sl_inst *inst)
 {
-    enum { UNTYPED = 4419, UNTYPED_IN_BOUNDS, UNTYPED_PTR = 4423, UNTYPED_IN_BOUNDS_PTR };
     if (sl_arg(sl_type_of(m, inst), SL_STORAGE) == SpvStorageClassPhysicalStorageBuffer)
         return SL_NONE;
     switch (inst->op) {
@@ -81,11 +80,11 @@ uint32_t sl_first_logical_index(const struct sl_module *m, const struct sl_inst 
         return 1;
     case SpvOpPtrAccessChain:
     case SpvOpInBoundsPtrAccessChain:
-    case UNTYPED:
-    case UNTYPED_IN_BOUNDS:
+    case SL_OP_UNTYPED_CHAIN:
+    case SL_OP_UNTYPED_IN_BOUNDS_CHAIN:
         return 2;
-    case UNTYPED_PTR:
-    case UNTYPED_IN_BOUNDS_PTR:
+    case SL_OP_UNTYPED_PTR_CHAIN:
+    case SL_OP_UNTYPED_IN_BOUNDS_PTR_CHAIN:
         return 3;
     default:
         return SL_NONE;
