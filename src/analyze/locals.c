@@ -84,12 +84,6 @@ static inline bool may_use_pointer(const struct sl_inst *inst, const void *unuse
     return !sl_is_arithmetic(inst) & !(inst->flags & SL_DEBUG) & (inst->count != 0);
 }
 
-static inline bool may_join_pointers(const struct sl_inst *inst, const void *unused)
-{
-    (void)unused;
-    return (inst->op == SpvOpPhi) & !(inst->flags & SL_PLAIN);
-}
-
 struct sl_locals *sl_find_locals(const struct sl_module *m)
 {
     struct sl_arena *scratch = &m->context->scratch;
@@ -104,10 +98,11 @@ struct sl_locals *sl_find_locals(const struct sl_module *m)
 
     sl_for_each (const struct sl_entry *entry, m->entries)
         entries.has[entry->function] = true;
-    sl_for_each_value (struct sl_inst *inst, m->globals)
+    sl_for_each_value (struct sl_inst *inst, m->variables)
         if (inst->op == SpvOpVariable && (inst->args[SL_STORAGE] == SpvStorageClassPrivate ||
                                           inst->args[SL_STORAGE] == SpvStorageClassOutput))
             add_variable(&f, inst);
+    sl_inst_list phis = {0};
     sl_for_each_selected (inst, sl_select(m, may_use_pointer, NULL)) {
         if (inst->op == SpvOpVariable) {
             add_variable(&f, inst);
@@ -117,13 +112,14 @@ struct sl_locals *sl_find_locals(const struct sl_module *m)
         } else if (inst->op == SpvOpFunction) {
             f.in_callee = !entries.has[inst->id];
             locals->mentions.items[locals->mentions.count++] = inst;
-        } else {
+        } else if (inst->op != SpvOpPhi) {
             note_user(&f, inst);
+        } else if (!(inst->flags & SL_PLAIN)) {
+            sl_push(scratch, phis, inst);
         }
     }
     /* A phi may name a pointer that comes after it. */
-    if (sl_count_of(m, SpvOpPhi))
-        sl_for_each_selected (phi, sl_select(m, may_join_pointers, NULL))
-            note_escapes(&f, phi, 0);
+    sl_for_each_value (const struct sl_inst *phi, phis)
+        note_escapes(&f, phi, 0);
     return locals;
 }

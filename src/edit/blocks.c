@@ -97,9 +97,11 @@ bool sl_repair_control_flow(struct sl_module *m, const struct sl_cfg *cfg)
 {
     const struct sources sources = find_sources(cfg);
     bool *lacks_entry = sl_zeroed(&m->context->scratch, bool, cfg->block_count);
-    sl_for_each_inst (inst, m)
-        if (inst->op == SpvOpPhi && cfg->blocks[sl_block_at(cfg, inst)].reachable)
-            repair_phi(m, cfg, &sources, inst, lacks_entry);
+    for (const struct sl_block *block = cfg->blocks; block < cfg->blocks + cfg->block_count;
+         block++)
+        for (uint32_t at = block->first + 1; at <= block->last_phi && block->reachable; at++)
+            if (m->code.items[at].op == SpvOpPhi)
+                repair_phi(m, cfg, &sources, &m->code.items[at], lacks_entry);
     for (uint32_t b = 0; cfg->has_stray_blocks && b < cfg->block_count; b++)
         if (!cfg->blocks[b].reachable)
             empty_block(m, cfg, b);

@@ -116,6 +116,8 @@ struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, u
     *inst = (struct sl_inst){.type = type, .id = id};
     set_operation(m, inst, op, args, count);
     sl_push(&m->context->lasting, m->globals, inst);
+    if (op == SpvOpVariable)
+        sl_push(&m->context->lasting, m->variables, inst);
     return inst;
 }
 

@@ -12,16 +12,16 @@
 
 struct marker {
     struct sl_module *m;
-    struct sl_id_set marked;
-    uint32_t *stack; /* of marked globals whose operands are not */
+    struct sl_id_set unmarked; /* of the globals and the preamble */
+    uint32_t *stack;           /* of marked globals whose operands are not */
     uint32_t top;
 };
 
 static inline void mark(struct marker *k, uint32_t id)
 {
-    if (id >= k->m->ids.count || k->marked.has[id])
+    if (id >= k->m->ids.count || !k->unmarked.has[id])
         return;
-    k->marked.has[id] = true;
+    k->unmarked.has[id] = false;
     k->stack[k->top++] = id;
 }
 
@@ -48,8 +48,6 @@ static void mark_line(struct marker *k, const struct sl_inst *inst)
 
 static void mark_definition(struct marker *k, const struct sl_inst *inst)
 {
-    if (inst->op == SpvOpNop || (inst->flags & SL_LOCAL))
-        return;
     mark_operands(k, inst);
     if (inst->op == SpvOpVariable && inst->line)
         mark_line(k, inst);
@@ -61,16 +59,24 @@ static void propagate(struct marker *k)
         mark_definition(k, sl_def(k->m, k->stack[--k->top]));
 }
 
+/* Few instructions name a global that none before them has. */
+static inline bool may_name_unmarked(const struct marker *k, const struct sl_inst *inst)
+{
+    return k->unmarked.has[inst->type] | sl_may_name_any(inst, k->unmarked);
+}
+
 /* Mostly without stacking anything: mark_roots picks the globals up. */
 static void mark_code(struct marker *k)
 {
-    const struct sl_id_set marked = k->marked;
-    sl_for_each_inst (inst, k->m) {
-        marked.has[inst->id] = marked.has[inst->type] = true;
+    const struct marker own = *k; /* which the stores cannot change */
+    sl_for_each_inst (inst, own.m) {
+        if (!may_name_unmarked(&own, inst))
+            continue;
+        own.unmarked.has[inst->type] = false;
         if (inst->flags & SL_DEBUG)
             mark_operands(k, inst);
         else
-            sl_add_operands(marked, inst);
+            sl_put_operands(own.unmarked, inst, false);
     }
 }
 
@@ -91,7 +97,8 @@ static void mark_id_decorations(struct marker *k)
 {
     for (bool is_growing = true; is_growing;) {
         sl_for_each (const struct sl_inst *note, k->m->notes)
-            if (sl_is_id_note(note) && k->marked.has[note->args[0]])
+            if (sl_is_id_note(note) && sl_arg_def(k->m, note, 0)->id &&
+                !k->unmarked.has[note->args[0]])
                 mark_operands(k, note);
         is_growing = k->top > 0;
         propagate(k);
@@ -111,14 +118,12 @@ static void mark_roots(struct marker *k, uint32_t flags)
             ((flags & SPVLINK_PRESERVE_INTERFACE) && sl_is_resource(variable)))
             mark(k, variable->id);
     }
-    /* The stack starts again, with every marked global once. */
+    /* The stack starts again, with no global twice. */
     k->top = 0;
     sl_for_each_value (const struct sl_inst *inst, m->globals) {
-        if (!inst->id || inst->op == SpvOpNop)
-            continue;
-        k->marked.has[inst->id] = k->marked.has[inst->id] || sl_is_root(m, inst, flags);
         k->stack[k->top] = inst->id;
-        k->top += k->marked.has[inst->id];
+        k->top += (inst->id != 0) & (inst->op != SpvOpNop) & !k->unmarked.has[inst->id] &
+                  (may_name_unmarked(k, inst) | (inst->op == SpvOpVariable));
     }
     propagate(k);
     if (m->has_id_decorations)
@@ -131,7 +136,7 @@ static void mark_variable_records(struct marker *k)
         if (!(record->flags & SL_DEBUG) || record->args[SL_EXT_OP] != SL_DEBUG_OP_GLOBAL_VARIABLE)
             continue;
         const struct sl_inst *described = sl_arg_def(k->m, record, SL_GLOBAL_VARIABLE);
-        if (described->id && (!sl_is_variable(described) || k->marked.has[described->id]))
+        if (described->id && (!sl_is_variable(described) || !k->unmarked.has[described->id]))
             mark(k, record->id);
     }
     propagate(k);
@@ -141,7 +146,7 @@ static void kill_unmarked(const struct marker *k, const sl_inst_list *list)
 {
     sl_for_each_value (struct sl_inst *inst, *list) {
         const uint32_t id = inst->op == SpvOpTypeForwardPointer ? inst->args[0] : inst->id;
-        if (inst->op != SpvOpNop && id && !k->marked.has[id])
+        if (inst->op != SpvOpNop && k->unmarked.has[id])
             sl_kill(k->m, inst);
     }
 }
@@ -149,9 +154,15 @@ static void kill_unmarked(const struct marker *k, const sl_inst_list *list)
 static void collect(struct sl_module *m, uint32_t flags)
 {
     struct marker k = {.m = m,
-                       .marked = sl_start_id_set(m),
+                       .unmarked = sl_start_id_set(m),
                        .stack = sl_array(&m->context->scratch, uint32_t, m->ids.count)};
-    k.marked.has[0] = true;
+    sl_for_each_value (const struct sl_inst *inst, m->preamble)
+        k.unmarked.has[inst->id] |= inst->op != SpvOpNop;
+    sl_for_each_value (const struct sl_inst *inst, m->globals) {
+        if (inst->id && inst->op != SpvOpNop)
+            k.unmarked.has[inst->id] = !sl_is_root(m, inst, flags);
+    }
+    k.unmarked.has[0] = false;
     mark_code(&k);
     if (m->lines.count > 1)
         mark_lines(&k);
@@ -161,7 +172,7 @@ static void collect(struct sl_module *m, uint32_t flags)
 
     uint32_t listed = 0;
     for (uint32_t i = 0; i < m->interface.count; i++)
-        if (k.marked.has[m->interface.items[i]])
+        if (sl_def(m, m->interface.items[i])->id && !k.unmarked.has[m->interface.items[i]])
             m->interface.items[listed++] = m->interface.items[i];
     m->interface.count = listed;
     kill_unmarked(&k, &m->globals);

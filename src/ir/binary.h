@@ -6,6 +6,9 @@
 
 enum { SL_BOUND_WORD = 3, SL_HEADER_WORDS = 5 };
 
+/* Follow the reader's copy of the words, so that no short instruction can end past them. */
+enum { SL_TRAILING_ZEROS = 40 };
+
 /* An id bound this far above the word count would waste memory, so ids are renumbered. */
 enum { SL_SPARSE_SLACK = 4096 };
 

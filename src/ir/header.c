@@ -27,9 +27,9 @@ uint32_t *sl_read_header(struct sl_module *m)
         sl_refuse(m, SPVLINK_ERROR_LIMIT, "the module is larger than the limit of %d MiB",
                   SL_MAX_MODULE_WORDS >> 18);
 
-    uint32_t *words = sl_array(&m->context->lasting, uint32_t, m->input_count + SL_READABLE_ARGS);
+    uint32_t *words = sl_array(&m->context->lasting, uint32_t, m->input_count + SL_TRAILING_ZEROS);
     memcpy(words, m->input, m->input_count * sizeof *words);
-    memset(words + m->input_count, 0, SL_READABLE_ARGS * sizeof *words);
+    memset(words + m->input_count, 0, SL_TRAILING_ZEROS * sizeof *words);
     for (size_t i = 0; swapped && i < m->input_count; i++)
         words[i] = sl_swap_bytes(words[i]);
     m->revision = swapped;

@@ -8,12 +8,6 @@
 #include "ir/motion.h"
 #include "ir/types.h"
 
-static _Noreturn void damaged(const struct sl_reader *r, const char *cause)
-{
-    sl_refuse(r->m, SPVLINK_ERROR_MODULE, "damaged: %s at word %zu %s",
-              sl_op_name(r->words[r->at] & 0xFFFF), r->at, cause);
-}
-
 /* Moves `*at` on to the next instruction with that opcode, or to the end. Returns how many it
  * passed, having checked that they lie within the module. */
 static inline uint32_t count_until(const struct sl_reader *r, size_t *at, uint32_t op)
@@ -39,7 +33,32 @@ static inline uint32_t count_until(const struct sl_reader *r, size_t *at, uint32
     return count;
 }
 
-/* Checks that the instructions fill the module, and makes room for them. */
+static void check_lengths(const struct sl_reader *r)
+{
+    size_t at = SL_HEADER_WORDS;
+    (void)count_until(r, &at, SL_NONE);
+}
+
+static _Noreturn void damaged(const struct sl_reader *r, const char *cause)
+{
+    check_lengths(r); /* a wrong one is the likelier cause */
+    sl_refuse(r->m, SPVLINK_ERROR_MODULE, "damaged: %s at word %zu %s",
+              sl_op_name(r->words[r->at] & 0xFFFF), r->at, cause);
+}
+
+/* At least the instructions from `at` on. While ids are short, few other words have an upper half,
+ * and no step of this count waits for the one before. */
+static uint32_t most_instructions(const struct sl_reader *r, size_t at)
+{
+    if (r->words[SL_BOUND_WORD] > UINT16_MAX)
+        return count_until(r, &at, SL_NONE);
+    uint32_t count = 0;
+    for (; at < r->m->input_count; at++)
+        count += r->words[at] > UINT16_MAX;
+    return count;
+}
+
+/* Makes room for the instructions, and checks the lengths of those before the code. */
 static void survey(struct sl_reader *r)
 {
     enum { ROOM = 16 }; /* for what passes add */
@@ -47,7 +66,7 @@ static void survey(struct sl_reader *r)
     struct sl_arena *arena = &m->context->lasting;
     size_t at = SL_HEADER_WORDS;
     const uint32_t declarations = count_until(r, &at, SpvOpFunction) + ROOM;
-    const uint32_t code = count_until(r, &at, SL_NONE);
+    const uint32_t code = most_instructions(r, at);
 
     m->code.capacity = code + code / 16 + ROOM;
     m->none = sl_array(arena, struct sl_inst, 1 + m->code.capacity + declarations);
@@ -56,6 +75,7 @@ static void survey(struct sl_reader *r)
     m->notes.items = m->code.items + m->code.capacity;
     r->record = m->notes.items + declarations - 1;
     sl_reserve(arena, m->preamble, ROOM);
+    sl_reserve(arena, m->variables, 2 * ROOM);
     sl_reserve(arena, m->globals, declarations);
     sl_push(arena, m->lines, r->line);
 }
@@ -284,6 +304,8 @@ static void place_global(struct sl_reader *r, struct sl_inst *inst, enum sl_sect
         inst->leaves = 1;
         inst->depth = 0;
     }
+    if (inst->op == SpvOpVariable)
+        sl_push(&m->context->lasting, m->variables, inst);
     m->globals.items[m->globals.count++] = inst;
 }
 
@@ -404,6 +426,8 @@ static void read_all(struct sl_reader *r)
     for (r->at = SL_HEADER_WORDS; r->at < r->m->input_count;) {
         const uint32_t notes = r->m->notes.count;
         const uint32_t globals = r->m->globals.count;
+        if ((r->words[r->at] >> 16) - (size_t)1 >= r->m->input_count - r->at)
+            check_lengths(r);
         read_instruction(r);
         r->at += r->words[r->at] >> 16;
         if (r->renumbering)
@@ -415,6 +439,8 @@ static void read_all(struct sl_reader *r)
         else if (r->m->notes.count != notes)
             sl_read_plain_notes(r);
     }
+    if (r->at > r->m->input_count)
+        check_lengths(r);
     r->m->notes.capacity = (uint32_t)(r->record + 1 - r->m->notes.items);
 }
 

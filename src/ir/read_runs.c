@@ -205,6 +205,8 @@ void sl_read_plain_globals(struct sl_reader *r)
                 continue;
         } else if (info->layout != VALUE || !decode(&run, info, VALUE, info->flags, inst)) {
             break;
+        } else if (inst->op == SpvOpVariable) {
+            sl_push(&r->m->context->lasting, r->m->variables, inst);
         }
         *listed++ = inst--;
     }

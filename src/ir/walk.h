@@ -74,14 +74,19 @@ static inline bool sl_may_name_any(const struct sl_inst *inst, struct sl_id_set 
     return found;
 }
 
-/* Adds the ids that an instruction names, and perhaps 0. */
-static inline void sl_add_operands(struct sl_id_set set, const struct sl_inst *inst)
+/* Adds the ids that an instruction names, and perhaps 0; or takes them out. */
+static inline void sl_put_operands(struct sl_id_set set, const struct sl_inst *inst, bool has)
 {
     const struct sl_inst copy = *inst; /* which the stores cannot change */
     for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
-        set.has[sl_id_or_zero(&copy, at) & set.mask] = true;
+        set.has[sl_id_or_zero(&copy, at) & set.mask] = has;
     for (uint32_t at = SL_READABLE_ARGS; copy.id_args >> SL_READABLE_ARGS && at < copy.count; at++)
-        set.has[copy.args[at] & (sl_is_id(&copy, at) * set.mask)] = true;
+        set.has[copy.args[at] & (sl_is_id(&copy, at) * set.mask)] = has;
+}
+
+static inline void sl_add_operands(struct sl_id_set set, const struct sl_inst *inst)
+{
+    sl_put_operands(set, inst, true);
 }
 
 #endif

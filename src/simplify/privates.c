@@ -8,7 +8,7 @@
 
 static bool has_privates(const struct sl_module *m)
 {
-    sl_for_each_value (struct sl_inst *global, m->globals)
+    sl_for_each_value (struct sl_inst *global, m->variables)
         if (global->op == SpvOpVariable && global->args[SL_STORAGE] == SpvStorageClassPrivate)
             return true;
     return false;

@@ -173,7 +173,7 @@ static sl_resource_list list_resources(const struct sl_module *m)
     struct sl_arena *scratch = &m->context->scratch;
     sl_resource_list list = {0};
     bool has_uniforms = false;
-    sl_for_each_value (struct sl_inst *global, m->globals) {
+    sl_for_each_value (struct sl_inst *global, m->variables) {
         struct sl_resource resource;
         if (global->op == SpvOpVariable && as_resource(m, global, &resource)) {
             sl_push(scratch, list, resource);
@@ -184,12 +184,14 @@ static sl_resource_list list_resources(const struct sl_module *m)
         return list;
 
     const struct sl_mark mark = sl_mark(scratch);
-    const struct sl_id_set read = sl_start_id_set(m);
+    const struct sl_id_set unread = sl_start_id_set(m);
+    sl_for_each (const struct sl_resource *resource, list)
+        unread.has[resource->variable] = true;
     sl_for_each_inst (inst, m)
-        if (!(inst->flags & SL_DEBUG))
-            sl_add_operands(read, inst);
-    for (uint32_t i = 0; i < list.count; i++)
-        list.items[i].is_used = read.has[list.items[i].variable];
+        if (sl_may_name_any(inst, unread) && !(inst->flags & SL_DEBUG))
+            sl_put_operands(unread, inst, false);
+    sl_for_each (struct sl_resource *resource, list)
+        resource->is_used = !unread.has[resource->variable];
     sl_rewind(scratch, mark);
     return list;
 }
