@@ -1,7 +1,8 @@
 /* The program as if every call were inlined, with memory in SSA form.
  *
  * Each call gets its own instance of its callee; a node is one instruction in
- * one instance, and a segment is a block's nodes between calls. Where that would
+ * one instance, and a segment is a block's nodes between calls. A callee without branches is
+ * straight: it has no segment of its own, and is part of its call's. Where that would
  * grow too large a function is opaque instead: it has one instance, which is
  * assumed to be needed whole, and a call of it needs all its arguments.
  */
@@ -16,8 +17,10 @@ struct sl_instance {
     uint32_t function;
     uint32_t caller, call; /* an instance and an instruction; SL_NONE if it is not expanded */
     uint32_t first, size;  /* the function's instructions */
-    uint32_t first_node, first_segment, exit_segment;
-    bool in_opaque; /* it or a caller is opaque */
+    uint32_t first_node, first_segment;
+    uint32_t exit_segment; /* SL_NONE if it is straight */
+    uint32_t first_callee; /* the instance of its first expanded call; the others follow */
+    bool in_opaque;        /* it or a caller is opaque */
 };
 
 /* A variable whose every access is known. */
@@ -100,6 +103,17 @@ void sl_find_reaching_stores(struct sl_flow *flow);
 static inline size_t sl_offset_in(const struct sl_instance *in, const struct sl_inst *inst)
 {
     return ((uintptr_t)inst - (uintptr_t)in->code) / sizeof *inst;
+}
+
+static inline bool sl_is_straight(const struct sl_instance *in)
+{
+    return in->exit_segment == SL_NONE;
+}
+
+/* Of a straight instance. */
+static inline struct sl_inst *sl_only_return(const struct sl_instance *in)
+{
+    return &in->code[in->size - 2];
 }
 
 static inline bool sl_is_in(const struct sl_instance *in, const struct sl_inst *inst)

@@ -12,12 +12,15 @@ enum { GROWTH = 8, SLACK = 32768, TINY = 16 };
  * An instance takes as much memory as NODES_PER_INSTANCE. */
 enum { POPULAR = 512, NODES_PER_INSTANCE = 10 };
 
+/* Straight instances are scanned by recursion, which this bounds. */
+enum { TALLEST_STRAIGHT = 12 };
+
 struct expander {
     struct sl_flow *flow;
     const struct sl_module *m;
     const struct sl_cfg *cfg;
     struct sl_arena *arena;
-    uint32_t *segments; /* by function: how many an instance has */
+    uint32_t *segments; /* by function: how many an instance has; 0 if it is straight */
     uint64_t popular_calls;
     struct sl_expansion made;
 };
@@ -95,6 +98,11 @@ static void find_pure(struct expander *b)
     }
 }
 
+static bool splits_block(const struct expander *b, uint32_t callee)
+{
+    return !b->made.opaque[callee] && b->segments[callee];
+}
+
 static void count_segments(struct expander *b)
 {
     const struct sl_cfg *cfg = b->cfg;
@@ -107,10 +115,13 @@ static void count_segments(struct expander *b)
         for (uint32_t block = function->first_block; block < function->end_block; block++) {
             for (; call < function->end_call && sl_block_at(cfg, cfg->calls.items[call]) == block;
                  call++)
-                count += !b->made.opaque[sl_callee(cfg, cfg->calls.items[call])];
+                count += splits_block(b, sl_callee(cfg, cfg->calls.items[call]));
             offsets[block] = count++;
         }
-        b->segments[f] = count + 1;
+        const bool is_straight = count == 1 && !b->made.opaque[f] && !function->is_entry &&
+                                 function->height <= TALLEST_STRAIGHT &&
+                                 sl_is_return(sl_terminator(cfg, function->first_block));
+        b->segments[f] = is_straight ? 0 : count + 1;
     }
 }
 
@@ -127,7 +138,7 @@ static void add_instance(struct expander *b, uint32_t f, uint32_t caller, uint32
         .size = function->last - function->first + 1,
         .first_node = flow->node_count,
         .first_segment = b->made.segment_count,
-        .exit_segment = b->made.segment_count + b->segments[f] - 1,
+        .exit_segment = b->segments[f] ? b->made.segment_count + b->segments[f] - 1 : SL_NONE,
         .in_opaque =
             caller == SL_NONE ? !function->is_entry : flow->instances.items[caller].in_opaque};
     sl_push(b->arena, flow->instances, instance);
@@ -149,10 +160,10 @@ static void add_instances(struct expander *b)
     sl_for_each_value (const uint32_t f, cfg->callees_first)
         if (b->made.opaque[f] && !cfg->functions[f].is_entry)
             add_instance(b, f, SL_NONE, SL_NONE);
-    b->made.first_callee = b->flow->instances.count;
 
     for (uint32_t i = 0; i < b->flow->instances.count; i++) {
         const struct sl_function *function = &cfg->functions[b->flow->instances.items[i].function];
+        b->flow->instances.items[i].first_callee = b->flow->instances.count;
         sl_for_each_value (const struct sl_inst *call, sl_calls_of(b->cfg, function))
             if (!b->made.opaque[sl_callee(cfg, call)])
                 add_instance(b, sl_callee(cfg, call), i, sl_index(b->m, call));
@@ -168,7 +179,7 @@ struct sl_expansion sl_expand_calls(struct sl_flow *flow, bool expand)
     add_instances(&b);
     b.made.is_pure = sl_zeroed(b.arena, bool, b.cfg->function_count);
     /* To read a Sample input is an effect: it sets the shading rate. */
-    if (expand && b.made.first_callee > b.cfg->entries.count &&
+    if (expand && b.made.starts.count > b.cfg->entries.count &&
         !sl_may_have_decoration(b.m, SpvDecorationSample))
         find_pure(&b);
     return b.made;

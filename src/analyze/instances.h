@@ -8,8 +8,7 @@ struct sl_expansion {
     bool *opaque;  /* by function */
     bool *is_pure; /* likewise: it has no effect; known only where some are too large to expand */
     uint32_t segment_count, edge_count;
-    uint32_t first_callee; /* the first instance that a call enters */
-    sl_words starts;       /* the first segment of each instance that is not expanded */
+    sl_words starts; /* the first segment of each instance that is not expanded */
 };
 
 /* Fills in the flow's instances, and numbers their nodes and segments. */

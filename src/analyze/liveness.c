@@ -204,11 +204,15 @@ static void follow_call(struct sl_liveness *live, uint32_t node, sl_mask lanes)
     const uint32_t callee = flow->nodes[node].link;
     if (!callee)
         return; /* its guard needs the arguments */
-    const struct sl_vertex *exit =
-        &flow->graph.vertices[flow->instances.items[callee].exit_segment];
+    const struct sl_instance *in = instance_at(live, callee);
+    if (sl_is_straight(in)) {
+        sl_need(live, sl_node_in(in, sl_only_return(in)), lanes);
+        return;
+    }
+    const struct sl_vertex *exit = &flow->graph.vertices[in->exit_segment];
     for (uint32_t i = 0; i < exit->source_count; i++) {
         const uint32_t block = flow->segments[flow->graph.sources[exit->first_source + i]].block;
-        need_value(live, instance_at(live, callee), sl_terminator(flow->cfg, block), lanes);
+        need_value(live, in, sl_terminator(flow->cfg, block), lanes);
     }
 }
 
@@ -367,23 +371,26 @@ void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands)
 
 /* A block that one instance never enters needs nothing there: with all lanes set, no need is
  * new. Handles and pointers are exempt: a kept instruction has to name real ones. */
+static void skip_block(const struct sl_liveness *live, const struct sl_instance *in, uint32_t block)
+{
+    const struct sl_inst *inst = sl_label(live->flow->cfg, block);
+    for (; inst <= sl_terminator(live->flow->cfg, block); inst++) {
+        if (inst->id && !(inst->flags & SL_PLAIN))
+            continue;
+        live->is_skipped[sl_node_in(in, inst)] = true;
+        live->lanes[sl_node_in(in, inst)] = sl_first(SL_MAX_LEAVES);
+    }
+}
+
 static void mark_skipped(struct sl_liveness *live)
 {
     const struct sl_flow *flow = live->flow;
     live->is_skipped = sl_zeroed(arena_of(live), bool, flow->node_count);
-    for (uint32_t s = 0; s < flow->graph.count; s++) {
-        const struct sl_segment *segment = &flow->segments[s];
-        if (!live->values->skipped[s] || segment->block == SL_NONE ||
-            s != sl_first_segment(flow, segment->instance, segment->block))
-            continue;
-        const struct sl_inst *inst = sl_label(flow->cfg, segment->block);
-        for (; inst <= sl_terminator(flow->cfg, segment->block); inst++) {
-            if (inst->id && !(inst->flags & SL_PLAIN))
-                continue;
-            const uint32_t node = sl_node_of(flow, segment->instance, inst);
-            live->is_skipped[node] = true;
-            live->lanes[node] = sl_first(SL_MAX_LEAVES);
-        }
+    for (uint32_t i = 0; i < flow->instances.count; i++) {
+        const struct sl_function *function = &flow->cfg->functions[instance_at(live, i)->function];
+        for (uint32_t b = function->first_block; b < function->end_block; b++)
+            if (live->values->skipped[sl_first_segment(flow, i, b)])
+                skip_block(live, instance_at(live, i), b);
     }
 }
 

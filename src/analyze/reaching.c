@@ -1,5 +1,6 @@
 /* SSA form for memory: phis at the iterated dominance frontiers of each root's
- * stores, as far as its scope reaches, then one walk of the dominator tree. */
+ * stores, as far as its scope reaches, then one walk of the dominator tree. Most roots need
+ * neither: each segment overwrites them first, so the store that the scan met last is the one. */
 #include "analyze/flow.h"
 
 /* Roots whose phis would pass this many operands per node, plus SLACK, lose their order. */
@@ -18,6 +19,29 @@ struct placer {
     uint32_t *stack, *found;
     size_t budget;
 };
+
+static inline bool needs_search(const struct sl_root *root)
+{
+    return root->ordered & root->crosses & (root->last_store != 0);
+}
+
+/* The accesses of those roots. `firsts` is by segment, with one more at the end. */
+static sl_words list_crossing(const struct sl_flow *flow, uint32_t *firsts)
+{
+    sl_words list = {sl_array(&flow->m->context->scratch, uint32_t, flow->accesses.count), 0, 0};
+    uint32_t index = 1;
+    for (uint32_t s = 0; s <= flow->graph.count; s++) {
+        for (const uint32_t end = flow->segments[s].first_access; index < end; index++) {
+            struct sl_access *access = &flow->accesses.items[index];
+            const struct sl_root *root = sl_root_of(flow, access);
+            access->prior *= root->ordered & !root->crosses;
+            list.items[list.count] = index;
+            list.count += needs_search(root);
+        }
+        firsts[s] = list.count;
+    }
+    return list;
+}
 
 static void find_frontiers(struct placer *p)
 {
@@ -47,10 +71,10 @@ static void find_frontiers(struct placer *p)
 }
 
 /* A root keeps its home only if that dominates all its accesses. */
-static void check_homes(struct sl_flow *flow)
+static void check_homes(struct sl_flow *flow, sl_words crossing)
 {
-    for (uint32_t i = 1; i < flow->accesses.count; i++) {
-        const struct sl_access *access = &flow->accesses.items[i];
+    sl_for_each_value (const uint32_t index, crossing) {
+        const struct sl_access *access = &flow->accesses.items[index];
         struct sl_root *root = sl_root_of(flow, access);
         if (root->home != SL_NONE && !sl_dominates(&flow->graph, root->home, access->segment))
             root->home = SL_NONE;
@@ -100,7 +124,7 @@ static uint32_t find_joins(struct placer *p, uint32_t r)
     return count;
 }
 
-static void place_phis(struct sl_flow *flow)
+static void place_phis(struct sl_flow *flow, sl_words crossing)
 {
     struct placer p = {.flow = flow,
                        .arena = &flow->m->context->scratch,
@@ -108,11 +132,11 @@ static void place_phis(struct sl_flow *flow)
     uint32_t operands = 0;
     for (uint32_t r = 0; r < flow->roots.count; r++) {
         struct sl_root *root = &flow->roots.items[r];
-        if (!root->ordered || !root->crosses || !root->last_store)
+        if (!needs_search(root))
             continue;
         if (!p.first_frontier) {
             find_frontiers(&p);
-            check_homes(flow);
+            check_homes(flow, crossing);
         }
         const uint32_t count = find_joins(&p, r);
         root->ordered = count != SL_NONE;
@@ -156,8 +180,12 @@ static SL_INLINE void visit(const struct sl_flow *flow, uint32_t *newest, uint32
 void sl_find_reaching_stores(struct sl_flow *flow)
 {
     const struct sl_graph *graph = &flow->graph;
+    uint32_t *firsts = sl_array(&flow->m->context->scratch, uint32_t, graph->count + 1);
+    const sl_words crossing = list_crossing(flow, firsts);
+    if (!crossing.count)
+        return;
     if (flow->cfg->has_choices || flow->cfg->block_count > flow->cfg->function_count)
-        place_phis(flow);
+        place_phis(flow, crossing);
     uint32_t *newest = sl_array(&flow->m->context->scratch, uint32_t, flow->roots.count);
     for (uint32_t r = 0; r < flow->roots.count; r++)
         newest[r] = flow->roots.items[r].ordered ? 0 : SL_NONE;
@@ -168,9 +196,8 @@ void sl_find_reaching_stores(struct sl_flow *flow)
         const struct sl_segment *segment = &flow->segments[s];
         for (uint32_t phi = segment->last_phi; phi; phi = accesses[phi].next)
             visit(flow, newest, phi);
-        for (uint32_t index = segment->first_access, end = segment[1].first_access; index < end;
-             index++)
-            visit(flow, newest, index);
+        for (uint32_t at = firsts[s]; at < firsts[s + 1]; at++)
+            visit(flow, newest, crossing.items[at]);
 
         for (uint32_t edge = graph->first_edge[s]; edge < graph->first_edge[s + 1]; edge++) {
             uint32_t phi = flow->segments[graph->targets[edge]].last_phi;

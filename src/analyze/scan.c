@@ -136,7 +136,7 @@ static SL_INLINE uint32_t add_access(struct builder *b, enum sl_access_kind kind
     access->node = node;
     access->place = place;
     access->segment = segment;
-    access->prior = 0;
+    access->prior = root->last_store; /* see sl_find_reaching_stores */
     access->next = kind >= SL_ACCESS_STORE ? root->last_store : 0;
 
     if (is_whole) {
@@ -205,6 +205,37 @@ static void begin_segment(struct builder *b, uint32_t segment, uint32_t block)
         .instance = b->instance, .block = block, .first_access = b->flow->accesses.count};
 }
 
+static void scan_run(struct builder *b, const struct sl_inst *inst, uint32_t node, uint32_t end);
+
+/* Starts on the current instance. Returns the offset of its first label. */
+static inline uint32_t enter(struct builder *b, const struct sl_instance *instance)
+{
+    struct sl_node *nodes = b->flow->nodes + instance->first_node;
+    uint32_t at = 1;
+    b->next_callee = instance->first_callee;
+    nodes[0] = nodes[instance->size - 1] = (struct sl_node){b->instance, 0};
+    for (; instance->code[at].op == SpvOpFunctionParameter; at++) {
+        const uint32_t place = instance->call == SL_NONE ? 0 : nodes[at].link; /* see scan_call */
+        nodes[at] = (struct sl_node){b->instance, define_pointer(b, &instance->code[at], place)};
+    }
+    return at;
+}
+
+static void scan_straight(struct builder *b, struct sl_instance *callee)
+{
+    const uint32_t instance = b->instance = b->next_callee;
+    const uint32_t label = enter(b, callee);
+    const uint32_t end = sl_node_in(callee, sl_only_return(callee));
+    callee->first_segment = b->segment;
+    b->flow->nodes[callee->first_node + label] = b->flow->nodes[end] =
+        (struct sl_node){instance, 0};
+    scan_run(b, &callee->code[label + 1], callee->first_node + label + 1, end);
+    if (!(callee->code->flags & SL_PLAIN))
+        let_escape(b, sl_only_return(callee), 0);
+    b->instance = callee->caller;
+    b->next_callee = instance;
+}
+
 static SL_APART uint32_t scan_call(struct builder *b, const struct sl_inst *call, uint32_t node)
 {
     if (b->calls.opaque[sl_callee(b->cfg, call)]) {
@@ -213,12 +244,16 @@ static SL_APART uint32_t scan_call(struct builder *b, const struct sl_inst *call
             add_effect(b, node);
         return 0;
     }
-    const struct sl_instance *callee = &b->flow->instances.items[b->next_callee];
+    struct sl_instance *callee = &b->flow->instances.items[b->next_callee];
     for (uint32_t at = 1; callee->code[at].op == SpvOpFunctionParameter; at++)
         b->flow->nodes[callee->first_node + at].link =
             at < call->count ? operand_place(b, call, at) : 0;
-    b->targets[b->edge++] = callee->first_segment;
-    begin_segment(b, b->segment + 1, sl_block_at(b->cfg, call));
+    if (sl_is_straight(callee)) {
+        scan_straight(b, callee);
+    } else {
+        b->targets[b->edge++] = callee->first_segment;
+        begin_segment(b, b->segment + 1, sl_block_at(b->cfg, call));
+    }
     return b->next_callee++;
 }
 
@@ -355,14 +390,8 @@ static void scan_instance(struct builder *b)
     struct sl_flow *flow = b->flow;
     const struct sl_instance *instance = &flow->instances.items[b->instance];
     const struct sl_function *function = &b->cfg->functions[instance->function];
-    struct sl_node *nodes = flow->nodes + instance->first_node;
-
     b->in_opaque = instance->in_opaque;
-    nodes[0] = nodes[instance->size - 1] = (struct sl_node){b->instance, 0};
-    for (uint32_t i = 1; instance->code[i].op == SpvOpFunctionParameter; i++) {
-        const uint32_t place = instance->call == SL_NONE ? 0 : nodes[i].link; /* see scan_call */
-        nodes[i] = (struct sl_node){b->instance, define_pointer(b, &instance->code[i], place)};
-    }
+    (void)enter(b, instance);
     for (uint32_t block = function->first_block; block < function->end_block; block++)
         scan_block(b, instance, block);
 
@@ -389,7 +418,7 @@ static void link_returns(struct builder *b)
 
 static void add_outputs(struct builder *b)
 {
-    sl_for_each_value (const struct sl_inst *inst, b->m->globals) {
+    sl_for_each_value (const struct sl_inst *inst, b->m->variables) {
         if (inst->op == SpvOpVariable && inst->args[SL_STORAGE] == SpvStorageClassOutput) {
             const uint32_t place = global_place(b, inst);
             sl_push(b->arena, b->outputs, place);
@@ -434,7 +463,6 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
             sl_has_capability(m, SpvCapabilityVariablePointers);
 
     b.calls = sl_expand_calls(flow, expand);
-    b.next_callee = b.calls.first_callee;
 
     flow->nodes = sl_array(arena, struct sl_node, flow->node_count);
     flow->segments = sl_array(arena, struct sl_segment, b.calls.segment_count + 1);
@@ -447,7 +475,8 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
     add_outputs(&b);
 
     for (b.instance = 0; b.instance < flow->instances.count; b.instance++)
-        scan_instance(&b);
+        if (!sl_is_straight(&flow->instances.items[b.instance]))
+            scan_instance(&b);
     begin_segment(&b, b.calls.segment_count, SL_NONE);
     link_returns(&b);
 

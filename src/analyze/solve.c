@@ -187,6 +187,17 @@ static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t lin
         follow_pending(live);
 }
 
+static SL_APART void follow_parameter(const struct walk *w, size_t own)
+{
+    const struct sl_flow *flow = w->live->flow;
+    const struct sl_inst *argument = def_of(w, sl_argument(flow, w->instance, &w->code[own]));
+    const uint32_t node = sl_node_of(flow, flow->instances.items[w->instance].caller, argument);
+    if (node != SL_NONE)
+        sl_need(w->live, node, w->lanes[own]);
+    if (w->live->pending.count)
+        follow_pending(w->live);
+}
+
 /* In a live block of a live instance, where what is kept has been guarded. Returns false if
  * sl_follow_node has to do it. */
 static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
@@ -214,7 +225,9 @@ static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
     case SpvOpVariable:
         return inst->count == 1;
     case SpvOpFunctionParameter:
-        return !(inst->flags & SL_PLAIN); /* the call's guard needs all of it */
+        if (inst->flags & SL_PLAIN) /* of any other, the call's guard needs all */
+            follow_parameter(w, own);
+        return true;
     default:
         return false;
     }

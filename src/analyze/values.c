@@ -106,9 +106,14 @@ static struct sl_origin trace_phi(struct tracer *t, uint32_t node, uint32_t leaf
 static struct sl_origin trace_returns(struct tracer *t, uint32_t callee, uint32_t leaf)
 {
     const struct sl_flow *flow = t->flow;
-    const struct sl_vertex *exit =
-        &flow->graph.vertices[flow->instances.items[callee].exit_segment];
+    const struct sl_instance *in = &flow->instances.items[callee];
     struct sl_origin result = cycle;
+    if (sl_is_straight(in)) {
+        if (!t->values->skipped[in->first_segment])
+            (void)join(t, &result, trace(t, callee, sl_arg(sl_only_return(in), 0), leaf));
+        return result;
+    }
+    const struct sl_vertex *exit = &flow->graph.vertices[in->exit_segment];
     for (uint32_t i = 0; i < exit->source_count; i++) {
         const uint32_t segment = flow->graph.sources[exit->first_source + i];
         const struct sl_inst *end = sl_terminator(flow->cfg, flow->segments[segment].block);
