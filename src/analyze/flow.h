@@ -1,9 +1,9 @@
 /* The program as if every call were inlined, with memory in SSA form.
  *
  * Each call gets its own instance of its callee; a node is one instruction in
- * one instance, and a segment is a block's nodes between calls. A callee without branches is
- * straight: it has no segment of its own, and is part of its call's. Where that would
- * grow too large a function is opaque instead: it has one instance, which is
+ * one instance, and a segment is a block's nodes between calls. A callee without
+ * branches is straight: its nodes are part of its call's segment. Where instances would
+ * grow too many a function is opaque instead: it has one instance, which is
  * assumed to be needed whole, and a call of it needs all its arguments.
  */
 #ifndef SL_FLOW_H

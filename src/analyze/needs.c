@@ -121,6 +121,6 @@ struct sl_liveness *sl_find_needs(struct sl_stage *stage, const struct sl_values
         record_reads(live, stage->sides[SL_INPUTS], SL_INPUTS);
     }
     record_reads(live, stage->sides[SL_OUTPUTS], SL_OUTPUTS);
-    stage->analyses |= SL_NEEDS;
+    stage->analyses = (stage->analyses & ~(unsigned)SL_LANES) | SL_NEEDS;
     return live;
 }

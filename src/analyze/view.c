@@ -3,13 +3,17 @@
 struct sl_view sl_open_view(struct sl_stage *stage)
 {
     const struct sl_mark mark = sl_mark(&stage->m->context->scratch);
-    return (struct sl_view){
-        .stage = stage, .m = stage->m, .revision = stage->m->revision, .bottom = mark, .top = mark};
+    return (struct sl_view){.stage = stage,
+                            .m = stage->m,
+                            .revision = stage->m->revision,
+                            .values = stage->values,
+                            .bottom = mark,
+                            .top = mark};
 }
 
 void sl_close_view(struct sl_view *view)
 {
-    sl_rule *const *rules = view->rules;
+    sl_rule *const *const *rules = view->rules;
     sl_rewind(&view->m->context->scratch, view->bottom);
     *view = sl_open_view(view->stage);
     view->rules = rules;

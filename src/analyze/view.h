@@ -9,13 +9,16 @@
 /* A rule looks at one instruction, and rewrites or replaces it. */
 typedef bool sl_rule(struct sl_module *m, struct sl_inst *inst);
 
+/* What a rule looks at. */
+enum sl_subject { SL_LANE_MOVES, SL_CHAINS, SL_PHIS, SL_OPERATIONS, SL_SUBJECTS };
+
 struct sl_view {
     struct sl_stage *stage;
     struct sl_module *m;
-    sl_rule *const *rules;      /* those that are switched on, then NULL */
-    size_t revision;            /* of the module before the current pass */
-    unsigned preserved;         /* see sl_progress */
-    struct sl_mark bottom, top; /* of the analyses in scratch memory */
+    sl_rule *const *const *rules; /* by subject: those that are switched on, then NULL */
+    size_t revision;              /* of the module before the current pass */
+    unsigned preserved;           /* see sl_progress */
+    struct sl_mark bottom, top;   /* of the analyses in scratch memory */
     const struct sl_cfg *cfg;
     const struct sl_graph *graph;
     const struct sl_flow *flows[2]; /* by whether calls are expanded */
@@ -39,6 +42,15 @@ static inline bool sl_progress(struct sl_view *view, bool changed, unsigned pres
 {
     view->preserved = changed ? preserved : 0;
     return changed;
+}
+
+/* The same after changes that have only given lanes other ways to the same users. */
+static inline bool sl_progress_in_lanes(struct sl_view *view, bool changed, unsigned preserved)
+{
+    const bool are_known = view->stage->analyses & (SL_NEEDS | SL_LANES);
+    if (changed && are_known)
+        view->stage->analyses |= SL_LANES;
+    return sl_progress(view, changed, are_known ? preserved : 0);
 }
 
 const struct sl_cfg *sl_cfg_of(struct sl_view *view);

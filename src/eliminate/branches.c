@@ -161,6 +161,8 @@ static bool take_constant_branches(struct sl_module *m, const struct sl_values *
 bool sl_fold_branches(struct sl_view *view)
 {
     struct sl_module *m = view->m;
+    if (view->stage->analyses & SL_LANES)
+        return false;
     if (!open_loops(m, sl_cfg_of(view)) &&
         !(sl_cfg_of(view)->has_choices && sl_values_of(view)->has_constant_branch &&
           take_constant_branches(m, sl_values_of(view))))

@@ -4,8 +4,11 @@
  * takes from it are live; a zero stands in. A dead construct holds
  * nothing live and no needed way out, so its header jumps to its merge block.
  * Function signatures stay. A debug record goes with what it describes.
+ * While SL_LANES holds, it is enough to remove what nothing uses.
  */
 #include "eliminate/eliminate.h"
+
+#include "edit/unused.h"
 
 static bool block_stays(const struct sl_liveness *live, uint32_t b)
 {
@@ -152,9 +155,34 @@ static void patch_function(const struct sl_stage *stage, const bool *stays, stru
             patch_operands(stage, stays, &code[at]);
 }
 
+static inline bool ends_function(const struct sl_inst *inst, const void *unused)
+{
+    (void)unused;
+    return inst->op == SpvOpFunctionEnd;
+}
+
+/* Returns whether that is all there was to do. One read of a Sample input stays, used or not. */
+static bool sweep_unused(struct sl_view *view)
+{
+    if (sl_may_have_decoration(view->m, SpvDecorationSample))
+        return false;
+    const sl_inst_list functions = {sl_select(view->m, ends_function, NULL),
+                                    sl_count_of(view->m, SpvOpFunctionEnd), 0};
+    if (!sl_kill_unused_values(view->m, functions))
+        return false;
+    view->stage->analyses = (view->stage->analyses & ~(unsigned)SL_LANES) | SL_NEEDS;
+    return true;
+}
+
 bool sl_sweep(struct sl_view *view)
 {
     struct sl_module *m = view->m;
+    if (view->stage->analyses & SL_LANES) {
+        if (sweep_unused(view))
+            return sl_progress(view, sl_commit(m), SL_NEEDS | SL_ACCESSES);
+        if (sl_commit(m))
+            return true;
+    }
     const struct sl_liveness *live = sl_find_needs(view->stage, sl_values_of(view), false);
     const struct sl_cfg *cfg = live->flow->cfg;
     bool *stays = sl_array(&m->context->scratch, bool, m->code.count);

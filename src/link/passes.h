@@ -18,11 +18,12 @@ enum sl_phase {
 
 enum sl_trait {
     SL_ALWAYS = 0,
-    SL_ONLY_O = 1,   /* it runs only under -O */
-    SL_REPEATS = 2,  /* straight away, until it changes nothing */
-    SL_ANALYZES = 4, /* it has nothing to do while SL_NEEDS holds */
-    SL_SWEEPS = 8,   /* it removes dead code, without which no boundary can change */
-    SL_MENDS = 16    /* without -O it still runs once after SL_RESHAPE has changed the stage */
+    SL_ONLY_O = 1,      /* it runs only under -O */
+    SL_REPEATS = 2,     /* straight away, until it changes nothing */
+    SL_ANALYZES = 4,    /* it has nothing to do while SL_NEEDS holds */
+    SL_SWEEPS = 8,      /* it removes dead code, without which no boundary can change */
+    SL_MENDS = 16,      /* without -O it still runs once after SL_RESHAPE has changed the stage */
+    SL_ON_ACCESSES = 32 /* it looks only at how the stage's own variables are accessed */
 };
 
 /* A pass has one of the three functions. */
@@ -32,6 +33,7 @@ struct sl_pass {
     unsigned traits;
     bool (*on_stage)(struct sl_view *view);
     sl_rule *on_inst;
+    enum sl_subject subject; /* of `on_inst` */
     bool (*on_boundary)(const struct sl_boundary *boundary);
 };
 
@@ -42,7 +44,7 @@ enum { SL_MOST_PASSES = 64 };
 /* The passes that are not disabled. */
 struct sl_pass_choice {
     sl_pass_set by_phase[SL_PHASES];
-    sl_pass_set only_optimizing, mending;
+    sl_pass_set only_optimizing, mending, on_accesses;
     bool sweeps, runs_any;
 };
 

@@ -10,14 +10,26 @@ static sl_pass_set passes_of(const struct sl_link *link, enum sl_phase phase, ui
     return link->passes.by_phase[phase] & ~left_out;
 }
 
-/* `rules` has room for all. */
-static struct sl_view open_view(const struct sl_link *link, struct sl_stage *stage, sl_rule **rules)
+struct rules {
+    sl_rule *const *by_subject[SL_SUBJECTS];
+    sl_rule *all[SL_MOST_PASSES + SL_SUBJECTS];
+};
+
+static struct sl_view open_view(const struct sl_link *link, struct sl_stage *stage,
+                                struct rules *rules)
 {
     struct sl_view view = sl_open_view(stage);
-    view.rules = rules;
-    for (sl_pass_set left = passes_of(link, SL_RULE, stage->flags); left;)
-        *rules++ = sl_take_pass(&left)->on_inst;
-    *rules = NULL;
+    sl_rule **next = rules->all;
+    view.rules = rules->by_subject;
+    for (enum sl_subject subject = SL_LANE_MOVES; subject < SL_SUBJECTS; subject++) {
+        rules->by_subject[subject] = next;
+        for (sl_pass_set left = passes_of(link, SL_RULE, stage->flags); left;) {
+            const struct sl_pass *rule = sl_take_pass(&left);
+            if (rule->subject == subject)
+                *next++ = rule->on_inst;
+        }
+        *next++ = NULL;
+    }
     return view;
 }
 
@@ -44,16 +56,29 @@ static void run_passes(const struct sl_link *link, struct sl_view *view, sl_pass
         (void)run_pass(link, view, sl_take_pass(&passes));
 }
 
+/* Those of `passes` for which the last change may have made work. They are all going to run. */
+static sl_pass_set reopen(const struct sl_link *link, struct sl_stage *stage, sl_pass_set passes)
+{
+    const sl_pass_set idle = stage->analyses & SL_ACCESSES ? link->passes.on_accesses : 0;
+    stage->analyses |= SL_ACCESSES;
+    return passes & ~idle;
+}
+
 /* Goes round until every pass in turn has found nothing to do. */
 static void clean(const struct sl_link *link, struct sl_view *view)
 {
     struct sl_stage *stage = view->stage;
     const sl_pass_set all = passes_of(link, SL_CLEAN, stage->flags);
-    sl_pass_set untried = all; /* since the last change */
+    sl_pass_set untried = reopen(link, stage, all);
     for (int round = 0; round < MOST_STAGE_ROUNDS && untried; round++) {
-        for (sl_pass_set left = all; left && untried;) {
+        for (sl_pass_set left = all; left & untried;) {
             const sl_pass_set first = left & (0 - left);
-            untried = run_pass(link, view, sl_take_pass(&left)) ? all : untried & ~first;
+            const struct sl_pass *pass = sl_take_pass(&left);
+            if (!(untried & first))
+                continue;
+            untried &= ~first;
+            if (run_pass(link, view, pass))
+                untried |= reopen(link, stage, all);
         }
     }
     if (!(stage->analyses & SL_NEEDS))
@@ -62,8 +87,8 @@ static void clean(const struct sl_link *link, struct sl_view *view)
 
 void sl_run_phase(const struct sl_link *link, struct sl_stage *stage, enum sl_phase phase)
 {
-    sl_rule *rules[SL_MOST_PASSES];
-    struct sl_view view = open_view(link, stage, rules);
+    struct rules rules;
+    struct sl_view view = open_view(link, stage, &rules);
     if (phase == SL_CLEAN)
         clean(link, &view);
     else
@@ -75,14 +100,15 @@ void sl_run_phase(const struct sl_link *link, struct sl_stage *stage, enum sl_ph
 static bool work_on_stage(const struct sl_link *link, struct sl_stage *stage)
 {
     struct sl_standing *progress = &link->progress[stage->index];
-    sl_rule *rules[SL_MOST_PASSES];
-    struct sl_view view = open_view(link, stage, rules);
+    struct rules rules;
+    struct sl_view view = open_view(link, stage, &rules);
     sl_update_demand(stage);
-    if (progress->is_reshaped && !(stage->flags & SPVLINK_OPTIMIZE))
+    if (progress->is_reshaped && !(stage->flags & SPVLINK_OPTIMIZE)) {
         run_passes(link, &view, link->passes.mending);
+        stage->analyses &= ~(unsigned)SL_LANES;
+    }
     if (!progress->is_prepared)
         run_passes(link, &view, passes_of(link, SL_PREPARE, stage->flags));
-    stage->analyses &= ~(unsigned)SL_LANES;
     progress->is_reshaped = false;
     progress->is_prepared = true;
     if (!(stage->analyses & SL_NEEDS))
@@ -125,12 +151,20 @@ static bool run_on_boundary(const struct sl_link *link, const struct sl_boundary
             struct sl_standing *progress = &link->progress[stage->index];
             if (stage->m->revision == progress->revision)
                 continue;
-            stage->analyses &= SL_LANES;
+            stage->analyses &= stage->analyses & SL_LANES ? SL_LANES | SL_ACCESSES : 0;
             progress->is_reshaped |= pass->phase == SL_RESHAPE;
             sl_after_pass(link, stage, pass->name);
         }
     }
     return changed;
+}
+
+/* Each pass of SL_CROSS traces the producers' outputs, and edits only the consumers. To hold the
+ * values of many producers at once would take too much memory. */
+static bool traces_one_producer(const struct sl_boundary *boundary)
+{
+    const sl_stage_list *producers = &boundary->stages[SL_OUTPUTS];
+    return producers->count == 1 && producers->items[0]->sides[SL_OUTPUTS]->slots.count;
 }
 
 /* Until the last phase, a pass that changes a boundary ends the round there: the next one needs
@@ -142,10 +176,15 @@ static bool cross(const struct sl_link *link, const struct sl_boundary *boundary
     if (link->progress[boundary->stages[SL_OUTPUTS].items[0]->index].fallback >=
         (is_last ? SL_NO_PASSES : SL_NO_RESHAPING))
         return false;
+    sl_pass_set left = passes_of(link, phase, any_flags(boundary));
+    struct sl_view view = sl_open_view(boundary->stages[SL_OUTPUTS].items[0]);
+    if (phase == SL_CROSS && left && traces_one_producer(boundary))
+        view.stage->values = sl_values_of(&view);
     bool changed = false;
-    for (sl_pass_set left = passes_of(link, phase, any_flags(boundary));
-         left && (is_last || !changed);)
+    while (left && (is_last || !changed))
         changed |= run_on_boundary(link, boundary, sl_take_pass(&left));
+    view.stage->values = NULL;
+    sl_close_view(&view);
     return changed;
 }
 

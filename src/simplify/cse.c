@@ -29,6 +29,7 @@ struct sharer {
     uint32_t *first_handle;   /* by id: the equal handle that dominates it; NULL until one does */
     struct sl_id_set renamed; /* replaced, or in `first_handle` */
     uint32_t mask, first_probe;
+    bool shares_chains; /* other than into inputs */
     enum { UNKNOWN, UNWRITTEN, WRITTEN } buffers;
 };
 
@@ -132,10 +133,13 @@ static SL_INLINE struct entry *find_entry(const struct sharer *s, const struct s
         keys[0] = key_of(s, inst, 0);
         keys[1] = key_of(s, inst, 1);
     }
-    /* The first two operands may commute. */
-    uint32_t hash =
-        sl_hash(sl_hash((uint32_t)inst->op << 20 ^ scope, keys[0] + keys[1]), keys[0] * keys[1]);
-    hash = sl_hash(sl_hash(hash, keys[2]), keys[3]);
+    /* The first two operands may commute. No product waits for another. */
+    const uint64_t pair = (uint64_t)SL_MIN(keys[0], keys[1]) << 24 ^ SL_MAX(keys[0], keys[1]);
+    const uint64_t rest = (uint64_t)keys[2] << 24 ^ keys[3];
+    const uint64_t kind = (uint64_t)scope << 16 | inst->op;
+    const uint64_t sum =
+        pair * 0x9E3779B97F4A7C15U + rest * 0xC2B2AE3D27D4EB4FU + kind * 0x165667B19E3779F9U;
+    uint32_t hash = (uint32_t)(sum >> 32);
     for (uint32_t at = SL_READABLE_ARGS; at < inst->count; at++)
         hash = sl_hash(hash, inst->args[at]);
 
@@ -173,6 +177,8 @@ static void share(struct sharer *s, struct sl_inst *inst, uint32_t block, enum s
     const struct sl_inst *earlier = find_earlier(s, inst, block, motion == SL_WITHIN_BLOCK);
     if (earlier) {
         s->renamed.has[inst->id] = true;
+        s->shares_chains |=
+            sl_is_chain(inst) && sl_arg(sl_type_of(m, inst), SL_STORAGE) != SpvStorageClassInput;
         sl_replace(m, inst, earlier->id);
     } else if (sl_is_handle(m, inst) && inst->op != SpvOpPhi &&
                (earlier = find_earlier(s, inst, block, false)) && earlier != inst) {
@@ -223,5 +229,5 @@ bool sl_share_expressions(struct sl_view *view)
     const bool is_final = !passed_a_changing_phi(&s);
     const bool changed = s.cfg->has_stray_blocks ? sl_commit(m) : sl_commit_walk(m);
     m->shared_at = is_final ? 1 + m->revision - m->removals : 0;
-    return changed;
+    return sl_progress_in_lanes(view, changed, SL_LANES | (s.shares_chains ? 0 : SL_ACCESSES));
 }

@@ -2,6 +2,7 @@
  * looked at again only when it has changed, or something that a rule would see through it. */
 #include "simplify/simplify.h"
 
+#include "edit/unused.h"
 #include "ir/motion.h"
 
 /* What is left after this many rewrites of one instruction waits for the next walk. */
@@ -17,14 +18,6 @@ bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value)
     return inst->op != op;
 }
 
-static bool apply_first(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rules)
-{
-    for (; *rules; rules++)
-        if ((*rules)(m, inst))
-            return true;
-    return false;
-}
-
 static inline bool may_fold(const struct sl_inst *inst)
 {
     return (inst->flags & SL_PURE & !sl_op_is_in(inst, SpvOpFunctionParameter, SpvOpLoad)) |
@@ -37,8 +30,21 @@ static inline bool moves_lanes(const struct sl_inst *inst, const void *unused)
     return sl_op_is_in(inst, SpvOpVectorShuffle, SpvOpCopyObject) | (inst->op == SpvOpSwitch);
 }
 
+static inline bool apply_first(struct sl_module *m, struct sl_inst *inst,
+                               sl_rule *const *const *rules)
+{
+    const enum sl_subject subject = moves_lanes(inst, NULL) ? SL_LANE_MOVES
+                                    : sl_is_chain(inst)     ? SL_CHAINS
+                                    : inst->op == SpvOpPhi  ? SL_PHIS
+                                                            : SL_OPERATIONS;
+    for (sl_rule *const *rule = rules[subject]; *rule; rule++)
+        if ((*rule)(m, inst))
+            return true;
+    return false;
+}
+
 /* Returns whether anything about it is new to its users. */
-static bool fold(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rules)
+static bool fold(struct sl_module *m, struct sl_inst *inst, sl_rule *const *const *rules)
 {
     bool is_new = !inst->is_folded || moves_lanes(inst, NULL);
     for (int i = 0; i < MOST_REWRITES && inst->op != SpvOpNop; i++) {
@@ -51,6 +57,18 @@ static bool fold(struct sl_module *m, struct sl_inst *inst, sl_rule *const *rule
     return is_new;
 }
 
+/* Whether what a rule has made of `old` leaves the same lanes live, and no value with only dead
+ * ones. A constant may be an index, and a new operand of a construct may be a dead lane. */
+static bool only_moved_lanes(struct sl_module *m, const struct sl_inst *old)
+{
+    const struct sl_inst *now = sl_def(m, sl_resolve(m, old->id));
+    if (!moves_lanes(old, NULL) || !(old->flags & SL_PLAIN))
+        return false;
+    if (now->id != old->id)
+        return !(now->flags & SL_CONSTANT) || sl_type_of(m, now)->op != SpvOpTypeInt;
+    return now->op != SpvOpCompositeConstruct || (now->op == old->op && now->count <= old->count);
+}
+
 /* Without -O the one rule is fold-composites, which tidies up after narrowing. */
 static bool mend(struct sl_view *view)
 {
@@ -59,14 +77,14 @@ static bool mend(struct sl_view *view)
     bool is_final = (view->stage->analyses & SL_LANES) && !sl_count_of(m, SpvOpCompositeInsert);
     sl_inst_list folded = {0};
     sl_for_each_selected (inst, sl_select(m, moves_lanes, NULL)) {
-        const uint32_t parts = inst->op == SpvOpCompositeConstruct ? inst->count : 0;
-        sl_update_operands(inst, m->ids.items, m->ids.count);
+        const struct sl_inst old = *inst;
         const size_t revision = m->revision;
+        sl_update_operands(inst, m->ids.items, m->ids.count);
         (void)fold(m, inst, view->rules);
-        if (m->revision != revision)
-            sl_push(&m->context->scratch, folded, inst);
-        /* A dead lane may now be an operand of its own. */
-        is_final &= inst->op != SpvOpCompositeConstruct || inst->count <= parts;
+        if (m->revision == revision)
+            continue;
+        sl_push(&m->context->scratch, folded, inst);
+        is_final = is_final && only_moved_lanes(m, &old);
     }
     if (is_final && sl_kill_unused_values(m, folded))
         view->stage->analyses = SL_NEEDS;
@@ -85,17 +103,24 @@ bool sl_fold(struct sl_view *view)
     if (inst == end)
         return sl_commit_walk(m);
     const struct sl_id_set news = sl_start_id_set(m);
+    bool keeps_lanes = view->stage->analyses & (SL_NEEDS | SL_LANES);
     for (; inst < end; inst++) {
         const bool has_news = sl_may_name_any(inst, news);
         if (inst->is_folded & !has_news)
             continue;
         if (has_news)
             sl_update_operands(inst, m->ids.items, m->ids.count);
-        const uint32_t id = inst->id;
-        if (may_fold(inst))
-            news.has[id] = fold(m, inst, view->rules) && id;
-        else
+        if (!may_fold(inst)) {
             inst->is_folded = true;
+            continue;
+        }
+        const struct sl_inst old = *inst;
+        const size_t revision = m->revision;
+        news.has[old.id] = fold(m, inst, view->rules) && old.id;
+        /* A longer path passes by a part, which may be left with dead uses. */
+        if (keeps_lanes && m->revision != revision)
+            keeps_lanes = only_moved_lanes(m, &old) &&
+                          (inst->op != SpvOpCompositeExtract || inst->count <= old.count);
     }
-    return sl_commit_walk(m);
+    return sl_progress_in_lanes(view, sl_commit_walk(m), keeps_lanes ? SL_LANES | SL_ACCESSES : 0);
 }

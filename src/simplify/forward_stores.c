@@ -74,7 +74,9 @@ static bool has_candidate(const struct sl_locals *locals)
 
 bool sl_forward_stores(struct sl_view *view)
 {
-    if (!has_candidate(sl_locals_of(view)))
+    const bool sweep_needs_same_flow = !(view->stage->analyses & (SL_NEEDS | SL_LANES)) &&
+                                       !sl_count_of(view->m, SpvOpFunctionCall);
+    if (!sweep_needs_same_flow && !has_candidate(sl_locals_of(view)))
         return false;
     const struct sl_flow *flow = sl_flow_of(view, false);
     for (uint32_t i = 1; i < flow->accesses.count; i++)

@@ -17,6 +17,7 @@ struct shrinker {
     bool *is_used, *is_reused; /* by id */
     uint32_t id_count;
     uint32_t lanes[4], lane_count;
+    bool frees_guards; /* a lane of a divisor, say, was live only so that the others could run */
 };
 
 static bool is_single_use(const struct shrinker *s, const struct sl_inst *value)
@@ -99,11 +100,12 @@ static uint32_t take_lanes(const struct shrinker *s, const struct sl_inst *value
                    2 + s->lane_count);
 }
 
-static uint32_t shrink(const struct shrinker *s, const struct sl_inst *inst, int depth)
+static uint32_t shrink(struct shrinker *s, const struct sl_inst *inst, int depth)
 {
     uint32_t args[SL_EXT_FIRST + 4];
     memcpy(args, inst->args, inst->count * sizeof *args);
     s->is_used[inst->id] = false;
+    s->frees_guards |= !sl_is_arithmetic(inst);
     for (uint32_t at = sl_first_operand(inst); at < inst->count; at++) {
         const struct sl_inst *operand = sl_arg_def(s->m, inst, at);
         if (operand->leaves > 1)
@@ -140,28 +142,41 @@ static inline bool may_take_lanes(const struct sl_inst *inst, const void *module
            ((sl_def(module, inst->args[0])->flags & SL_LANEWISE) != 0);
 }
 
-static inline void add_use(const struct shrinker *s, uint32_t id)
+/* Adds a vector, and those that it may shrink with or start from. */
+static void add_tree(const struct sl_module *m, struct sl_id_set set, const struct sl_inst *root,
+                     sl_inst_list *stack)
 {
-    id = id < s->id_count ? id : 0;
-    s->is_reused[id] = s->is_used[id];
-    s->is_used[id] = true;
+    for (const struct sl_inst *value = root;; value = stack->items[--stack->count]) {
+        const bool is_new = !set.has[value->id];
+        set.has[value->id] = true;
+        for (uint32_t at = sl_first_operand(value);
+             is_new && (value->flags & SL_LANEWISE) && at < value->count; at++) {
+            struct sl_inst *operand = sl_arg_def(m, value, at);
+            if (operand->leaves > 1 && (operand->flags & SL_LOCAL))
+                sl_push(&m->context->scratch, *stack, operand);
+        }
+        if (!stack->count)
+            return;
+    }
 }
 
-static void count_uses(const struct shrinker *s)
+static void count_uses(const struct shrinker *s, struct sl_inst *const *users)
 {
-    const struct shrinker own = *s; /* which the stores cannot change */
+    const struct sl_id_set counted = sl_start_id_set(s->m);
+    sl_inst_list stack = {0};
+    sl_for_each_selected (user, users)
+        add_tree(s->m, counted, sl_arg_def(s->m, user, 0), &stack);
     sl_for_each_inst (inst, s->m) {
-        if (inst->flags & SL_DEBUG)
+        if (!sl_may_name_any(inst, counted) || (inst->flags & SL_DEBUG))
             continue;
-        struct sl_inst user = *inst;
-        const uint32_t is_swizzle =
-            (user.op == SpvOpVectorShuffle) & (user.args[0] == user.args[1]);
-        user.id_args &= ~(is_swizzle << 1);
-        for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
-            add_use(&own, sl_id_or_zero(&user, at));
-        for (uint32_t at = SL_READABLE_ARGS; user.id_args >> SL_READABLE_ARGS && at < user.count;
-             at++)
-            add_use(&own, sl_is_id(&user, at) ? user.args[at] : 0);
+        const bool is_swizzle = inst->op == SpvOpVectorShuffle && inst->args[0] == inst->args[1];
+        sl_for_each_id (at, inst) {
+            const uint32_t id = inst->args[at] < s->id_count ? inst->args[at] : 0;
+            s->is_reused[id] = s->is_used[id];
+            s->is_used[id] = true;
+            if (is_swizzle)
+                break;
+        }
     }
 }
 
@@ -175,16 +190,16 @@ bool sl_shrink_vectors(struct sl_view *view)
     struct sl_inst **users = sl_select(m, may_take_lanes, m);
     if (!*users)
         return false;
-    count_uses(&s);
+    count_uses(&s, users);
     struct sl_inst **end = users;
     while (*end)
         end++;
     /* Last to first, so that no operand has been replaced when it is looked at. */
     while (end-- > users) {
         struct sl_inst *user = *end;
-        if (find_lanes(&s, user) && s.is_used[user->id] &&
+        if (find_lanes(&s, user) &&
             is_worthwhile(&s, sl_arg_def(m, user, 0), view->stage->limits.may_grow))
             sl_rewrite(m, user, SpvOpCopyObject, SL_ARGS(shrink(&s, sl_arg_def(m, user, 0), 0)));
     }
-    return sl_commit(m);
+    return sl_progress_in_lanes(view, sl_commit(m), s.frees_guards ? 0 : SL_LANES | SL_ACCESSES);
 }

@@ -35,9 +35,8 @@ bool sl_fold(struct sl_view *view);
  * has another type, or nothing would change. */
 bool sl_fold_to(struct sl_module *m, struct sl_inst *inst, uint32_t value);
 
-/* unused.c: for fold, before it commits; looks at the functions of what it has folded, which is in
- * order. Returns whether nothing else can be dead. */
-bool sl_kill_unused_values(struct sl_module *m, sl_inst_list folded);
+/* temporaries.c: for the inliner, on code that it is about to give to sl_set_code. */
+void sl_forward_temporaries(struct sl_module *m, struct sl_inst *code, uint32_t count);
 
 /* Each construct with an early return nests the code after it one level deeper. */
 enum { SL_MOST_MERGED_CONSTRUCTS = 64 };

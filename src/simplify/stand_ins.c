@@ -8,5 +8,5 @@
 bool sl_zero_stand_ins(struct sl_view *view)
 {
     sl_drop_stand_ins(view->m);
-    return sl_commit(view->m);
+    return sl_progress_in_lanes(view, sl_commit(view->m), SL_LANES | SL_ACCESSES);
 }

@@ -64,9 +64,10 @@ typedef SL_VECTOR(struct sl_use) sl_use_list;
 
 /* The analyses whose findings stay in a stage's variables from one pass to the next. */
 enum sl_analysis {
-    SL_NEEDS = 1, /* `live` of inputs and `read_back` of outputs; and no code is dead */
-    SL_USES = 2,  /* `use`, and the stage's `uses` */
-    SL_LANES = 4  /* SL_NEEDS, but for the code that narrowing has left unused */
+    SL_NEEDS = 1,   /* `live` of inputs and `read_back` of outputs; and no code is dead */
+    SL_USES = 2,    /* `use`, and the stage's `uses` */
+    SL_LANES = 4,   /* SL_NEEDS, but for values that nothing uses */
+    SL_ACCESSES = 8 /* the passes that are SL_ON_ACCESSES have seen them as they are */
 };
 
 struct sl_stage {
@@ -86,6 +87,7 @@ struct sl_stage {
     /* Whether what crosses its boundaries may look different once they are reshaped. */
     bool depends_on_layout;
     sl_use_list uses;
+    const struct sl_values *values; /* while passes that cannot change it share them, or NULL */
     unsigned analyses; /* that hold now; the analyses set them, and the runner clears them */
 };
 

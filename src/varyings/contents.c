@@ -71,6 +71,8 @@ static struct sl_content *find_contents(struct sl_stage *producer, bool with_dup
         while (contents[i].first_equal < i &&
                !are_equal(of_slot[contents[i].first_equal], of_slot[i]))
             contents[i].first_equal++;
+        if (contents[i].first_equal < i)
+            contents[i].has_equal = contents[contents[i].first_equal].has_equal = true;
     }
     sl_close_view(&view);
     return contents;

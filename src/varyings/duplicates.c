@@ -47,6 +47,11 @@ static struct sl_substitute find_survivor(struct sl_content *const *contents,
                                           const struct sl_slot *slot)
 {
     const struct sl_interface *inputs = consumer->sides[SL_INPUTS];
+    sl_for_each_value (const struct sl_stage *producer, consumer->facing[SL_INPUTS].partners) {
+        const struct sl_content *content = sl_content_for(contents, producer, slot);
+        if (!content || !content->has_equal)
+            return (struct sl_substitute){0};
+    }
     const struct sl_slot *best = slot;
     for (const struct sl_slot *other = inputs->slots.items;
          other < inputs->slots.items + inputs->slots.count; other++)

@@ -286,8 +286,7 @@ static bool only_moves_lanes(const struct sl_remap *remap)
     return true;
 }
 
-/* Without -O nothing but narrowing changes the code, so the same lanes are live at their new
- * places. */
+/* The same lanes are live at their new places. */
 static void carry_liveness(const struct sl_remap *remap, const struct sl_interface *old,
                            const uint32_t *indices)
 {
@@ -304,7 +303,7 @@ static void carry_liveness(const struct sl_remap *remap, const struct sl_interfa
         struct sl_variable *piece = sl_variable_of(now, moved);
         piece->live = sl_or(piece->live, sl_leaf(moved->leaf));
     }
-    remap->stage->analyses = SL_LANES;
+    remap->stage->analyses = SL_LANES | SL_ACCESSES;
 }
 
 static void drop_original(struct sl_module *m, struct sl_variable *variable)
@@ -322,8 +321,7 @@ static void remap_side(struct sl_remap *remap)
     sl_declare_pieces(remap);
     const uint32_t *indices = record_moves(remap);
     const bool is_simple = only_moves_lanes(remap);
-    const bool keeps_lanes = is_simple && (remap->stage->analyses & SL_NEEDS) &&
-                             !(remap->stage->flags & SPVLINK_OPTIMIZE);
+    const bool keeps_lanes = is_simple && (remap->stage->analyses & SL_NEEDS);
     remap->stage->depends_on_layout |= !is_simple;
 
     sl_for_each (const struct sl_use *use, uses)

@@ -10,6 +10,7 @@
 struct sl_content {
     struct sl_origin origin; /* constant, undefined or unknown */
     uint32_t first_equal;    /* the first slot that always holds the same; perhaps itself */
+    bool has_equal;
 };
 
 /* contents.c: by producer, then by its slot; in scratch memory. */

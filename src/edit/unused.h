@@ -1,0 +1,11 @@
+/* Removing what nothing uses, in place of a second analysis of liveness. */
+#ifndef SL_UNUSED_H
+#define SL_UNUSED_H
+
+#include "edit/edit.h"
+
+/* Looks at the functions that hold `changed`, which is in order. Returns whether nothing else can
+ * be dead. Does not commit. */
+bool sl_kill_unused_values(struct sl_module *m, sl_inst_list changed);
+
+#endif
