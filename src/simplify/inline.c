@@ -5,6 +5,7 @@
  * and is called from a continue construct, where that is not allowed, or would bring
  * an OpUnreachable into a loop. It also stays if its copies would add more than a few
  * instructions, or any under -Os: drivers inline what is left.
+ * temporaries.c then removes most of the variables that passed arguments.
  *
  * While a stage is legalized, a function marked Inline stays only where the result would be
  * invalid.
@@ -347,6 +348,8 @@ bool sl_inline(struct sl_view *view)
     for (uint32_t f = 0; f < n.cfg->function_count; f++)
         if (n.cfg->functions[f].height && !n.facts[f].is_inlined)
             copy_function(&n, &n.cfg->functions[f]);
+    if (!n.obeys_hints) /* or pointers may yet be stored and joined */
+        sl_forward_temporaries(m, n.cloner.code.items, n.cloner.code.count);
     sl_set_code(m, n.cloner.code.items, n.cloner.code.count);
     mend_split_blocks(&n);
     sl_remake_handles(m);

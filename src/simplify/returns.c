@@ -287,6 +287,10 @@ static void walk_left_construct(const struct merger *g, uint32_t header, struct 
     } else {
         sl_set_operand(g->m, sl_terminator(cfg, header) - 1, SL_MERGE_BLOCK, inner.exit);
         walk_arms(g, header, inner);
+        /* Left to the repair, it would cost two walks over the module. */
+        for (uint32_t at = cfg->blocks[merge].first;
+             !cfg->blocks[merge].reachable && at <= cfg->blocks[merge].last; at++)
+            sl_kill(g->m, &g->m->code.items[at]);
     }
     const struct sl_inst *before = ending.merge == SL_NONE ? &g->m->code.items[g->function->last]
                                                            : sl_label(cfg, ending.merge);
