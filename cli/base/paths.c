@@ -10,7 +10,11 @@ char *path_join(const char *folder, const char *path)
     size_t length = strlen(folder);
     if (!length || os_root_length(path))
         return copy_string(path);
-    return format("%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", path);
+    struct text joined = {0};
+    text_append(&joined, folder, length);
+    text_append(&joined, "/", folder[length - 1] != '/');
+    text_append(&joined, path, strlen(path));
+    return joined.data;
 }
 
 /* Follows up to `*links` symbolic links. */

@@ -98,11 +98,12 @@ void build_check_name(struct pipeline *pipeline, const char *name)
              name);
 }
 
-bool build_note_module(struct build *build, const char *name, const void *data, size_t size)
+bool build_note_module(struct build *build, const char *name, const char *digest, const void *data,
+                       size_t size)
 {
     size_t held = build->arguments->header ? size : 0;
     struct stored_module *module = allocate(1, sizeof *module + held);
-    bytes_digest(data, size, module->digest);
+    memcpy(module->digest, digest, DIGEST_SIZE);
     module->size = size;
     memcpy(module->words, data, held);
 
@@ -184,7 +185,9 @@ void build_record(struct build *build, const struct linkage *linkage, size_t pip
     for (size_t i = 0; i < view->stage_count; i++) {
         spvlink_stage stage = linkage_output(linkage, view->stages[i]);
         size_t size = stage.word_count * sizeof *stage.words;
-        if (build_note_module(build, outputs[i], stage.words, size))
+        char digest[DIGEST_SIZE];
+        bytes_digest(stage.words, size, digest);
+        if (build_note_module(build, outputs[i], digest, stage.words, size))
             outputs_add(&build->outputs, arguments->output, outputs[i], stage.words, size);
         json_array_append_new(files, report_string(outputs[i]));
     }

@@ -43,7 +43,8 @@ struct build {
 void build_check_name(struct pipeline *pipeline, const char *name);
 
 /* Counts a module among the results; false if it already is. */
-bool build_note_module(struct build *build, const char *name, const void *data, size_t size);
+bool build_note_module(struct build *build, const char *name, const char *digest, const void *data,
+                       size_t size);
 
 /* Draws a pipeline if its settings ask for that, and says what was judged. False if it fails. */
 bool build_verify(struct build *build, const struct linkage *linkage, size_t pipeline);

@@ -124,7 +124,8 @@ static void unpack_results(const json_t *packed, struct record *record, struct m
     }
 }
 
-/* Reads a module of an earlier build, if it is in the folder and is as that build wrote it. */
+/* Reads a module of an earlier build, if it is in the folder, is as that build wrote it, and is
+ * not an input now. */
 static bool read_own_module(const struct history *history, const char *name, void **data,
                             size_t *size)
 {
@@ -132,9 +133,11 @@ static bool read_own_module(const struct history *history, const char *name, voi
     char digest[DIGEST_SIZE], *padded = format("/%s/", name);
     path_use_slashes(padded);
     char *path = path_join(history->build->arguments->output, name);
+    struct os_file file = os_inspect(path);
     *data = NULL;
     bool is_own = expected && !os_root_length(name) && !strstr(padded, "/../") &&
-                  file_digest(path, digest, data, size) && strcmp(digest, expected) == 0;
+                  !is_protected_input(file) && file_digest(path, file, digest, data, size) &&
+                  strcmp(digest, expected) == 0;
     free(path);
     free(padded);
     return is_own;
@@ -175,7 +178,8 @@ static void reuse_unit(void *user, size_t index)
     if (holds && known) {
         state->results = history->text + known->number;
         map_for_each (module, &found) {
-            if (build_note_module(build, module->key, module->value, module->number))
+            const char *digest = json_string_value(json_object_get(history->files, module->key));
+            if (build_note_module(build, module->key, digest, module->value, module->number))
                 outputs_keep(&build->outputs, build->arguments->output, module->key);
         }
         for (size_t i = 0; i < unit->count; i++) {
@@ -224,7 +228,7 @@ void history_reuse(struct history *history, struct build *build)
     void *data = NULL;
     size_t size;
     if (program)
-        file_digest(program, history->program, &data, &size);
+        file_digest(program, os_inspect(program), history->program, &data, &size);
     free(data);
     free(program);
     read_history(history);
@@ -254,9 +258,22 @@ static void save_unit(const struct history *history, size_t index, struct text *
     json_decref(results);
 }
 
+static bool is_up_to_date(const struct history *history)
+{
+    bool is_so = map_count(&history->results) == history->units.count &&
+                 json_object_size(history->files) == map_count(&history->build->stored);
+    for (size_t i = 0; is_so && i < history->units.count; i++)
+        is_so = history->states[i].results;
+    return is_so;
+}
+
 void history_save(struct history *history)
 {
     struct build *build = history->build;
+    if (is_up_to_date(history)) {
+        outputs_keep(&build->outputs, build->arguments->output, HISTORY_NAME);
+        return;
+    }
     json_t *files = json_object(), *digest;
     const char *name;
     json_object_foreach (history->files, name, digest) {
@@ -311,10 +328,8 @@ size_t history_clean(const struct history *history, struct messages *messages)
     json_t *digest;
     json_object_foreach (history->files, name, digest) {
         char *path = path_join(build->arguments->output, name);
-        struct os_file file = os_inspect(path);
         void *data = NULL;
-        if (!file.is_link && !is_protected_input(file) &&
-            read_own_module(history, name, &data, &size)) {
+        if (!os_inspect(path).is_link && read_own_module(history, name, &data, &size)) {
             int error = remove_module(build->arguments->output, name);
             if (error)
                 fail(messages, "%s: cannot remove it: %s", path, strerror(error));

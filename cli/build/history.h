@@ -5,8 +5,6 @@
 #include "build.h"
 #include "groups.h"
 
-#define HISTORY_NAME ".spvlink-build"
-
 struct history {
     struct build *build;
     char *text;

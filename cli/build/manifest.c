@@ -50,6 +50,7 @@ struct module *manifest_module(struct manifest *manifest, const char *path)
 }
 
 struct loading {
+    size_t limit;
     struct module **modules;
     atomic_size_t bytes;
 };
@@ -59,14 +60,14 @@ static void load_module(void *user, size_t index)
     struct loading *loading = user;
     struct module *module = loading->modules[index];
     if (module_load(module) && module->file.kind == OS_FILE &&
-        atomic_fetch_add(&loading->bytes, module->word_count * sizeof(uint32_t)) >
-            RESIDENT_BYTE_LIMIT)
+        atomic_fetch_add(&loading->bytes, module->word_count * sizeof(uint32_t)) > loading->limit)
         module_release_words(module);
 }
 
 void manifest_load_modules(struct manifest *manifest)
 {
-    struct loading loading = {.modules = manifest->modules};
+    struct loading loading = {.limit = manifest->was_built ? 0 : RESIDENT_BYTE_LIMIT,
+                              .modules = manifest->modules};
     os_parallel_for(manifest->module_count, manifest->threads, load_module, &loading);
     for (size_t i = 0; i < manifest->module_count; i++)
         protect_input(manifest->modules[i]->path, manifest->modules[i]->file);

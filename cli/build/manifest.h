@@ -7,6 +7,7 @@
 
 /* What a build calls its own manifest, and what it looks for in a folder. */
 #define MANIFEST_NAME "pipelines.json"
+#define HISTORY_NAME ".spvlink-build"
 
 struct listed_pipeline {
     struct pipeline pipeline; /* first, so that a pointer to it is a pointer to this */
@@ -24,6 +25,7 @@ struct manifest {
     bool splits; /* unless a pipeline says otherwise */
     json_t *user;
     unsigned threads;
+    bool was_built;         /* so most modules will not be needed past their digests */
     struct settings shared; /* the manifest's options, with the command line's over them */
     struct listed_pipeline *pipelines;
     size_t pipeline_count;

@@ -174,6 +174,9 @@ int manifest_open(struct manifest *manifest, const struct arguments *arguments,
     if (sharing && strcmp(sharing, "keep") != 0 && strcmp(sharing, "split") != 0)
         return usage_error("--sharing expects keep or split, not \"%s\"", sharing);
     manifest->threads = threads;
+    char *history = arguments->output ? path_join(arguments->output, HISTORY_NAME) : NULL;
+    manifest->was_built = history && os_inspect(history).kind == OS_FILE;
+    free(history);
 
     bool ok = read_source(manifest, arguments, messages);
     if (ok) {

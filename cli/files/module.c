@@ -40,12 +40,16 @@ size_t words_find(const uint32_t *words, size_t word_count, size_t offset, uint3
 uint32_t *words_spec_ids(const uint32_t *words, size_t word_count, size_t *count)
 {
     enum { DECORATION = 2, VALUE = 3 };
-    uint32_t *copy = words_in_host_order(words, word_count), *ids = NULL;
+    uint32_t *copy = NULL, *ids = NULL;
+    if (word_count && words[0] != SpvMagicNumber)
+        words = copy = words_in_host_order(words, word_count);
     *count = 0;
-    for (size_t at = 0; (at = words_find(copy, word_count, at, SpvOpDecorate, VALUE + 1));) {
-        if (copy[at + DECORATION] == SpvDecorationSpecId) {
+    size_t code = words_find(words, word_count, 0, SpvOpFunction, 1);
+    for (size_t at = 0;
+         (at = words_find(words, code ? code : word_count, at, SpvOpDecorate, VALUE + 1));) {
+        if (words[at + DECORATION] == SpvDecorationSpecId) {
             ids = with_room(ids, *count, sizeof *ids);
-            ids[(*count)++] = copy[at + VALUE];
+            ids[(*count)++] = words[at + VALUE];
         }
     }
     free(copy);
@@ -64,10 +68,11 @@ void words_digest(const uint32_t *words, size_t word_count, char digest[DIGEST_S
     bytes_digest(words, word_count * sizeof *words, digest);
 }
 
-bool file_digest(const char *path, char digest[DIGEST_SIZE], void **data, size_t *size)
+bool file_digest(const char *path, struct os_file file, char digest[DIGEST_SIZE], void **data,
+                 size_t *size)
 {
     *data = NULL;
-    if (os_inspect(path).kind != OS_FILE || os_read_file(path, MODULE_SIZE_LIMIT, data, size) != 0)
+    if (file.kind != OS_FILE || os_read_inspected(path, file, MODULE_SIZE_LIMIT, data, size) != 0)
         return false;
     bytes_digest(*data, *size, digest);
     return true;
@@ -150,7 +155,7 @@ static char *read_words(const struct module *module, uint32_t **words, size_t *w
     size_t size;
     int error = module->is_standard_input
                     ? os_read_stream(stdin, 0, MODULE_SIZE_LIMIT, &data, &size)
-                    : os_read_file(path, MODULE_SIZE_LIMIT, &data, &size);
+                    : os_read_inspected(path, module->file, MODULE_SIZE_LIMIT, &data, &size);
     if (error == EFBIG)
         return format("%s: larger than the limit of %d MiB", path, MODULE_SIZE_LIMIT >> 20);
     if (error == EISDIR)

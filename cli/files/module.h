@@ -71,7 +71,8 @@ uint32_t *words_spec_ids(const uint32_t *words, size_t word_count, size_t *count
 bool has_id(const uint32_t *ids, size_t count, uint32_t id);
 
 /* The 128 bits of XXH3, in hexadecimal. Not cryptographic. The caller frees a file's data. */
-bool file_digest(const char *path, char digest[DIGEST_SIZE], void **data, size_t *size);
+bool file_digest(const char *path, struct os_file file, char digest[DIGEST_SIZE], void **data,
+                 size_t *size);
 void bytes_digest(const void *data, size_t size, char digest[DIGEST_SIZE]);
 void words_digest(const uint32_t *words, size_t word_count, char digest[DIGEST_SIZE]);
 

@@ -92,9 +92,14 @@ static char *place_of(const char *path)
     os_lock(lock);
     struct map_item *known = map_item(&folders, folder);
     if (!known->value) {
-        known->value = path_resolve(folder);
-        if (map_item(&folders, known->value)->number++ == 0)
-            temporaries_sweep(known->value);
+        os_unlock(lock);
+        char *resolved = path_resolve(folder);
+        bool is_littered = temporaries_may_be_left(resolved);
+        os_lock(lock);
+        free(known->value);
+        known->value = resolved;
+        if (map_item(&folders, resolved)->number++ == 0 && is_littered)
+            temporaries_sweep(resolved);
     }
     char *place = path_join(known->value, path_name(path));
     os_unlock(lock);
@@ -125,7 +130,8 @@ void outputs_expect(struct outputs *outputs, const char *path)
     free(place);
 }
 
-static bool claim(struct outputs *outputs, const char *path, const char *place)
+/* False if another output has the place, or one has failed. */
+static bool take_place(struct outputs *outputs, const char *path, const char *place)
 {
     char *key = copy_string(place);
     for (char *at = key; OS_IGNORES_CASE && *at; at++)
@@ -135,8 +141,12 @@ static bool claim(struct outputs *outputs, const char *path, const char *place)
     os_unlock(lock);
     free(key);
     return !has_failed &&
-           note_error(outputs, is_new ? objection(path, place)
-                                      : format("%s: two outputs would be written to it", path));
+           (is_new || note_error(outputs, format("%s: two outputs would be written to it", path)));
+}
+
+static bool claim(struct outputs *outputs, const char *path, const char *place)
+{
+    return take_place(outputs, path, place) && note_error(outputs, objection(path, place));
 }
 
 static bool make_folder(struct outputs *outputs, const char *folder)
@@ -160,7 +170,7 @@ static bool holds(const char *place, const void *wanted, size_t wanted_size)
     void *data;
     size_t size;
     if (file.kind != OS_FILE || file.size != wanted_size ||
-        os_read_file(place, wanted_size, &data, &size) != 0)
+        os_read_inspected(place, file, wanted_size, &data, &size) != 0)
         return false;
     bool same = size == wanted_size && memcmp(data, wanted, size) == 0;
     free(data);
@@ -208,7 +218,7 @@ void outputs_add(struct outputs *outputs, const char *folder, const char *name, 
 void outputs_keep(struct outputs *outputs, const char *folder, const char *name)
 {
     char *path = path_join(folder, name), *place = place_of(path);
-    claim(outputs, path, place);
+    take_place(outputs, path, place);
     free(place);
     free(path);
 }

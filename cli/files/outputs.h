@@ -29,7 +29,7 @@ struct outputs {
 void outputs_add(struct outputs *outputs, const char *folder, const char *name, const void *data,
                  size_t size);
 
-/* The same for a file that is there already, and stays as it is. */
+/* Keeps other outputs from the place of a file that is there already, and stays as it is. */
 void outputs_keep(struct outputs *outputs, const char *folder, const char *name);
 
 /* The same for the one file that vouches for the others: it is absent while they are replaced. */

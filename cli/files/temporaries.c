@@ -90,6 +90,18 @@ static void sweep_file(void *folder, const char *name)
     free(path);
 }
 
+static void note_leftover(void *found, const char *name)
+{
+    *(bool *)found |= os_is_abandoned(name);
+}
+
+bool temporaries_may_be_left(const char *folder)
+{
+    bool found = false;
+    os_list_folder(folder, note_leftover, &found);
+    return found;
+}
+
 void temporaries_sweep(const char *folder)
 {
     os_list_folder(folder, sweep_file, (void *)folder);

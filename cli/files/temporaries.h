@@ -30,4 +30,7 @@ void temporaries_remove_all(void);
 /* Removes what killed processes left in a folder. Call it before making a temporary there. */
 void temporaries_sweep(const char *folder);
 
+/* Whether that has anything to do. It only looks, and so needs no lock. */
+bool temporaries_may_be_left(const char *folder);
+
 #endif

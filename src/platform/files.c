@@ -20,7 +20,12 @@ size_t os_root_length(const char *path)
 
 int os_read_file(const char *path, size_t limit, void **data, size_t *size)
 {
-    struct os_file info = os_inspect(path);
+    return os_read_inspected(path, os_inspect(path), limit, data, size);
+}
+
+int os_read_inspected(const char *path, struct os_file info, size_t limit, void **data,
+                      size_t *size)
+{
     if (info.kind == OS_FOLDER)
         return EISDIR;
     if (info.size > limit)
@@ -28,6 +33,7 @@ int os_read_file(const char *path, size_t limit, void **data, size_t *size)
     FILE *file = os_open(path, "rb");
     if (!file)
         return os_last_errno();
+    (void)setvbuf(file, NULL, _IONBF, 0);
     int error = os_read_stream(file, (size_t)info.size, limit, data, size);
     fclose(file);
     return error;

@@ -56,6 +56,8 @@ FILE *os_open(const char *path, const char *mode);
 
 /* A zero byte follows the data. EFBIG if there are more than `limit` bytes. */
 int os_read_file(const char *path, size_t limit, void **data, size_t *size);
+int os_read_inspected(const char *path, struct os_file info, size_t limit, void **data,
+                      size_t *size);
 
 /* The same for the rest of a stream; `expected` is a guess at its size. */
 int os_read_stream(FILE *file, size_t expected, size_t limit, void **data, size_t *size);

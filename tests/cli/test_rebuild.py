@@ -70,6 +70,19 @@ class Rebuild(CommandTest):
         self.spvlink("build", "m.json", "-o", "out", "--report", "r.json")
         self.refused(["build", "m.json", "-o", "out", "--report", "out/" + COLOR], "two outputs")
 
+    def test_a_result_that_has_become_an_input_is_refused_as_in_a_cold_build(self):
+        self.build()
+        os.link("out/" + COLOR, "linked.frag.spv")
+        self.manifest(*self.pipelines, pipeline("again", "other.vert.spv", "linked.frag.spv"))
+        self.refused(["build", "m.json", "-o", "out",
+                      *(word.format("out") for word in DOCUMENTS)], "overwrite the input")
+
+    def test_the_record_forgets_a_pipeline_that_has_gone(self):
+        self.build()
+        self.manifest(self.pipelines[0])
+        self.build()
+        self.assertEqual(len(Path("out", HISTORY).read_text().splitlines()[2::2]), 1)
+
     def test_clean_removes_only_our_own_files(self):
         os.mkdir("deep")
         shutil.copy(FOGGY, "deep")
