@@ -206,7 +206,8 @@ static void follow_call(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         return; /* its guard needs the arguments */
     const struct sl_instance *in = instance_at(live, callee);
     if (sl_is_straight(in)) {
-        sl_need(live, sl_node_in(in, sl_only_return(in)), lanes);
+        if (!live->values->skipped[in->first_segment])
+            sl_need(live, sl_node_in(in, sl_only_return(in)), lanes);
         return;
     }
     const struct sl_vertex *exit = &flow->graph.vertices[in->exit_segment];

@@ -161,10 +161,30 @@ static inline bool ends_function(const struct sl_inst *inst, const void *unused)
     return inst->op == SpvOpFunctionEnd;
 }
 
+static inline bool builds_composite(const struct sl_inst *inst, const void *unused)
+{
+    (void)unused;
+    return (inst->op == SpvOpCompositeConstruct) | (inst->op == SpvOpCompositeInsert);
+}
+
+/* Folding looks through such a part, and may have left it no use but one in a dead member. */
+static bool has_transparent_member(const struct sl_module *m)
+{
+    sl_for_each_selected (whole, sl_select(m, builds_composite, NULL)) {
+        if (sl_type_of(m, whole)->op != SpvOpTypeStruct &&
+            sl_type_of(m, whole)->op != SpvOpTypeArray)
+            continue;
+        sl_for_each_id (at, whole)
+            if (sl_op_is_in(sl_arg_def(m, whole, at), SpvOpVectorShuffle, SpvOpCompositeInsert))
+                return true;
+    }
+    return false;
+}
+
 /* Returns whether that is all there was to do. One read of a Sample input stays, used or not. */
 static bool sweep_unused(struct sl_view *view)
 {
-    if (sl_may_have_decoration(view->m, SpvDecorationSample))
+    if (sl_may_have_decoration(view->m, SpvDecorationSample) || has_transparent_member(view->m))
         return false;
     const sl_inst_list functions = {sl_select(view->m, ends_function, NULL),
                                     sl_count_of(view->m, SpvOpFunctionEnd), 0};

@@ -117,10 +117,8 @@ bool sl_fold(struct sl_view *view)
         const struct sl_inst old = *inst;
         const size_t revision = m->revision;
         news.has[old.id] = fold(m, inst, view->rules) && old.id;
-        /* A longer path passes by a part, which may be left with dead uses. */
         if (keeps_lanes && m->revision != revision)
-            keeps_lanes = only_moved_lanes(m, &old) &&
-                          (inst->op != SpvOpCompositeExtract || inst->count <= old.count);
+            keeps_lanes = only_moved_lanes(m, &old);
     }
     return sl_progress_in_lanes(view, sl_commit_walk(m), keeps_lanes ? SL_LANES | SL_ACCESSES : 0);
 }
