@@ -56,6 +56,17 @@ GEOMETRY = """layout(triangles) in;
             EmitVertex();
         }
     }"""
+MESH = """#extension GL_EXT_mesh_shader : require
+    layout(triangles, max_vertices=3, max_primitives=1) out;
+    layout(location=0) out vec4 tint[];
+    void main() {
+        SetMeshOutputsEXT(3, 1);
+        for (int i = 0; i < 3; i++) {
+            gl_MeshVerticesEXT[i].gl_Position = vec4(i & 1, i >> 1, 0, 1);
+            tint[i] = vec4(i);
+        }
+        gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);
+    }"""
 
 # Every triangle lies far outside the target.
 OFF_SCREEN = {**PLAIN, "vert": vertex(TINT_OUT, "tint = data;", "vec4(place + 900, 1)")}

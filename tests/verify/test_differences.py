@@ -1,6 +1,6 @@
 """Each kind of result is watched: one small change to a pipeline makes it "different"."""
-from harness import (CONTROL, DIFFERENT, EVALUATION, GEOMETRY, OFF_SCREEN, PLAIN, TINT_IN, TINT_OUT,
-                     DrawingTest, edited, fragment, main, vertex)
+from harness import (CONTROL, DIFFERENT, EVALUATION, GEOMETRY, MESH, OFF_SCREEN, PLAIN, TINT_IN,
+                     TINT_OUT, DrawingTest, edited, fragment, main, vertex)
 
 STORAGE = "layout(binding=3) buffer Log { float values[]; };"
 
@@ -65,20 +65,10 @@ class Stages(DrawingTest):
         self.differs({**PLAIN, "geom": GEOMETRY}, "corner[i]", "corner[0]")
 
     def test_task_payload(self):
-        head = """#extension GL_EXT_mesh_shader : require
-            layout(local_size_x=1) in;
-            taskPayloadSharedEXT float shade;"""
-        stages = {"task": head + "void main() { shade = 0.5; EmitMeshTasksEXT(1, 1, 1); }",
-                  "mesh": head + """layout(triangles, max_vertices=3, max_primitives=1) out;
-                      layout(location=0) out vec4 tint[];
-                      void main() {
-                          SetMeshOutputsEXT(3, 1);
-                          for (int i = 0; i < 3; i++) {
-                              gl_MeshVerticesEXT[i].gl_Position = vec4(i & 1, i >> 1, 0, 1);
-                              tint[i] = vec4(i * shade);
-                          }
-                          gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);
-                      }""",
+        payload = "taskPayloadSharedEXT float shade;"
+        stages = {"task": "#extension GL_EXT_mesh_shader : require\n" + payload + """
+                      void main() { shade = 0.5; EmitMeshTasksEXT(1, 1, 1); }""",
+                  "mesh": MESH.replace("void", payload + "void").replace("(i)", "(i * shade)"),
                   "frag": PLAIN["frag"]}
         self.differs(stages, "shade = 0.5", "shade = 0.4")
 

@@ -1,6 +1,6 @@
 """Where drawing proves nothing, the answer is "cannot judge", and it says why."""
-from harness import (CANNOT_JUDGE, CONTROL, PLAIN, TINT_IN, TINT_OUT, DrawingTest, edited,
-                     fragment, main, spvlink, vertex)
+from harness import (CANNOT_JUDGE, CONTROL, DIFFERENT, GEOMETRY, MESH, PLAIN, TINT_IN, TINT_OUT,
+                     DrawingTest, edited, fragment, main, spvlink, vertex)
 
 # lavapipe ends a loop after 65,535 rounds, so each round has to be costly.
 SLOW = {**PLAIN, "frag": fragment(
@@ -24,6 +24,24 @@ class NoVerdict(DrawingTest):
     def test_no_position_can_cover_a_pixel(self):
         for position in ("vec4(0)", "vec4(2, 2, 2, 1)"):
             self.cannot_judge(edited(PLAIN, "vec4(place, 1)", position), says="next to nothing")
+
+    def check_switched_off(self, stage, source, stop):
+        source = source.replace("void main() {", f"""layout(constant_id=0) const bool ON = true;
+            void main() {{ if (!ON) {{ {stop} }}""")
+        stages = {stage: source, "frag": PLAIN["frag"]}
+        files, linked = self.compile(stages, "before"), self.folder / "linked"
+        self.expect(DIFFERENT, stages, edited(stages, "gl_Position =", "gl_PointSize = 1; //"),
+                    says="no longer writes Position")
+        self.assertEqual(spvlink(*files, "--spec", "0=0", "-o", linked).returncode, 0)
+        for value, says in ((0, "cannot judge: .* next to nothing"), (1, "different: depth")):
+            result = spvlink("verify", *files, "--against", linked, "--spec", f"0={value}")
+            self.assertRegex(result.stdout, says)
+
+    def test_a_geometry_stage_that_emits_nothing_needs_no_position(self):
+        self.check_switched_off("geom", GEOMETRY, "return;")
+
+    def test_a_mesh_stage_without_primitives_needs_no_position(self):
+        self.check_switched_off("mesh", MESH, "SetMeshOutputsEXT(0, 0); return;")
 
     def test_the_colour_is_flat(self):
         self.cannot_judge(edited(PLAIN, "colour = tint;", "colour = step(1e9, tint);"),

@@ -181,11 +181,21 @@ static void choose_attributes(struct vf_shape *shape, const struct vf_module *ve
     }
 }
 
+static bool may_make_primitives(const struct vf_module *m)
+{
+    if (m->kind == SPVLINK_STAGE_MESH)
+        return writes(m, SpvBuiltInPrimitivePointIndicesEXT) ||
+               writes(m, SpvBuiltInPrimitiveLineIndicesEXT) ||
+               writes(m, SpvBuiltInPrimitiveTriangleIndicesEXT);
+    return m->kind != SPVLINK_STAGE_GEOMETRY || m->emits_vertices;
+}
+
 /* Without these the driver's behaviour is undefined, so drawing might not show the loss. */
 static void check_kept(const struct vf_shape *shape, const struct vf_module *linked)
 {
     vf_begin_step(VF_LINKED);
-    if (shape->rasterizes && !shape->lacks_position && !writes(linked, SpvBuiltInPosition))
+    if (shape->rasterizes && !shape->lacks_position && may_make_primitives(linked) &&
+        !writes(linked, SpvBuiltInPosition))
         vf_fail("no longer writes Position");
     if (shape->captures && !has_mode(linked, SpvExecutionModeXfb))
         vf_fail("no longer captures transform feedback");

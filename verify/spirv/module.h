@@ -49,7 +49,8 @@ struct vf_module {
     struct vf_spec_value *pins;
     uint32_t decoration_count, variable_count, pin_count;
     bool computes_outputs; /* stores more than constants at its output locations */
-    bool makes_pointers;   /* out of integers */
+    bool emits_vertices;
+    bool makes_pointers; /* out of integers */
 };
 
 /* In pipeline order. */

@@ -101,6 +101,10 @@ static void read_instruction(struct vf_module *m, const uint32_t *inst)
     case SpvOpImageDrefGather:
         mark_comparison(m, vf_word(inst, 3));
         break;
+    case SpvOpEmitVertex:
+    case SpvOpEmitStreamVertex:
+        m->emits_vertices = true;
+        break;
     case SpvOpConvertUToPtr:
     case SpvOpBitcast:
         m->makes_pointers |= vf_op(m, vf_word(inst, 1)) == SpvOpTypePointer;
