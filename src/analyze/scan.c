@@ -97,23 +97,27 @@ static SL_APART uint32_t chain_place(struct builder *b, const struct sl_inst *ch
     const uint32_t base = operand_place(b, chain, 0);
     if (!base)
         return 0;
-    struct sl_place place = b->flow->places.items[base];
+    sl_mask starts = b->flow->places.items[base].starts;
+    bool exact = b->flow->places.items[base].exact;
     const struct sl_inst *type = sl_pointee(m, sl_arg_def(m, chain, 0));
 
     for (uint32_t at = 1; at < chain->count; at++) {
         const uint32_t index = sl_constant_index(m, chain->args[at]);
         const struct sl_inst *part = sl_part_type(m, type, index);
         const bool is_known = index < sl_part_count(m, type);
-        place.exact &= is_known && !(type->flags & SL_OVERLAID);
+        exact &= is_known && !(type->flags & SL_OVERLAID);
         if (is_known)
-            place.starts = sl_up(place.starts, sl_part_leaf(m, type, index));
+            starts = sl_up(starts, sl_part_leaf(m, type, index));
         else if (part->leaves)
-            place.starts = sl_repeat(place.starts, part->leaves, type->leaves / part->leaves);
+            starts = sl_repeat(starts, part->leaves, type->leaves / part->leaves);
         type = part;
     }
-    place.leaves = type->leaves;
-    place.start = (uint8_t)sl_next_lane(place.starts, 0);
-    sl_push(b->arena, b->flow->places, place);
+    sl_push(b->arena, b->flow->places,
+            (struct sl_place){.starts = starts,
+                              .root = b->flow->places.items[base].root,
+                              .leaves = type->leaves,
+                              .exact = exact,
+                              .start = (uint8_t)sl_next_lane(starts, 0)});
     return b->flow->places.count - 1;
 }
 
@@ -207,13 +211,21 @@ static void begin_segment(struct builder *b, uint32_t segment, uint32_t block)
 
 static void scan_run(struct builder *b, const struct sl_inst *inst, uint32_t node, uint32_t end);
 
+/* Not by copying one node to the next, which would wait for the first to be stored. */
+static inline void leave_blank(struct sl_node *node, uint32_t instance)
+{
+    node->instance = instance;
+    node->link = 0;
+}
+
 /* Starts on the current instance. Returns the offset of its first label. */
 static inline uint32_t enter(struct builder *b, const struct sl_instance *instance)
 {
     struct sl_node *nodes = b->flow->nodes + instance->first_node;
     uint32_t at = 1;
     b->next_callee = instance->first_callee;
-    nodes[0] = nodes[instance->size - 1] = (struct sl_node){b->instance, 0};
+    leave_blank(&nodes[0], b->instance);
+    leave_blank(&nodes[instance->size - 1], b->instance);
     for (; instance->code[at].op == SpvOpFunctionParameter; at++) {
         const uint32_t place = instance->call == SL_NONE ? 0 : nodes[at].link; /* see scan_call */
         nodes[at] = (struct sl_node){b->instance, define_pointer(b, &instance->code[at], place)};
@@ -227,8 +239,8 @@ static void scan_straight(struct builder *b, struct sl_instance *callee)
     const uint32_t label = enter(b, callee);
     const uint32_t end = sl_node_in(callee, sl_only_return(callee));
     callee->first_segment = b->segment;
-    b->flow->nodes[callee->first_node + label] = b->flow->nodes[end] =
-        (struct sl_node){instance, 0};
+    leave_blank(&b->flow->nodes[callee->first_node + label], instance);
+    leave_blank(&b->flow->nodes[end], instance);
     scan_run(b, &callee->code[label + 1], callee->first_node + label + 1, end);
     if (!(callee->code->flags & SL_PLAIN))
         let_escape(b, sl_only_return(callee), 0);
@@ -302,7 +314,7 @@ static SL_APART uint32_t scan_other(struct builder *b, const struct sl_inst *ins
 static SL_INLINE bool is_volatile(const struct builder *b, const struct sl_inst *access,
                                   uint32_t plain_count)
 {
-    return (access->count > plain_count || b->m->has_volatile) && sl_is_volatile(b->m, access);
+    return (sl_arg(access, plain_count) || b->m->has_volatile) && sl_is_volatile(b->m, access);
 }
 
 static SL_INLINE uint32_t scan_load(struct builder *b, const struct sl_inst *load, uint32_t node)
@@ -315,7 +327,7 @@ static SL_INLINE uint32_t scan_load(struct builder *b, const struct sl_inst *loa
 static SL_INLINE uint32_t scan_store(struct builder *b, const struct sl_inst *store, uint32_t node)
 {
     const uint32_t access = add_access(b, SL_ACCESS_STORE, node, operand_place(b, store, 0));
-    if (store->count > 2 || !(sl_def(b->m, store->args[SL_STORE_VALUE])->flags & SL_PLAIN))
+    if (store->id_args > 3 || !(sl_def(b->m, store->args[SL_STORE_VALUE])->flags & SL_PLAIN))
         let_escape(b, store, SL_STORE_VALUE);
     if (!access || is_volatile(b, store, 2))
         add_effect(b, node);
@@ -371,11 +383,12 @@ static void scan_block(struct builder *b, const struct sl_instance *instance, ui
     const uint32_t first_edge = cfg->first_edge[index];
     const uint32_t end_edge = cfg->first_edge[index + 1];
     begin_segment(b, sl_first_segment(b->flow, b->instance, index), index);
-    const struct sl_node blank = {b->instance, 0};
     const uint32_t shift = instance->first_node - instance->first;
     const uint32_t end = block->last - (block->merge != SL_NONE) + shift;
     struct sl_node *nodes = b->flow->nodes;
-    nodes[block->first + shift] = nodes[end] = nodes[block->last + shift] = blank;
+    leave_blank(&nodes[block->first + shift], b->instance);
+    leave_blank(&nodes[end], b->instance);
+    leave_blank(&nodes[block->last + shift], b->instance);
     scan_run(b, sl_label(cfg, index) + 1, block->first + 1 + shift, end);
 
     /* No branch leads to a function's first block. */

@@ -101,6 +101,24 @@ static SL_INLINE bool apply_rule(const struct walk *w, size_t own, enum rule rul
     return true;
 }
 
+static SL_APART bool apply_any_rule(const struct walk *w, size_t own)
+{
+    const struct sl_inst *inst = &w->code[own];
+    uint32_t leaves_before = 0;
+    sl_for_each_id (at, inst) {
+        const struct sl_inst *operand = def_of(w, inst->args[at]);
+        const size_t offset = offset_of(w, operand);
+        if (offset < own)
+            w->lanes[offset] =
+                sl_or(w->lanes[offset], sl_operand_lanes(w->live->m, inst, at, operand,
+                                                         w->lanes[own], leaves_before));
+        else if (offset < w->size)
+            return false;
+        leaves_before += operand->leaves;
+    }
+    return true;
+}
+
 static SL_INLINE bool follow_arithmetic(const struct walk *w, size_t own)
 {
     const struct sl_inst *inst = &w->code[own];
@@ -111,8 +129,9 @@ static SL_INLINE bool follow_arithmetic(const struct walk *w, size_t own)
     switch (inst->op) {
     case SpvOpCompositeExtract: {
         const uint32_t whole = def_of(w, def_of(w, inst->args[0])->type)->op;
-        return inst->count == 2 && (whole == SpvOpTypeVector || whole == SpvOpTypeMatrix) &&
-               apply_rule(w, own, PICKED_LANES);
+        return inst->count == 2 && (whole == SpvOpTypeVector || whole == SpvOpTypeMatrix)
+                   ? apply_rule(w, own, PICKED_LANES)
+                   : apply_any_rule(w, own);
     }
     case SpvOpCompositeConstruct:
         return apply_rule(w, own, JOINED_LANES);
@@ -121,7 +140,11 @@ static SL_INLINE bool follow_arithmetic(const struct walk *w, size_t own)
     case SpvOpDot:
     case SpvOpBitcast:
     case SpvOpExtInst:
-        return inst->leaves == 1 && apply_rule(w, own, WHOLE_OPERANDS);
+        return inst->leaves == 1 ? apply_rule(w, own, WHOLE_OPERANDS) : apply_any_rule(w, own);
+    case SpvOpMatrixTimesVector:
+    case SpvOpVectorTimesMatrix:
+    case SpvOpMatrixTimesMatrix:
+        return apply_any_rule(w, own);
     default:
         return false;
     }
@@ -204,7 +227,7 @@ static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
 {
     const struct sl_inst *inst = &w->code[own];
     if (inst->op == SpvOpLoad) {
-        if (!w->kept[own] && (inst->count > 1 || !guard_pointer(w, own)))
+        if (!w->kept[own] && (inst->id_args > 1 || !guard_pointer(w, own)))
             return false;
         w->kept[own] = true;
         if (w->nodes[own].link)
@@ -215,7 +238,7 @@ static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
         return follow_arithmetic(w, own);
     switch (inst->op) {
     case SpvOpStore:
-        return inst->count == 2 && pass_on(w, own, inst->args[SL_STORE_VALUE]) &&
+        return inst->id_args == 3 && pass_on(w, own, inst->args[SL_STORE_VALUE]) &&
                (w->kept[own] || guard_pointer(w, own));
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
@@ -223,7 +246,7 @@ static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
     case SpvOpReturnValue:
         return pass_on(w, own, inst->args[0]);
     case SpvOpVariable:
-        return inst->count == 1;
+        return inst->count == 1 || !(def_of(w, inst->args[SL_INITIALIZER])->flags & SL_LOCAL);
     case SpvOpFunctionParameter:
         if (inst->flags & SL_PLAIN) /* of any other, the call's guard needs all */
             follow_parameter(w, own);

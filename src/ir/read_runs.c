@@ -215,13 +215,14 @@ void sl_read_plain_globals(struct sl_reader *r)
     r->at = (size_t)(run.word - r->words);
 }
 
-/* For what `plain_counts` leaves: phis, variables, calls and GLSL.std.450. 0 for any other value.
- */
+/* For what `plain_counts` leaves: phis, variables, calls, GLSL.std.450, and loads whose one memory
+ * operand is the mask. 0 for any other value. */
 static inline uint32_t value_flags(const struct run *run, const struct sl_op_info *info,
                                    uint32_t glsl_set)
 {
     const uint32_t *args = run->word + head_of(VALUE);
-    if (info->op == SpvOpVariable || info->op == SpvOpFunctionCall || info->op == SpvOpPhi)
+    if (info->op == SpvOpVariable || info->op == SpvOpFunctionCall || info->op == SpvOpPhi ||
+        *run->word == (5 << 16 | SpvOpLoad))
         return info->flags;
     if (info->op != SpvOpExtInst || *run->word >> 16 < SL_EXT_INST_WORDS ||
         args[SL_EXT_SET] != glsl_set || args[SL_EXT_OP] >= GLSLstd450Count)
@@ -275,7 +276,7 @@ void sl_read_plain_code(struct sl_reader *r)
         if (arg_count(&run, VALUE) - info->least_args < info->plain_counts) {
             if (!take(&run, info, VALUE, info->flags | SL_LOCAL, run.function, inst))
                 break;
-        } else if (*run.word == (3 << 16 | SpvOpStore)) {
+        } else if (*run.word == (3 << 16 | SpvOpStore) || *run.word == (4 << 16 | SpvOpStore)) {
             if (!take(&run, info, 0, info->flags | SL_LOCAL, run.function, inst))
                 break;
         } else if (is_debug_record(&run)) {
