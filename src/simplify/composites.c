@@ -30,8 +30,8 @@ static bool is_vector(const struct sl_module *m, const struct sl_inst *value)
 }
 
 /* The operand that a lane is copied from, and the lane there; NULL if it is computed. */
-static const struct sl_inst *step_back(const struct sl_module *m, const struct sl_inst *inst,
-                                       uint32_t *lane)
+static SL_INLINE const struct sl_inst *step_back(const struct sl_module *m,
+                                                 const struct sl_inst *inst, uint32_t *lane)
 {
     const struct sl_inst *first = NULL;
     switch (inst->op) {
@@ -64,31 +64,32 @@ static const struct sl_inst *step_back(const struct sl_module *m, const struct s
 }
 
 /* For a lane of `inst`, a vector or a scalar, but never `inst` itself. */
-static struct source find_source(const struct sl_module *m, const struct sl_inst *inst,
-                                 uint32_t lane)
+static void find_source(const struct sl_module *m, const struct sl_inst *inst, uint32_t lane,
+                        struct source *source)
 {
-    struct source source = {0};
+    *source = (struct source){0};
     for (int step = 0; step < LONGEST_WALK && (!step || is_transparent(m, inst)); step++) {
         inst = step_back(m, inst, &lane);
         if (!inst || !inst->id)
             break;
-        if (inst->op == SpvOpUndef || lane >= inst->leaves)
-            return (struct source){.is_undefined = true};
+        if (inst->op == SpvOpUndef || lane >= inst->leaves) {
+            *source = (struct source){.is_undefined = true};
+            break;
+        }
         if (inst->flags & SL_CONSTANT) {
-            source = (struct source){0};
-            source.is_constant = sl_constant_leaf(m, inst, lane, &source.bits);
+            *source = (struct source){0};
+            source->is_constant = sl_constant_leaf(m, inst, lane, &source->bits);
             break;
         }
         if (is_vector(m, inst)) {
-            source.vector = inst->id;
-            source.lane = lane;
+            source->vector = inst->id;
+            source->lane = lane;
         } else if (sl_is_scalar(sl_type_of(m, inst))) {
-            source = (struct source){.scalar = inst->id};
+            *source = (struct source){.scalar = inst->id};
         } else {
             break;
         }
     }
-    return source;
 }
 
 static bool is_free(const struct source *source)
@@ -194,7 +195,7 @@ static bool fold_vector(struct sl_module *m, struct sl_inst *inst)
     bool all_free = true;
     bool all_undefined = true;
     for (uint32_t i = 0; i < inst->leaves; i++) {
-        sources[i] = find_source(m, inst, i);
+        find_source(m, inst, i, &sources[i]);
         all_free &= is_free(&sources[i]);
         all_undefined &= sources[i].is_undefined;
     }
@@ -221,7 +222,8 @@ static bool fold_vector(struct sl_module *m, struct sl_inst *inst)
 
 static bool fold_lane(struct sl_module *m, struct sl_inst *inst)
 {
-    const struct source source = find_source(m, inst, 0);
+    struct source source;
+    find_source(m, inst, 0, &source);
     if (source.is_undefined)
         return sl_fold_to(m, inst, sl_stand_in(m, inst->type));
     if (source.is_constant)
@@ -287,10 +289,17 @@ static bool step_into(const struct sl_module *m, struct extraction *e, const str
     }
 }
 
+/* Most extracts are from such a value, and nothing can be seen through it. */
+static bool is_computed(const struct sl_inst *value)
+{
+    return (value->flags & SL_LOCAL) && value->op != SpvOpUndef && value->op != SpvOpCopyLogical &&
+           !sl_op_is_in(value, SpvOpVectorShuffle, SpvOpCompositeInsert);
+}
+
 static bool fold_extract(struct sl_module *m, struct sl_inst *inst)
 {
     struct extraction e;
-    if (inst->count > SL_COUNT(e.storage))
+    if (inst->count > SL_COUNT(e.storage) || is_computed(sl_arg_def(m, inst, 0)))
         return false;
     e.end = e.storage + SL_COUNT(e.storage);
     e.args = memcpy(e.end - inst->count, inst->args, inst->count * sizeof *e.args);
