@@ -93,6 +93,18 @@ int selection_close(struct selection *selection)
     return failed ? EXIT_REFUSED : EXIT_DONE;
 }
 
+/* A link gives each stage of a module its own file; `opt` leaves them in one. */
+static char *path_at_top(const char *folder, const struct pipeline *pipeline, size_t stage)
+{
+    char *name = pipeline_output_name(pipeline, stage);
+    char *apart = path_join(folder, name);
+    char *together = path_join(folder, path_name(pipeline->entries[stage]->module->path));
+    bool is_together = os_inspect(apart).kind != OS_FILE && os_inspect(together).kind == OS_FILE;
+    free(name);
+    free(is_together ? apart : together);
+    return is_together ? together : apart;
+}
+
 /* Without a manifest of results, a file lies where its original does, or else at the top. */
 static char *guess_path(const struct selection *selection, const struct listed_pipeline *listed,
                         size_t stage)
@@ -102,10 +114,8 @@ static char *guess_path(const struct selection *selection, const struct listed_p
     char *path = path_join(selection->against, relative);
     if (!listed->name || *relative == '.' || os_root_length(relative) ||
         os_inspect(path).kind != OS_FILE) {
-        char *name = pipeline_output_name(&listed->pipeline, stage);
         free(path);
-        path = path_join(selection->against, name);
-        free(name);
+        path = path_at_top(selection->against, &listed->pipeline, stage);
     }
     free(relative);
     return path;

@@ -43,6 +43,18 @@ class Lone(CommandTest):
         self.spvlink("build", "out", "-o", "again")
         self.assertEqual(list(files("again")), list(files("out")))
 
+    def test_verify_finds_stages_that_opt_left_in_one_file(self):
+        run("spirv-link", "--target-env", "vulkan1.1", VERT, COLOR, "-o", "all.spv")
+        os.mkdir("out")
+        verify = ["verify", "all.spv", "--against", "out", "--trials", "4"]
+        self.refused(verify, "all.vert.spv")
+        self.spvlink("opt", "-O", "all.spv", "-o", "out/all.spv")
+        self.assertIn("same", self.spvlink(*verify).stdout)
+
+        self.spvlink("all.spv", "-o", "out")
+        shutil.copy("bent.frag.spv", "out/all.frag.spv")
+        self.assertIn("different", self.spvlink(*verify, status=1).stdout)
+
     def test_a_manifest_lists_modules(self):
         self.manifest(pipeline("color", VERT, COLOR), options={"color_targets": ["r"]}, modules=[
             VERT, {"name": "work", "file": TUNED, "user": 7,
