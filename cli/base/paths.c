@@ -2,6 +2,7 @@
 
 #include "text.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,11 +18,22 @@ char *path_join(const char *folder, const char *path)
     return joined.data;
 }
 
+/* The command never changes it. "" if it has been removed. */
+static const char *current_folder(void)
+{
+    static char *_Atomic known;
+    if (!known) {
+        char *folder = os_current_folder(), *none = NULL;
+        if (!atomic_compare_exchange_strong(&known, &none, folder))
+            free(folder);
+    }
+    return known ? known : "";
+}
+
 /* Follows up to `*links` symbolic links. */
 static char *walk(const char *path, unsigned *links)
 {
-    char *current = os_root_length(path) ? NULL : os_current_folder();
-    char *whole = path_join(current ? current : "", path);
+    char *whole = path_join(current_folder(), path);
     size_t root = os_root_length(whole);
     struct text place = {0};
     text_append(&place, whole, root);
@@ -51,7 +63,6 @@ static char *walk(const char *path, unsigned *links)
         from += length;
     }
     free(whole);
-    free(current);
     return place.data;
 }
 

@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SPARE_ROOM = 64 }; /* so that most paths and keys are built in one allocation */
+
 static char *text_extend(struct text *text, size_t size)
 {
     if (text->size + size >= text->capacity) {
-        text->capacity = text->capacity * 2 + size + 1;
+        text->capacity = text->capacity * 2 + size + SPARE_ROOM;
         text->data = checked(realloc(text->data, text->capacity));
     }
     text->size += size;
@@ -26,9 +28,13 @@ void text_add_list(struct text *text, const char *pattern, va_list values)
 {
     va_list again;
     va_copy(again, values);
-    int length = vsnprintf(NULL, 0, pattern, values);
+    char start[256];
+    int length = vsnprintf(start, sizeof start, pattern, values);
     size_t size = length > 0 ? (size_t)length : 0;
-    vsnprintf(text_extend(text, size), size + 1, pattern, again);
+    if (size < sizeof start)
+        text_append(text, start, size);
+    else
+        vsnprintf(text_extend(text, size), size + 1, pattern, again);
     va_end(again);
 }
 

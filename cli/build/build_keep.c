@@ -240,8 +240,8 @@ void build_keeping_shared(struct build *build)
     manifest_for_each_pipeline(manifest, screen_pipeline, build);
     progress_finish(&build->progress);
 
-    build->rivalries = find_rivalries(manifest);
     grouping.groups = groups_form(manifest, false);
+    build->rivalries = grouping.groups.count ? find_rivalries(manifest) : NULL;
     progress_start(&build->progress, "linking", grouping.groups.pipeline_count,
                    build->arguments->quiet || build->to_draw);
     link_groups(&grouping, manifest->threads);
