@@ -9,3 +9,8 @@ foreach(suite command corpus differences agreement no_verdict lone_stages)
   set_tests_properties(verify_${suite} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endforeach()
 set_tests_properties(verify_corpus PROPERTIES LABELS slow)
+
+add_executable(verify_blame_test blame_test.c)
+target_link_libraries(verify_blame_test PRIVATE core_test_support spvlink_verify)
+target_include_directories(verify_blame_test PRIVATE ${PROJECT_SOURCE_DIR}/verify)
+add_test(NAME verify_blame COMMAND verify_blame_test)

@@ -10,7 +10,7 @@ verify_report *verify_pipeline(const verify_request *request)
     verify_report *report = calloc(1, sizeof *report);
 
     if (report)
-        vf_run_isolated(vf_judge, request, report, NULL, 0);
+        vf_run_with_control(vf_judge, request, report);
     return report;
 }
 

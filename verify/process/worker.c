@@ -16,7 +16,7 @@ enum {
 /* Mapped into both processes, so that the parent can tell where a child died. */
 struct progress {
     verify_report report;
-    bool concluded, counts_processor_time;
+    bool concluded, crashed, counts_processor_time;
     enum vf_side side;
     uint32_t draw, timeout;
     uint32_t fatal_draws[MAX_FATAL_DRAWS], fatal_draw_count;
@@ -135,6 +135,7 @@ static void explain_death(struct progress *last, enum vf_ending ending)
         is_different = false;
         snprintf(report->reason, sizeof report->reason, "the driver's process was killed");
     } else {
+        last->crashed = true;
         snprintf(report->reason, sizeof report->reason, "%s crashes the driver", who);
     }
     report->verdict = is_different ? VERIFY_DIFFERENT : VERIFY_CANNOT_JUDGE;
@@ -144,6 +145,8 @@ static void explain_death(struct progress *last, enum vf_ending ending)
 static bool run_child(vf_job *job, const verify_request *request, struct progress *state,
                       size_t size)
 {
+    state->crashed = false;
+
     enum vf_ending ending = vf_run_child((struct vf_child){start_child, job, request, state, size});
 
     if (state->concluded)
@@ -166,7 +169,7 @@ static verify_request with_defaults(verify_request request)
     return request;
 }
 
-void vf_run_isolated(vf_job *job, const verify_request *request, verify_report *report, void *notes,
+bool vf_run_isolated(vf_job *job, const verify_request *request, verify_report *report, void *notes,
                      size_t notes_size)
 {
     const verify_request complete = with_defaults(*request);
@@ -176,7 +179,7 @@ void vf_run_isolated(vf_job *job, const verify_request *request, verify_report *
     if (!state) {
         report->verdict = VERIFY_CANNOT_JUDGE;
         snprintf(report->reason, sizeof report->reason, "out of memory");
-        return;
+        return false;
     }
     state->timeout = complete.settings.timeout;
     if (notes)
@@ -186,5 +189,27 @@ void vf_run_isolated(vf_job *job, const verify_request *request, verify_report *
     *report = state->report;
     if (notes)
         memcpy(notes, state->notes, notes_size);
+
+    const bool crashed = state->crashed;
+
     free(state);
+    return crashed;
+}
+
+void vf_run_with_control(vf_job *job, const verify_request *request, verify_report *report)
+{
+    if (!vf_run_isolated(job, request, report, NULL, 0) || report->verdict != VERIFY_DIFFERENT)
+        return;
+
+    verify_request control = *request;
+    verify_report *outcome = malloc(sizeof *outcome);
+
+    control.linked = control.original;
+    if (outcome && vf_run_isolated(job, &control, outcome, NULL, 0)) {
+        report->verdict = VERIFY_CANNOT_JUDGE;
+        report->image_height = 0;
+        snprintf(report->reason, sizeof report->reason, "%s crashes the driver",
+                 side_name(VF_ORIGINAL));
+    }
+    free(outcome);
 }

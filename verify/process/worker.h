@@ -24,9 +24,15 @@
 enum vf_side { VF_ORIGINAL, VF_LINKED };
 
 /* Runs `job` in a child, again if one draw of the original brings it down. The job sees
- * the request with its defaults filled in, and may read and change `notes`, which may be NULL. */
-void vf_run_isolated(vf_job *job, const verify_request *request, verify_report *report, void *notes,
+ * the request with its defaults filled in, and may read and change `notes`, which may be NULL.
+ * Returns whether it ended in a crash. */
+bool vf_run_isolated(vf_job *job, const verify_request *request, verify_report *report, void *notes,
                      size_t notes_size);
+
+/* The original can damage the driver's memory and leave the crash to a later step. So a crash of
+ * the linked side counts only if the original, run in its place, survives. */
+void vf_run_with_control(vf_job *job, const verify_request *request, verify_report *report);
+
 void *vf_notes(void);
 
 /* Restarts the time limit, and says who is to blame for a failure from here on. */
