@@ -59,6 +59,19 @@ static SL_INLINE size_t offset_of(const struct walk *w, const struct sl_inst *in
     return ((uintptr_t)inst - (uintptr_t)w->code) / sizeof *inst;
 }
 
+/* Of an operand. A global has none, and takes the OpFunctionEnd's, which nothing reads: a branch
+ * would cost more. */
+static SL_INLINE sl_mask *lanes_at(const struct walk *w, size_t offset, size_t own)
+{
+    return &w->lanes[offset < own ? offset : w->size - 1];
+}
+
+/* Whether an operand lies after its user, as in an invalid module. */
+static SL_INLINE bool is_misplaced(const struct walk *w, size_t offset, size_t own)
+{
+    return offset - own < w->size - own;
+}
+
 static SL_INLINE uint64_t all_lanes(const struct sl_inst *value)
 {
     return (UINT64_C(1) << value->leaves % 64) - 1;
@@ -69,8 +82,8 @@ static SL_INLINE uint64_t ruled_lanes(enum rule rule, const struct sl_inst *inst
                                       uint32_t leaves_before)
 {
     switch (rule) {
-    case SAME_LANES:
-        return operand->leaves == inst->leaves ? lanes : all_lanes(operand);
+    case SAME_LANES: /* or all of a scalar beside vectors */
+        return (lanes | (0 - (uint64_t)(operand->leaves != inst->leaves))) & all_lanes(operand);
     case PICKED_LANES:
         return lanes << inst->args[1] * inst->leaves % 64;
     case JOINED_LANES:
@@ -82,8 +95,7 @@ static SL_INLINE uint64_t ruled_lanes(enum rule rule, const struct sl_inst *inst
     }
 }
 
-/* A rule is a constant in each call, which leaves only its code. Returns false if an operand
- * lies after its user, as in an invalid module. */
+/* A rule is a constant in each call, which leaves only its code. False for a misplaced operand. */
 static SL_INLINE bool apply_rule(const struct walk *w, size_t own, enum rule rule)
 {
     const struct sl_inst *inst = &w->code[own];
@@ -92,9 +104,8 @@ static SL_INLINE bool apply_rule(const struct walk *w, size_t own, enum rule rul
     for (uint32_t id_args = inst->id_args; id_args; id_args &= id_args - 1) {
         const struct sl_inst *operand = def_of(w, inst->args[sl_lowest_bit(id_args)]);
         const size_t offset = offset_of(w, operand);
-        if (offset < own)
-            w->lanes[offset].low |= ruled_lanes(rule, inst, operand, lanes, leaves_before);
-        else if (offset < w->size)
+        lanes_at(w, offset, own)->low |= ruled_lanes(rule, inst, operand, lanes, leaves_before);
+        if (is_misplaced(w, offset, own))
             return false;
         leaves_before += operand->leaves;
     }
@@ -156,10 +167,10 @@ static SL_INLINE bool guard_pointer(const struct walk *w, size_t own)
 {
     const struct sl_inst *pointer = def_of(w, w->code[own].args[0]);
     const size_t offset = offset_of(w, pointer);
-    if (offset >= own)
-        return offset >= w->size;
-    w->lanes[offset].low |= 1;
-    return (w->is_only_instance || sl_guards_itself(pointer)) && pointer->leaves == 1;
+    lanes_at(w, offset, own)->low |= 1;
+    const bool is_enough = w->is_only_instance | sl_guards_itself(pointer);
+    return w->kept[own] | (offset >= w->size) |
+           ((offset < own) & is_enough & (pointer->leaves == 1));
 }
 
 static SL_INLINE bool guard_chain(const struct walk *w, size_t own)
@@ -182,9 +193,9 @@ static SL_INLINE bool pass_on(const struct walk *w, size_t own, uint32_t id)
 {
     const struct sl_inst *value = def_of(w, id);
     const size_t offset = offset_of(w, value);
-    if (offset < own)
-        w->lanes[offset] = sl_or(w->lanes[offset], w->lanes[own]);
-    return (offset < own || offset >= w->size) && (value->flags & SL_PLAIN);
+    sl_mask *lanes = lanes_at(w, offset, own);
+    *lanes = sl_or(*lanes, w->lanes[own]);
+    return !is_misplaced(w, offset, own) && (value->flags & SL_PLAIN);
 }
 
 /* Most loads read what one store wrote, and need no access in between. */
@@ -227,7 +238,7 @@ static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
 {
     const struct sl_inst *inst = &w->code[own];
     if (inst->op == SpvOpLoad) {
-        if (!w->kept[own] && (inst->id_args > 1 || !guard_pointer(w, own)))
+        if (inst->id_args > 1 || !guard_pointer(w, own))
             return false;
         w->kept[own] = true;
         if (w->nodes[own].link)
@@ -239,7 +250,7 @@ static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
     switch (inst->op) {
     case SpvOpStore:
         return inst->id_args == 3 && pass_on(w, own, inst->args[SL_STORE_VALUE]) &&
-               (w->kept[own] || guard_pointer(w, own));
+               guard_pointer(w, own);
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
         return w->kept[own] || guard_chain(w, own);

@@ -17,9 +17,14 @@ struct marker {
     uint32_t top;
 };
 
+static inline bool is_unmarked(const struct marker *k, uint32_t id)
+{
+    return id <= k->unmarked.mask && k->unmarked.has[id];
+}
+
 static inline void mark(struct marker *k, uint32_t id)
 {
-    if (id >= k->m->ids.count || !k->unmarked.has[id])
+    if (!is_unmarked(k, id))
         return;
     k->unmarked.has[id] = false;
     k->stack[k->top++] = id;
@@ -29,15 +34,18 @@ static inline void mark_operands(struct marker *k, const struct sl_inst *inst)
 {
     mark(k, inst->type);
     sl_for_each_id (at, inst)
-        if (!(inst->flags & SL_DEBUG) || !sl_is_variable(sl_arg_def(k->m, inst, at)))
+        if (is_unmarked(k, inst->args[at]) &&
+            !((inst->flags & SL_DEBUG) && sl_is_variable(sl_arg_def(k->m, inst, at))))
             mark(k, inst->args[at]);
 }
 
-static void mark_line(struct marker *k, const struct sl_inst *inst)
+/* `marked` is a position that is marked already. */
+static void mark_line(struct marker *k, const struct sl_inst *inst, uint32_t marked)
 {
+    const struct sl_line *lines = k->m->lines.items;
     for (enum sl_line_part part = SL_CORE_LINE; part < SL_LINE_PARTS; part++) {
-        const uint32_t *words = k->m->lines.items[inst->line].parts[part];
-        if (!words || !sl_shows_line(inst, part))
+        const uint32_t *words = lines[inst->line].parts[part];
+        if (!words || words == lines[marked].parts[part] || !sl_shows_line(inst, part))
             continue;
         mark(k, words[1]); /* a file, or the result type */
         for (uint32_t at = 3; part != SL_CORE_LINE && at < words[0] >> 16; at++)
@@ -50,7 +58,7 @@ static void mark_definition(struct marker *k, const struct sl_inst *inst)
 {
     mark_operands(k, inst);
     if (inst->op == SpvOpVariable && inst->line)
-        mark_line(k, inst);
+        mark_line(k, inst, 0);
 }
 
 static void propagate(struct marker *k)
@@ -59,7 +67,6 @@ static void propagate(struct marker *k)
         mark_definition(k, sl_def(k->m, k->stack[--k->top]));
 }
 
-/* Few instructions name a global that none before them has. */
 static inline bool may_name_unmarked(const struct marker *k, const struct sl_inst *inst)
 {
     return k->unmarked.has[inst->type] | sl_may_name_any(inst, k->unmarked);
@@ -70,13 +77,12 @@ static void mark_code(struct marker *k)
 {
     const struct marker own = *k; /* which the stores cannot change */
     sl_for_each_inst (inst, own.m) {
-        if (!may_name_unmarked(&own, inst))
-            continue;
-        own.unmarked.has[inst->type] = false;
-        if (inst->flags & SL_DEBUG)
+        if (inst->flags & SL_DEBUG) {
             mark_operands(k, inst);
-        else
+        } else {
             sl_put_operands(own.unmarked, inst, false);
+            own.unmarked.has[inst->type] = false;
+        }
     }
 }
 
@@ -86,7 +92,7 @@ static void mark_lines(struct marker *k)
     sl_for_each_inst (inst, k->m) {
         if (inst->line == line)
             continue;
-        mark_line(k, inst);
+        mark_line(k, inst, line);
         if (sl_shows_line(inst, SL_DEBUG_LINE))
             line = inst->line;
     }

@@ -12,7 +12,7 @@
 static bool is_negative(const struct sl_module *m, const struct sl_inst *value)
 {
     /* The literal of a narrow signed integer is sign-extended. */
-    return value->op == SpvOpConstant && value->args[value->count > 1] >> 31 &&
+    return ((value->op == SpvOpConstant) & (value->args[value->count > 1] >> 31)) &&
            sl_is_signed(sl_type_of(m, value));
 }
 

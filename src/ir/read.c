@@ -94,8 +94,9 @@ static void make_id_table(struct sl_reader *r, bool renumber)
         count = 1;
     }
     sl_reserve(&m->context->lasting, m->ids, count + count / 8 + 64);
+    /* With one more, to which read_runs.c takes any word that is out of range. */
     const struct sl_id undefined = {.def = m->none};
-    for (struct sl_id *id = m->ids.items, *end = id + count; id < end; id++)
+    for (struct sl_id *id = m->ids.items, *end = id + count; id <= end; id++)
         *id = undefined;
     m->ids.count = count;
 }

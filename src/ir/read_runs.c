@@ -5,7 +5,7 @@
 
 #include "ir/motion.h"
 
-enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, MOST_ARGS = 31 };
+enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, USUAL_ARGS = 3, MOST_ARGS = 31 };
 
 /* A copy of the reader's state that can stay in registers. */
 struct run {
@@ -84,15 +84,30 @@ void sl_read_plain_notes(struct sl_reader *r)
     r->at = (size_t)(run.word - r->words);
 }
 
-static SL_INLINE bool are_usable(const struct run *run, const uint32_t *args, uint32_t id_args,
-                                 const struct sl_inst *first_usable)
+/* For any word, and without a branch: the id after the last is undefined too. */
+static SL_INLINE const struct sl_inst *def_of(const struct run *run, uint32_t id)
 {
-    for (; id_args; id_args &= id_args - 1) {
-        const uint32_t id = args[sl_lowest_bit(id_args)];
-        if (!is_in_range(run, id) || run->ids[id].def < first_usable)
+    return run->ids[SL_MIN(id, run->last_id + 1)].def;
+}
+
+static SL_INLINE bool are_in_range(const struct run *run, const uint32_t *args, uint32_t id_args)
+{
+    for (; id_args; id_args &= id_args - 1)
+        if (!is_in_range(run, args[sl_lowest_bit(id_args)]))
             return false;
-    }
     return true;
+}
+
+/* Looks up the first words whether or not they are ids, which spares a branch on their number. */
+static SL_INLINE bool are_defined(const struct run *run, const uint32_t *args, uint32_t id_args)
+{
+    uint32_t undefined = 0;
+    for (uint32_t at = 0; at < USUAL_ARGS; at++)
+        undefined |= (uint32_t)(def_of(run, args[at]) < run->function) << at;
+    for (uint32_t rest = id_args >> USUAL_ARGS << USUAL_ARGS; rest; rest &= rest - 1)
+        if (def_of(run, args[sl_lowest_bit(rest)]) < run->function)
+            return false;
+    return !(undefined & id_args);
 }
 
 static SL_INLINE uint32_t head_of(uint32_t layout)
@@ -108,14 +123,14 @@ static SL_INLINE uint32_t arg_count(const struct run *run, uint32_t layout)
 /* Fills `inst` from the run's next instruction, whose length is checked, and defines its id,
  * unless there is a fault. `layout` is a constant in each call, which leaves only its code. */
 static SL_INLINE bool take(const struct run *run, const struct sl_op_info *info, uint32_t layout,
-                           uint32_t flags, const struct sl_inst *first_usable, struct sl_inst *inst)
+                           uint32_t flags, bool looks_ahead, struct sl_inst *inst)
 {
     const uint32_t count = arg_count(run, layout);
     uint32_t *args = run->word + head_of(layout);
     const uint32_t id_args = sl_id_args(info->literals, count % 32);
     const uint32_t id = layout & SL_HAS_ID ? args[-1] : 0;
     const uint32_t type_id = layout & SL_HAS_TYPE ? run->word[1] : 0;
-    const struct sl_inst *type = run->ids[type_id <= run->last_id ? type_id : 0].def;
+    const struct sl_inst *type = def_of(run, type_id);
     if ((layout & SL_HAS_TYPE) && !(type->flags & SL_TYPE))
         return false;
 
@@ -131,7 +146,7 @@ static SL_INLINE bool take(const struct run *run, const struct sl_op_info *info,
         (uint16_t)(layout & SL_HAS_TYPE ? flags | (type->flags & (SL_PLAIN | SL_OVERLAID)) : flags);
     inst->leaves = layout & SL_HAS_TYPE ? type->leaves : 0;
     inst->is_folded = false;
-    if (!are_usable(run, args, id_args, first_usable))
+    if (looks_ahead ? !are_in_range(run, args, id_args) : !are_defined(run, args, id_args))
         return false;
     if (layout & SL_HAS_ID) {
         if (!is_in_range(run, id) || run->ids[id].def != run->none)
@@ -147,9 +162,8 @@ static inline bool is_unsound_variable(const struct run *run, uint32_t flags)
 {
     if ((*run->word & 0xFFFF) != SpvOpVariable)
         return false;
-    const uint32_t type = run->word[1];
-    return type > run->last_id ||
-           !sl_is_sound_variable(run->ids[type].def, run->word[head_of(VALUE) + SL_STORAGE], flags);
+    return !sl_is_sound_variable(def_of(run, run->word[1]), run->word[head_of(VALUE) + SL_STORAGE],
+                                 flags);
 }
 
 /* The same for an instruction of which only the layout is known. */
@@ -159,7 +173,7 @@ static SL_INLINE bool decode(const struct run *run, const struct sl_op_info *inf
     const uint32_t count = arg_count(run, layout);
     return count <= MOST_ARGS && count >= info->least_args &&
            !(layout == VALUE && is_unsound_variable(run, flags)) &&
-           take(run, info, layout, flags, flags & SL_FORWARD ? run->none : run->function, inst);
+           take(run, info, layout, flags, flags & SL_FORWARD, inst);
 }
 
 static inline bool is_debug_record(const struct run *run)
@@ -174,7 +188,7 @@ static SL_INLINE bool decode_record(struct sl_reader *r, struct run *run, uint32
 {
     const struct sl_op_info *info = &sl_ops[SpvOpExtInst];
     if (arg_count(run, VALUE) > MOST_ARGS ||
-        !take(run, info, VALUE, info->flags | SL_DEBUG | flags, run->none, inst))
+        !take(run, info, VALUE, info->flags | SL_DEBUG | flags, true, inst))
         return false;
     if (sl_absorb_line(r, inst, run->word)) {
         run->line = r->line_index;
@@ -274,10 +288,10 @@ void sl_read_plain_code(struct sl_reader *r)
     while (has_dense_op(&run)) {
         const struct sl_op_info *info = &sl_ops[*run.word & 0xFFFF];
         if (arg_count(&run, VALUE) - info->least_args < info->plain_counts) {
-            if (!take(&run, info, VALUE, info->flags | SL_LOCAL, run.function, inst))
+            if (!take(&run, info, VALUE, info->flags | SL_LOCAL, false, inst))
                 break;
         } else if (*run.word == (3 << 16 | SpvOpStore) || *run.word == (4 << 16 | SpvOpStore)) {
-            if (!take(&run, info, 0, info->flags | SL_LOCAL, run.function, inst))
+            if (!take(&run, info, 0, info->flags | SL_LOCAL, false, inst))
                 break;
         } else if (is_debug_record(&run)) {
             if (!decode_record(r, &run, SL_LOCAL, inst))

@@ -19,8 +19,10 @@ struct writer {
 
 bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst)
 {
-    for (uint32_t at = SL_EXT_FIRST; (inst->flags & SL_DEBUG) && at < inst->count; at++)
-        if (sl_is_id(inst, at) && !sl_arg_def(m, inst, at)->id &&
+    if (!(inst->flags & SL_DEBUG))
+        return false;
+    for (uint32_t at = SL_EXT_FIRST; at < inst->count; at++)
+        if (sl_def(m, inst->args[at]) == m->none && sl_is_id(inst, at) &&
             !(at == SL_DESCRIBED_FUNCTION && sl_names_its_function(m, inst)))
             return true;
     return false;
