@@ -18,7 +18,7 @@ static inline bool sl_guards_all(const struct sl_inst *inst)
 /* Whether a pointer is right in every instance once it is kept in one. */
 static inline bool sl_guards_itself(const struct sl_inst *pointer)
 {
-    return pointer->op == SpvOpVariable || pointer->op == SpvOpFunctionParameter ||
+    return (pointer->op == SpvOpVariable) | (pointer->op == SpvOpFunctionParameter) |
            sl_is_chain(pointer);
 }
 
