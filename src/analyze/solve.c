@@ -82,8 +82,10 @@ static SL_INLINE uint64_t ruled_lanes(enum rule rule, const struct sl_inst *inst
                                       uint32_t leaves_before)
 {
     switch (rule) {
-    case SAME_LANES: /* or all of a scalar beside vectors */
-        return (lanes | (0 - (uint64_t)(operand->leaves != inst->leaves))) & all_lanes(operand);
+    case SAME_LANES: {
+        const uint64_t differs = 0 - (uint64_t)(operand->leaves != inst->leaves);
+        return (lanes & ~differs) | (all_lanes(operand) & differs);
+    }
     case PICKED_LANES:
         return lanes << inst->args[1] * inst->leaves % 64;
     case JOINED_LANES:
