@@ -102,8 +102,45 @@ START_TEST(both_readers_give_the_same_result)
 }
 END_TEST
 
+static void check_out_of_range(spvlink_stage module, size_t at)
+{
+    const uint32_t bound = module.words[BOUND_WORD];
+    const uint32_t ids[] = {0, bound, bound + 1, UINT32_MAX};
+    uint32_t *words = copy_words(module);
+    module.words = words;
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        words[at] = ids[i];
+        const char *message = link_alone(module).message;
+        ck_assert_msg(strstr(message, "out of range"), "word %zu = %u: \"%s\"", at, ids[i],
+                      message);
+    }
+}
+
+START_TEST(an_id_out_of_range_is_refused_in_every_position)
+{
+    enum { LONGEST_CONSTRUCT = 7 };
+    size_t count = 0;
+    const struct pipeline *pipelines = corpus_pipelines(&count);
+    bool has_met[LONGEST_CONSTRUCT + 1] = {false}; /* by length */
+    for (const struct pipeline *pipeline = pipelines; pipeline < pipelines + count; pipeline++) {
+        const spvlink_stage module = pipeline->stages[0];
+        for (size_t at = HEADER_WORDS, length = 0; at < module.word_count; at += length) {
+            length = module.words[at] >> SpvWordCountShift;
+            if ((module.words[at] & SpvOpCodeMask) != SpvOpCompositeConstruct ||
+                length > LONGEST_CONSTRUCT || has_met[length])
+                continue;
+            has_met[length] = true;
+            for (size_t word = 1; word < length; word++)
+                check_out_of_range(module, at + word);
+        }
+    }
+    ck_assert(has_met[LONGEST_CONSTRUCT]);
+}
+END_TEST
+
 int main(void)
 {
-    const TTest *tests[] = {both_readers_give_the_same_result};
+    const TTest *tests[] = {both_readers_give_the_same_result,
+                            an_id_out_of_range_is_refused_in_every_position};
     return run_tests("two readers", tests, COUNT_OF(tests));
 }
