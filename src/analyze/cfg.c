@@ -1,7 +1,6 @@
 #include "analyze/cfg.h"
 
 #include "ir/limits.h"
-#include "ir/walk.h"
 
 /* In place of a function's height while its callees are being visited. */
 #define VISITING UINT32_MAX
@@ -35,30 +34,12 @@ static inline void open_block(struct sl_cfg *cfg, uint32_t block, uint32_t at)
                                            .heads = SL_NONE};
 }
 
-/* Fills `block_of`. Returns, as sl_select would, the terminators, merges, phis and calls. */
-static struct sl_inst **number_blocks(const struct sl_cfg *cfg)
-{
-    const struct sl_module *m = cfg->m;
-    struct sl_inst **selected = sl_array(&m->context->scratch, struct sl_inst *, m->code.count + 1);
-    struct sl_inst **next = selected;
-    uint32_t *block_of = cfg->block_of;
-    uint32_t block = 0;
-    sl_for_each_inst (inst, m) {
-        *block_of++ = block;
-        block += (inst->flags & SL_TERMINATOR) != 0;
-        *next = inst;
-        next += (inst->flags & (SL_FORWARD | SL_TERMINATOR)) != 0;
-    }
-    *next = NULL;
-    return selected;
-}
-
 /* Returns the number of edges. */
 static uint32_t find_blocks(struct sl_cfg *cfg)
 {
     const struct sl_module *m = cfg->m;
     struct sl_arena *scratch = &m->context->scratch;
-    cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
+    uint32_t *block_of = cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
     cfg->blocks = sl_array(scratch, struct sl_block, sl_count_of(m, SpvOpLabel) + 1);
     cfg->functions = sl_array(scratch, struct sl_function, sl_count_of(m, SpvOpFunction));
     cfg->calls.items = sl_array(scratch, struct sl_inst *, sl_count_of(m, SpvOpFunctionCall));
@@ -66,8 +47,10 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
     uint32_t edges = 0;
     uint32_t block = 0;
     open_block(cfg, block, 0);
-    const struct sl_mark mark = sl_mark(scratch);
-    sl_for_each_selected (inst, number_blocks(cfg)) {
+    sl_for_each_inst (inst, m) {
+        *block_of++ = block;
+        if (!(inst->flags & (SL_FORWARD | SL_TERMINATOR)))
+            continue;
         const uint32_t at = sl_index(m, inst);
         if (inst->flags & SL_TERMINATOR) {
             cfg->blocks[block].last = at;
@@ -87,7 +70,6 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
     for (uint32_t f = 0; f < cfg->function_count; f++)
         cfg->block_of[cfg->functions[f].last]--; /* an OpFunctionEnd is in the last block */
     cfg->block_count = block;
-    sl_rewind(scratch, mark);
     return edges;
 }
 
