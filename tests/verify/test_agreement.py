@@ -1,6 +1,6 @@
 """What a correct link may do is not a difference."""
-from harness import (CONTROL, EVALUATION, GEOMETRY, OFF_SCREEN, PLAIN, SAME, TINT_IN, TINT_OUT,
-                     DrawingTest, edited, fragment, main, vertex)
+from harness import (CONTROL, DIFFERENT, EVALUATION, GEOMETRY, OFF_SCREEN, PLAIN, SAME, TINT_IN,
+                     TINT_OUT, DrawingTest, edited, fragment, main, vertex)
 
 PERSPECTIVE = "vec4(place, 1 + data.x * data.x)"
 
@@ -10,6 +10,15 @@ def with_constant_varying(colour):
                              PERSPECTIVE),
               "frag": fragment(TINT_IN + "layout(location=1) in float k;", colour=colour)}
     return before, edited(before, "layout(location=1) in float k;", "const float k = 3;")
+
+
+def with_cancellation(qualifier):
+    """`twin` equals `large`. A driver that sees as much drops both, and with them a rounding."""
+    varyings = "layout(location=1) flat {0} float large; layout(location=2) flat {0} float twin;"
+    return {"vert": vertex(TINT_OUT + varyings.format("out"),
+                           "tint = data; large = 1e6 + data.x; twin = 1e6 + data.x;"),
+            "frag": fragment(TINT_IN + varyings.format("in"),
+                             f"{qualifier} float sum = (tint.x + large) - twin; colour.x = sum;")}
 
 
 class Agreement(DrawingTest):
@@ -45,6 +54,20 @@ class Agreement(DrawingTest):
     def test_a_value_for_what_was_undefined(self):
         stages = edited(PLAIN, "tint = data;", "tint.xyz = data.xyz;")
         self.agrees(stages, "data.xyz;", "data.xyz; tint.w = 2;", says="left out")
+
+    def test_a_channel_that_is_never_written(self):
+        stages = edited(PLAIN, "colour = tint;", "colour.rgb = tint.rgb;")
+        self.agrees(stages, "tint.rgb;", "tint.rgb; colour.a = 2;", says="left out")
+        self.differs(stages, "tint.rgb;", "tint.rgg; colour.a = 2;", says=r"colour 0\.b")
+
+    def test_the_same_operations_that_the_driver_simplifies_on_one_side(self):
+        self.agrees(with_cancellation(""), "- twin", "- large", says="told not to fuse")
+
+    def test_but_not_where_the_original_forbids_that(self):
+        before = with_cancellation("precise")
+        self.agrees(before, "- twin", "- large", says="^same: exact[^;]*$")
+        after = edited(with_cancellation(""), "- twin", "- large")
+        self.expect(DIFFERENT, before, after)
 
     def test_an_index_out_of_range(self):
         stages = {**PLAIN, "frag": fragment(

@@ -64,5 +64,11 @@ struct vf_nudge {
 /* shake.c: changes only what no driver promises, which is the values of unwritten
  * variables and the last bits of varyings. `binding` is that of the probe's buffer. */
 struct vf_module vf_shake(const struct vf_module *m, uint32_t binding);
+/* What a shaken stage has in a float that it never wrote. */
+extern const double vf_odd_real;
+
+/* unfuse.c: whether the module limits how a driver may round, and a copy that allows no choice. */
+bool vf_restrains_arithmetic(const struct vf_module *m);
+struct vf_module vf_unfuse(const struct vf_module *m);
 
 #endif

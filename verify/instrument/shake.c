@@ -11,7 +11,7 @@
 
 enum { MAX_PARTS = 1024, ODD_INTEGER = 3 };
 
-static const double odd_real = 0.6180339;
+const double vf_odd_real = 0.6473291;
 
 struct shaker {
     struct vf_editor e;
@@ -52,7 +52,7 @@ static bool declare_odd(struct shaker *s, uint32_t type, uint32_t id)
     } else if (vf_op(m, type) == SpvOpTypeFloat || vf_op(m, type) == SpvOpTypeInt) {
         struct vf_scalar scalar = vf_scalar_of(m, type);
         uint64_t bits =
-            scalar.base == VF_FLOAT ? vf_encode_real(odd_real, scalar.width) : ODD_INTEGER;
+            scalar.base == VF_FLOAT ? vf_encode_real(vf_odd_real, scalar.width) : ODD_INTEGER;
         uint32_t halves[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
 
         op = SpvOpConstant;

@@ -185,6 +185,16 @@ static void blank(const struct vf_plane *original, const struct vf_plane *linked
         original->initial ? original->initial[word] : original->clear;
 }
 
+void vf_blank_unwritten(const struct vf_picture *picture, const struct vf_picture *shaken)
+{
+    const uint32_t odd = vf_bits_of((float)vf_odd_real);
+
+    for (uint32_t i = 0; i < picture->count && picture->planes[i].kind == VF_COLOUR; i++)
+        for (uint32_t word = 0; word < picture->planes[i].count; word++)
+            if (shaken->planes[i].words[word] == odd)
+                picture->planes[i].words[word] = picture->planes[i].clear;
+}
+
 void vf_excuse_undefined(const struct vf_picture *original, const struct vf_picture *linked,
                          const struct vf_picture *shaken)
 {

@@ -28,6 +28,8 @@ void vf_add_evidence(struct vf_evidence *sum, const struct vf_evidence *more);
 struct vf_tally vf_compare(const struct vf_picture *original, const struct vf_picture *linked);
 void vf_add_tally(struct vf_tally *sum, const struct vf_tally *more);
 bool vf_is_wrong(const struct vf_plane *original, const struct vf_plane *linked, uint32_t word);
+/* Blanks the colour channels in which `shaken` shows that the fragment stage wrote nothing. */
+void vf_blank_unwritten(const struct vf_picture *picture, const struct vf_picture *shaken);
 /* These two blank, in both pictures, the differences that shaken draws of the original explain.
  * `shaken` has other values in its unwritten variables; `one` and `other` are nudged alike. */
 void vf_excuse_undefined(const struct vf_picture *original, const struct vf_picture *linked,

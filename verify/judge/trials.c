@@ -139,13 +139,14 @@ static const struct vf_picture *draw_shaken(struct vf_match *match, const struct
     return draw(match, VF_SHAKEN, recipe, picture);
 }
 
-static void check_repeats(struct vf_match *match, const struct vf_recipe *recipe)
+static void check_repeats(struct vf_match *match, const struct vf_recipe *recipe,
+                          const struct vf_picture *shaken)
 {
     for (uint32_t i = 0; i < REPEATS; i++) {
         vf_begin_step(VF_ORIGINAL);
+        vf_blank_unwritten(draw(match, VF_BEFORE, recipe, &match->spares[1]), shaken);
 
-        struct vf_tally again =
-            vf_compare(&match->before, draw(match, VF_BEFORE, recipe, &match->spares[0]));
+        struct vf_tally again = vf_compare(&match->before, &match->spares[1]);
 
         if (wrong_count(&again))
             vf_fail("does not repeat itself: %s", again.worst_place);
@@ -173,14 +174,19 @@ static void excuse_rounding(struct vf_match *match, const struct vf_recipe *reci
 /* Takes from both pictures what the original does not define, and compares the rest. A constant
  * varying may round anywhere. The others are meant to keep their bits, and excuse only a few
  * values, unless the link was allowed to regroup arithmetic. */
-static struct vf_tally cross_examine(struct vf_match *match, const struct vf_recipe *recipe)
+static struct vf_tally cross_examine(struct vf_match *match, const struct vf_recipe *recipe,
+                                     bool differs)
 {
     static const struct vf_nudge none = {1, 0, ~0U, 0};
     static const float constant_varyings = 1e-9F;
     static const float all_varyings = 1e12F;
+    const struct vf_picture *shaken = draw_shaken(match, recipe, none, &match->spares[0]);
 
-    vf_excuse_undefined(&match->before, &match->after,
-                        draw_shaken(match, recipe, none, &match->spares[0]));
+    vf_blank_unwritten(&match->before, shaken);
+    vf_blank_unwritten(&match->after, shaken);
+    if (differs)
+        check_repeats(match, recipe, shaken);
+    vf_excuse_undefined(&match->before, &match->after, shaken);
 
     struct vf_tally tally = vf_compare(&match->before, &match->after);
 
@@ -200,30 +206,74 @@ static _Noreturn void report_difference(const struct vf_score *score)
                 score->trials == 1 ? "" : "s");
 }
 
-/* Returns whether the trial was telling. */
-static bool run_trial(struct vf_score *score, struct vf_match *match,
-                      const struct vf_recipe *recipe)
+/* Draws the linked side, and compares it with the original's picture. */
+static struct vf_tally challenge(struct vf_score *score, struct vf_match *match,
+                                 const struct vf_recipe *recipe)
 {
-    const struct vf_picture *before = &match->before;
-    const struct vf_picture *after = &match->after;
-
-    if (!draw_original(score, match, recipe))
-        return false;
     vf_begin_step(VF_LINKED);
 
-    struct vf_tally tally = vf_compare(before, draw(match, VF_AFTER, recipe, &match->after));
+    struct vf_tally tally =
+        vf_compare(&match->before, draw(match, VF_AFTER, recipe, &match->after));
     uint64_t wrong = wrong_count(&tally);
 
     /* Undefined values that agree by luck are no evidence either. */
     if (wrong || score->unsteady_trials) {
-        if (wrong)
-            check_repeats(match, recipe);
-        tally = cross_examine(match, recipe);
+        tally = cross_examine(match, recipe, wrong);
         score->unsteady_trials += wrong_count(&tally) < wrong;
     }
+    return tally;
+}
+
+/* A stage that restrains its own arithmetic stays as it is, so a link that lost that still shows.
+ */
+static struct vf_match *unfuse(const struct vf_match *match)
+{
+    struct vf_match *unfused = vf_allocate(1, sizeof *unfused);
+
+    unfused->variant = match->variant;
+    for (uint32_t who = VF_BEFORE; who <= VF_AFTER; who++) {
+        struct vf_stages *stages = &unfused->stages[who];
+
+        *stages = match->stages[who];
+        for (uint32_t i = 0; i < stages->count; i++)
+            if (!vf_restrains_arithmetic(&match->stages[VF_BEFORE].modules[i]))
+                stages->modules[i] = vf_unfuse(&stages->modules[i]);
+    }
+    return unfused;
+}
+
+/* Returns the match whose pictures count, which is the unfused one if they agree better. */
+static struct vf_match *retry_unfused(struct vf_score *score, struct vf_match *match,
+                                      const struct vf_recipe *recipe, struct vf_tally *tally)
+{
+    vf_begin_step(VF_ORIGINAL);
+    if (!match->unfused)
+        match->unfused = unfuse(match);
+    draw(match->unfused, VF_BEFORE, recipe, &match->unfused->before);
+
+    struct vf_tally again = challenge(score, match->unfused, recipe);
+
+    if (wrong_count(&again) >= wrong_count(tally))
+        return match;
+    score->unfused_trials++;
+    *tally = again;
+    return match->unfused;
+}
+
+/* Returns whether the trial was telling. */
+static bool run_trial(struct vf_score *score, struct vf_match *match,
+                      const struct vf_recipe *recipe)
+{
+    if (!draw_original(score, match, recipe))
+        return false;
+
+    struct vf_tally tally = challenge(score, match, recipe);
+
+    if (wrong_count(&tally))
+        match = retry_unfused(score, match, recipe, &tally);
     if (tally.worst > fmax(1, score->tally.worst))
-        vf_preview(score->report, &before->planes[tally.worst_plane],
-                   &after->planes[tally.worst_plane]);
+        vf_preview(score->report, &match->before.planes[tally.worst_plane],
+                   &match->after.planes[tally.worst_plane]);
 
     struct vf_evidence evidence = weigh(match);
 
@@ -299,9 +349,11 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
         snprintf(outliers, sizeof outliers, "; %" PRIu64 " stray pixels", tally->wrong_pixels);
     if (!shape->lone_kind)
         snprintf(pixels, sizeof pixels, "%" PRIu64 " pixels and ", evidence->pixels);
-    vf_conclude(VERIFY_SAME, "%s in %s%" PRIu64 " words of data, over %u trial%s%s%s",
+    vf_conclude(VERIFY_SAME, "%s in %s%" PRIu64 " words of data, over %u trial%s%s%s%s",
                 tally->rounded ? rounding : "exact", pixels, evidence->stores, score->trials,
                 score->trials == 1 ? "" : "s", outliers,
                 score->unsteady_trials ? "; values that the original leaves to chance were left out"
-                                       : "");
+                                       : "",
+                score->unfused_trials ? "; the driver rounds the two apart unless told not to fuse"
+                                      : "");
 }

@@ -11,7 +11,7 @@ struct vf_score {
     struct vf_evidence evidence;
     struct vf_tally tally;
     uint32_t next_draw; /* numbers the original's draws alike in every child */
-    uint32_t trials, unsteady_trials;
+    uint32_t trials, unsteady_trials, unfused_trials;
     bool saw_own_pixels; /* at positions that the shaders computed */
 };
 
@@ -23,6 +23,7 @@ struct vf_match {
     struct vf_stages stages[VF_CONTESTANTS];
     VkPipeline pipelines[VF_CONTESTANTS];
     struct vf_picture before, after, spares[2];
+    struct vf_match *unfused; /* the same, with no choice left to the driver in how to round */
 };
 
 /* Draws the original alone, to see whether its own positions give telling pictures. */
