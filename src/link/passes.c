@@ -47,6 +47,7 @@ const struct sl_pass sl_passes[] = {
     {"builtin-blocks",     SL_LAST_CROSS, SL_ALWAYS,                  .on_boundary = sl_trim_builtin_blocks},
     {"leave-loops",        SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_leave_loops},
     {"negative-indices",   SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_mend_negative_indices},
+    {"nested-indices",     SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_mend_nested_indices},
     {"strip-debug",        SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_strip_debug},
     {"dead-globals",       SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_remove_unused_globals},
     {"portable-resources", SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_name_resources},

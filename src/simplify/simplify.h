@@ -21,6 +21,7 @@ bool sl_shrink_vectors(struct sl_view *view);
 bool sl_unroll_loops(struct sl_view *view);
 bool sl_regroup_positions(struct sl_view *view);
 bool sl_regroup_products(struct sl_view *view);
+bool sl_mend_nested_indices(struct sl_view *view);
 
 bool sl_fold_composite(struct sl_module *m, struct sl_inst *inst);
 bool sl_fold_constant(struct sl_module *m, struct sl_inst *inst);

@@ -116,8 +116,11 @@ static void add_marked(struct mapper *p, const struct sl_inst *type, uint32_t me
     if (marks.qualifiers & SL_CAPTURED)
         p->variable->captured = sl_or(p->variable->captured, sl_range(leaf, type->leaves));
     if (marks.builtin == SL_NONE) {
-        if (marks.location != SL_NONE)
+        if (marks.location != SL_NONE) {
             p->location = marks.location;
+            p->variable->has_located_struct |=
+                member != SL_WHOLE && sl_without_arrays(p->m, type)->op == SpvOpTypeStruct;
+        }
         add_slots(p, type, leaf, marks);
         return;
     }

@@ -69,9 +69,10 @@ struct sl_variable {
     uint16_t qualifiers; /* of any part */
     uint8_t leaves;
     bool arrayed, is_builtin;
-    bool grows;     /* a specialization constant sets its length */
-    bool is_frozen; /* its declaration must stay as it is */
-    bool gone;      /* it has been removed */
+    bool grows;              /* a specialization constant sets its length */
+    bool has_located_struct; /* a block member that is a struct has its own Location */
+    bool is_frozen;          /* its declaration must stay as it is */
+    bool gone;               /* it has been removed */
     struct sl_usage use;
 };
 
@@ -164,6 +165,16 @@ static inline bool sl_has_invariant(const struct sl_interface *interface)
 {
     sl_for_each (struct sl_variable *variable, interface->variables)
         if (variable->qualifiers & SL_INVARIANT)
+            return true;
+    return false;
+}
+
+/* NVIDIA's driver ignores such a member's Location, and counts its place from 0. A pipeline may get
+ * by because those locations are free, so nothing may move while one is declared. */
+static inline bool sl_has_located_struct(const struct sl_interface *interface)
+{
+    sl_for_each (struct sl_variable *variable, interface->variables)
+        if (variable->has_located_struct && !variable->gone)
             return true;
     return false;
 }

@@ -3,7 +3,8 @@
  * Only Location decorations change, on every stage alike. The locations that one variable or
  * block member spans move together, and so does whatever shares them. Outputs that the caller
  * keeps stay in place, as do blocks whose type, and so whose members' locations, another variable
- * has too. A boundary with an open end, or an array that may grow, is left alone.
+ * has too. A boundary with an open end, an array that may grow, or a struct that has a Location
+ * within a block, is left alone.
  */
 #include "varyings/varyings.h"
 
@@ -137,7 +138,7 @@ static uint32_t movable_span(const struct sl_boundary *boundary)
     uint32_t span = 0;
     sl_for_each_stage (stage, side, boundary) {
         if (stage->facing[side].is_open || stage->demands.absent_consumer ||
-            stage->sides[side]->grows ||
+            stage->sides[side]->grows || sl_has_located_struct(stage->sides[side]) ||
             (stage->flags & (SPVLINK_OPTIMIZE | SPVLINK_NO_PACK)) != SPVLINK_OPTIMIZE)
             return 0;
         span = SL_MAX(span, stage->sides[side]->locations);

@@ -81,6 +81,7 @@ static void add_member(struct sl_varying *varying, const struct sl_stage *stage,
     }
     varying->keeps_location |=
         !(stage->flags & SPVLINK_OPTIMIZE) || (stage->flags & SPVLINK_NO_PACK);
+    varying->has_located_struct |= variable->has_located_struct;
     varying->keeps_type |= must_stay_whole(stage, side, variable);
     varying->needed = sl_or(varying->needed, sl_needed_by(stage, variable));
     varying->tied = sl_or(varying->tied, variable->use.tied);

@@ -16,10 +16,11 @@ struct sl_varying {
     uint32_t first_part, end_part;
     uint32_t first_move;
     bool differs_in_length; /* an output vector is longer than its input */
-    bool keeps_type;        /* its declarations stay as they are */
-    bool keeps_location;    /* it may be narrowed, but not moved */
-    bool rewrites;          /* the layout changes it */
-    bool interleaved;       /* an array that shares locations with another, through Component */
+    bool has_located_struct;
+    bool keeps_type;     /* its declarations stay as they are */
+    bool keeps_location; /* it may be narrowed, but not moved */
+    bool rewrites;       /* the layout changes it */
+    bool interleaved;    /* an array that shares locations with another, through Component */
 };
 
 enum sl_part_kind {

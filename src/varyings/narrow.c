@@ -3,7 +3,8 @@
  * A varying that loses any is replaced, on every stage alike, by one variable
  * for each of its needed vectors, at that vector's location. Needed lanes close
  * up, so that no Component decoration appears. What a run-time index reaches
- * stays together; layout.c says which varyings stay as they are.
+ * stays together; layout.c says which varyings stay as they are. A block that would
+ * keep the others from moving (see sl_has_located_struct) is replaced in the same way.
  */
 #include "varyings/layout.h"
 #include "varyings/varyings.h"
@@ -24,6 +25,7 @@ bool sl_plan_narrowing(struct sl_layout *layout)
             sl_place_alone(layout, part);
         varying->rewrites = !varying->keeps_type &&
                             (sl_loses_leaves(layout, varying) ||
+                             (varying->has_located_struct && !varying->keeps_location) ||
                              (varying->differs_in_length && sl_is_portable(layout->boundary)));
         gains |= varying->rewrites;
     }
@@ -31,10 +33,12 @@ bool sl_plan_narrowing(struct sl_layout *layout)
     return gains;
 }
 
-static bool has_dead_leaf(const struct sl_boundary *boundary)
+static bool may_gain(const struct sl_boundary *boundary)
 {
     sl_for_each_stage (stage, side, boundary) {
         const struct sl_interface *interface = stage->sides[side];
+        if ((stage->flags & SPVLINK_OPTIMIZE) && sl_has_located_struct(interface))
+            return true;
         sl_for_each (const struct sl_variable *variable, interface->variables)
             if (variable->slot_count && !variable->gone &&
                 sl_any(sl_without(sl_first(variable->leaves), variable->live)))
@@ -45,7 +49,7 @@ static bool has_dead_leaf(const struct sl_boundary *boundary)
 
 bool sl_narrow_varyings(const struct sl_boundary *boundary)
 {
-    if (!has_dead_leaf(boundary) && !sl_is_portable(boundary))
+    if (!may_gain(boundary) && !sl_is_portable(boundary))
         return false;
     struct sl_layout *layout = sl_start_layout(boundary);
     if (!sl_plan_narrowing(layout))

@@ -4,7 +4,8 @@
  * consumer's interpolation, so each arrives as it did. A vector is split only
  * where that saves a location, and only then does a relaxed lane join precise ones. What keeps its
  * type, or has a run-time index, keeps its locations to itself. A boundary is left alone unless
- * some producer saves a location and none needs more, or a higher one.
+ * some producer saves a location and none needs more, or a higher one, and while it has a struct
+ * with a Location within a block.
  */
 #include "varyings/layout.h"
 #include "varyings/varyings.h"
@@ -287,7 +288,7 @@ static bool may_pack(const struct sl_boundary *boundary)
         const struct sl_interface *interface = stage->sides[side];
         uint32_t live = 0;
         uint32_t components = 0;
-        if (interface->grows)
+        if (interface->grows || sl_has_located_struct(interface))
             return false;
         sl_for_each (const struct sl_slot *slot, interface->slots)
             live += sl_slot_is_live(interface, slot);
