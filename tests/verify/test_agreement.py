@@ -75,6 +75,14 @@ class Agreement(DrawingTest):
             "vec4 table[2] = vec4[](tint, tint.wzyx); colour = table[choice * 99999];")}
         self.agrees(stages, "vec4 table", "vec4 spare[9]; spare[choice] = tint; vec4 table")
 
+    def test_an_index_far_past_a_buffer_behind_an_address(self):
+        stages = {**PLAIN, "vert": """#extension GL_EXT_buffer_reference : require
+            layout(buffer_reference) buffer Far { vec4 values[]; };
+            layout(push_constant) uniform Push { Far far; };
+            """ + vertex(TINT_OUT, "tint = data * far.values[(gl_VertexIndex + 1) * 0x400001];")}
+        self.agrees(stages, "tint = data *", "vec4 copy = data; tint = copy *")
+        self.differs(stages, "+ 1)", "+ 2)")
+
     def test_pruned_attributes_and_bindings(self):
         before = {**PLAIN, "vert": vertex(
             TINT_OUT + "layout(location=5) in ivec2 id; layout(binding=2) uniform U { float u; };",

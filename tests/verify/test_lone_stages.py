@@ -33,6 +33,16 @@ class Compute(DrawingTest):
         self.differs(stages, "vec4(STEP)", "vec4(2)", *FEW, says="binding 1")
         self.agrees(stages, "vec4(STEP)", "vec4(5)", "--spec", "0=5", *FEW, target="vulkan1.0")
 
+    def test_a_short_texel_is_filled_with_zeros(self):
+        stages = {"comp": """#extension GL_EXT_spirv_intrinsics : require
+            layout(binding=1) writeonly uniform image2D image;
+            spirv_instruction(id=99) void store(writeonly image2D to, ivec2 at, vec3 texel);
+            void main() { store(image, ivec2(gl_GlobalInvocationID), vec3(2, 3, 4)); }"""}
+        short = "store(image, ivec2(gl_GlobalInvocationID), vec3(2, 3, 4))"
+        whole = "imageStore(image, ivec2(gl_GlobalInvocationID), vec4(2, 3, 4, {}))"
+        self.agrees(stages, short, whole.format(0), *FEW)
+        self.differs(stages, short, whole.format(1), *FEW, says="was 0 and is 1")
+
     def test_a_shader_that_stores_nothing(self):
         stages = {"comp": RESULTS + "void main() { if (results[0].x > 1e9) results[1].x = 0; }"}
         self.expect(CANNOT_JUDGE, stages, stages, *FEW, says="stores nothing")

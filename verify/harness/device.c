@@ -12,6 +12,8 @@ void vf_check(VkResult result, const char *function)
 {
     if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
         vf_conclude(VERIFY_CANNOT_JUDGE, "the driver ran out of memory in %s", function);
+    if (result == VK_ERROR_DEVICE_LOST)
+        vf_fail("loses the device in %s", function);
     if (result < 0)
         vf_fail("makes %s fail with VkResult %d", function, result);
 }

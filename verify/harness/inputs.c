@@ -2,12 +2,7 @@
 
 #include "instrument/instrument.h"
 
-enum {
-    SMALL_SIDE = 16,
-    ARRAY_LAYERS = 4,
-    TEXEL_BUFFER_BYTES = 1024 * 16,
-    POINTEE_BYTES = 1 << 18 /* roomy, since robust access does not cover addresses */
-};
+enum { SMALL_SIDE = 16, ARRAY_LAYERS = 4, TEXEL_BUFFER_BYTES = 1024 * 16 };
 
 /* Keeps the keys of one seed apart. */
 enum {
@@ -117,7 +112,7 @@ static void create_pointees(struct vf_inputs *inputs, struct vf_layout layout)
             find_pointee(inputs, pointee.pointer) < inputs->pointee_count)
             continue;
         pointee.layout = vf_lay_out_pointee(pointee.pointer);
-        vf_create_buffer(&pointee.buffer, vf_max(pointee.layout.size, POINTEE_BYTES));
+        vf_create_buffer(&pointee.buffer, vf_max(pointee.layout.size, VF_POINTEE_BYTES));
         inputs->pointees = vf_grow(inputs->pointees, inputs->pointee_count, sizeof pointee);
         inputs->pointees[inputs->pointee_count++] = pointee;
     }

@@ -1,6 +1,9 @@
 /* Generated data makes indices that are out of range. What those read is
  * undefined, and may crash a driver. Taken modulo the length they are harmless,
- * and an index that was in range stays as it is.
+ * and an index that was in range stays as it is. Behind an address no driver checks
+ * the range, and a GPU that reads astray is lost, so there the buffer's size is the length.
+ *
+ * A texel with fewer lanes than its image leaves the others undefined. It gets zeros.
  */
 #include "editor.h"
 #include "instrument.h"
@@ -54,18 +57,51 @@ static uint32_t outer_length(const struct vf_module *m, uint32_t base)
     return vf_part_count(m, type);
 }
 
+/* How many strides of an unsized array or a pointer to allow. A part of the buffer, since a step
+ * of each kind and a member's offset may add up. */
+static uint32_t addressed_length(const struct vf_module *m, uint32_t type)
+{
+    uint32_t stride = vf_decoration(m, type, SpvDecorationArrayStride);
+
+    return vf_max(1, VF_POINTEE_BYTES / 4 / vf_max(stride, 1));
+}
+
 static void confine_chain(struct vf_editor *e, uint32_t *inst)
 {
     const struct vf_module *m = e->m;
-    uint32_t type = vf_pointee(m, vf_word(inst, 3));
+    uint32_t base = vf_word(inst, 3);
+    uint32_t type = vf_pointee(m, base);
+    bool is_addressed = vf_storage(m, base) == SpvStorageClassPhysicalStorageBuffer;
+    uint32_t first = vf_is_access_chain(vf_opcode(inst)) ? 4 : 5;
 
-    for (uint32_t i = 4; i < vf_length(inst); i++) {
+    if (first == 5 && is_addressed && vf_length(inst) > 4)
+        inst[4] = wrap(e, inst[4], addressed_length(m, vf_id(m, base)->type));
+    for (uint32_t i = first; i < vf_length(inst); i++) {
         uint32_t part = vf_part_type(m, type, vf_constant(m, inst[i]));
 
-        if (vf_op(m, type) != SpvOpTypeStruct)
-            inst[i] = wrap(e, inst[i], i == 4 ? outer_length(m, inst[3]) : vf_part_count(m, type));
+        if (is_addressed && vf_op(m, type) == SpvOpTypeRuntimeArray)
+            inst[i] = wrap(e, inst[i], addressed_length(m, type));
+        else if (vf_op(m, type) != SpvOpTypeStruct)
+            inst[i] = wrap(e, inst[i], i == 4 ? outer_length(m, base) : vf_part_count(m, type));
         type = part;
     }
+}
+
+static uint32_t with_four_lanes(struct vf_editor *e, uint32_t texel)
+{
+    const struct vf_module *m = e->m;
+    uint32_t type = vf_id(m, texel)->type;
+    uint32_t lanes = vf_lane_count(m, type);
+
+    if (!lanes || lanes >= 4)
+        return texel;
+
+    uint32_t scalar = lanes > 1 ? vf_part_type(m, type, 0) : type;
+    uint32_t zero = vf_define(e, &e->globals, SpvOpConstantNull, scalar, NULL, 0);
+    const uint32_t parts[] = {texel, zero, zero, zero};
+
+    return vf_define(e, &e->code, SpvOpCompositeConstruct, vf_with_lanes(e, scalar, 4), parts,
+                     5 - lanes);
 }
 
 struct vf_module vf_rebind(const struct vf_module *m, const struct vf_resources *resources)
@@ -88,8 +124,10 @@ struct vf_module vf_confine(const struct vf_module *m, const struct vf_resources
         uint32_t last = vf_length(inst) - 1;
 
         memcpy(copy, inst, vf_length(inst) * sizeof *inst);
-        if (vf_is_access_chain(op))
+        if (vf_is_access_chain(op) || op == SpvOpPtrAccessChain)
             confine_chain(&e, copy);
+        else if (op == SpvOpImageWrite && last >= 3)
+            copy[3] = with_four_lanes(&e, inst[3]);
         else if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic)
             copy[last] = wrap(&e, inst[last], vf_part_count(m, vf_id(m, vf_word(inst, 3))->type));
         vf_copy(&e.code, copy);

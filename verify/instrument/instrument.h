@@ -4,6 +4,9 @@
 
 #include "spirv/resources.h"
 
+/* The least size of a buffer behind an address. */
+enum { VF_POINTEE_BYTES = 1 << 18 };
+
 /* confine.c: both bind the module to `resources`; the second wraps each index into its range. */
 struct vf_module vf_rebind(const struct vf_module *m, const struct vf_resources *resources);
 struct vf_module vf_confine(const struct vf_module *m, const struct vf_resources *resources);
