@@ -3,6 +3,7 @@
 Compilers make some of these too, so a result is only held to have no kind that its input lacks.
 """
 from collections.abc import Callable, Iterable
+from itertools import combinations
 from pathlib import Path
 
 from assembly import Assembly, Instruction
@@ -91,10 +92,31 @@ def has_a_large_private_array(module: Assembly) -> bool:
                for pointee in pointees if pointee.op == "OpTypeArray")
 
 
+def array_indices(module: Assembly, chain: Instruction) -> Iterable[Instruction]:
+    """Those that choose an element or a column."""
+    type_ = module.definitions[module.type_of(chain.operands[1]).operands[1]]
+    for index in (module.definitions[name] for name in chain.operands[2:]):
+        if type_.op in ("OpTypeArray", "OpTypeMatrix"):
+            yield index
+        member = int(index.operands[1]) if type_.op == "OpTypeStruct" else 0
+        type_ = module.definitions[type_.operands[member]]
+
+
+def constant_index_precedes_a_run_time_one(module: Assembly) -> bool:
+    """Within an input of a fragment stage."""
+    def has_that_order(indices: list[Instruction]) -> bool:
+        return any(earlier.op == "OpConstant" and earlier.operands[1] != "0"
+                   and "Constant" not in later.op for earlier, later in combinations(indices, 2))
+
+    return "OpEntryPoint Fragment" in module.text and any(
+        has_that_order(list(array_indices(module, inst))) for inst in module.code
+        if inst.op == "OpAccessChain" and module.type_of(inst.result).operands[0] == "Input")
+
+
 FAULTS = [handle_leaves_its_block, rounded_value_is_not_just_stored,
           partial_operation_leaves_its_guard, uses_an_undefined_value, switch_runs_once,
           switches_on_a_specialization_expression, unreachable_lies_in_a_loop,
-          has_a_large_private_array]
+          has_a_large_private_array, constant_index_precedes_a_run_time_one]
 
 
 def gained_faults(original: Path, linked: Path) -> list[str]:

@@ -10,7 +10,7 @@ from assembly import Assembly
 SOUND = """OpCapability Shader
 OpCapability StorageInputOutput16
 OpMemoryModel Logical GLSL450
-OpEntryPoint Vertex %main "main" %out
+OpEntryPoint Fragment %main "main" %out %in
 OpDecorate %rounded FPRoundingMode RTE
 %void = OpTypeVoid
 %signature = OpTypeFunction %void
@@ -28,10 +28,14 @@ OpDecorate %rounded FPRoundingMode RTE
 %undefined = OpUndef %float
 %array = OpTypeArray %int %length
 %to_array = OpTypePointer Private %array
+%nested = OpTypeArray %array %length
+%to_nested = OpTypePointer Input %nested
+%to_int = OpTypePointer Input %int
 %to_half = OpTypePointer Output %half
 %to_image = OpTypePointer UniformConstant %image
 %private = OpVariable %to_array Private
 %out = OpVariable %to_half Output
+%in = OpVariable %to_nested Input
 %texture = OpVariable %to_image UniformConstant
 %main = OpFunction %void None %signature
 %entry = OpLabel
@@ -43,6 +47,7 @@ OpSelectionMerge %loop None
 OpBranchConditional %safe %then %loop
 %then = OpLabel
 %quotient = OpSDiv %int %guarded %count
+%element = OpAccessChain %to_int %in %quotient %length
 OpBranch %loop
 %loop = OpLabel
 OpLoopMerge %end %next None
@@ -69,6 +74,7 @@ DAMAGE = {
     rules.switches_on_a_specialization_expression: ("OpSwitch %count", "OpSwitch %sum"),
     rules.unreachable_lies_in_a_loop: ("OpBranch %join ; leaves", "OpUnreachable"),
     rules.has_a_large_private_array: ("%int 16", "%int 17"),
+    rules.constant_index_precedes_a_run_time_one: ("%quotient %length", "%length %quotient"),
 }
 
 
