@@ -19,9 +19,16 @@ struct algebra {
     bool either_side;
 };
 
+/* See relaxed_arguments.c. */
+static bool widens(const struct sl_module *m, const struct sl_inst *inst)
+{
+    return sl_has_decoration(m, inst->id, SpvDecorationNoContraction) &&
+           sl_has_decoration(m, sl_arg_def(m, inst, 0)->id, SpvDecorationRelaxedPrecision);
+}
+
 static struct algebra algebra_of(const struct sl_module *m, const struct sl_inst *inst)
 {
-    const enum special float_one = sl_is_strict(m, inst) ? OTHER : ONE;
+    const enum special float_one = sl_is_strict(m, inst) || widens(m, inst) ? OTHER : ONE;
     /* clang-format off */
     switch (inst->op) {
     case SpvOpIAdd:

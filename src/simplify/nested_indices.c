@@ -1,10 +1,10 @@
-/* Keep a fragment input from being reached by a constant index and then a run-time one.
+/* Keep an input or output from being reached by a constant index and then a run-time one.
  *
- * That is valid, but NVIDIA's driver reads the wrong element for `a[1][i]`, and unrolling or
+ * That is valid, but NVIDIA's driver takes the wrong element for `a[1][i]`, and unrolling or
  * inlining makes that of `a[j][i]`. So the constant gets the sign bit of `i` added to it, which is
- * zero for any `i` that is in range. Left alone: a constant zero, members of structs, lanes of
- * vectors, indices of unlike widths, chains that start at a chain, and a module that no pass
- * changed.
+ * zero for any `i` that is in range. Left alone: a constant zero, the index of a vertex, members of
+ * structs, lanes of vectors, indices of unlike widths, chains that start at a chain, and a module
+ * that no pass changed.
  */
 #include "simplify/simplify.h"
 
@@ -13,20 +13,31 @@
 /* The driver looks through arithmetic on constants. This bounds how much of it we look through. */
 enum { MOST_OPERATIONS = 32 };
 
-static bool is_nested_input(const struct sl_module *m, const struct sl_inst *variable)
+/* Two levels of arrays take at least that depth, and a matrix alone has only one. */
+static bool is_nested(const struct sl_module *m, const struct sl_inst *variable)
 {
+    if (variable->op != SpvOpVariable || (variable->args[SL_STORAGE] != SpvStorageClassInput &&
+                                          variable->args[SL_STORAGE] != SpvStorageClassOutput))
+        return false;
     const struct sl_inst *type = sl_pointee(m, variable);
-    return variable->op == SpvOpVariable && variable->args[SL_STORAGE] == SpvStorageClassInput &&
-           type->depth >= 2 && type->op != SpvOpTypeMatrix &&
-           !sl_has_decoration(m, variable->id, SpvDecorationPerVertexKHR);
+    return type->depth >= 2 && type->op != SpvOpTypeMatrix &&
+           !sl_any_member_has(m, sl_without_arrays(m, type)->id, SpvDecorationBuiltIn);
 }
 
-static bool has_nested_input(const struct sl_module *m)
+static bool has_nested_variable(const struct sl_module *m)
 {
     sl_for_each_value (const uint32_t listed, m->interface)
-        if (is_nested_input(m, sl_def(m, listed)))
+        if (is_nested(m, sl_def(m, listed)))
             return true;
     return false;
+}
+
+static bool is_by_vertex(const struct sl_module *m, const struct sl_inst *variable)
+{
+    const bool is_input = variable->args[SL_STORAGE] == SpvStorageClassInput;
+    return sl_has_decoration(m, variable->id, SpvDecorationPerVertexKHR) ||
+           (sl_kind_has(m, is_input ? SL_ARRAYED_INPUTS : SL_ARRAYED_OUTPUTS) &&
+            !sl_has_decoration(m, variable->id, SpvDecorationPatch));
 }
 
 static bool comes_from_constants(const struct sl_module *m, const struct sl_inst *value,
@@ -77,20 +88,22 @@ static const struct sl_inst *mend_from(struct sl_module *m, struct sl_inst *chai
     return later;
 }
 
+static void mend(struct sl_module *m, struct sl_inst *chain, const struct sl_inst *variable)
+{
+    const struct sl_inst *type = sl_pointee(m, variable);
+    if (type->op == SpvOpTypeArray && is_by_vertex(m, variable))
+        (void)mend_from(m, chain, 2, sl_part_type(m, type, 0));
+    else
+        (void)mend_from(m, chain, 1, type);
+}
+
 bool sl_mend_nested_indices(struct sl_view *view)
 {
     struct sl_module *m = view->m;
-    if (!m->revision || !sl_kind_has(m, SL_RUNS_PER_FRAGMENT) || !has_nested_input(m))
+    if (!m->revision || !has_nested_variable(m))
         return false;
     sl_for_each_inst (chain, m)
-        if (sl_is_chain(chain) && is_nested_input(m, sl_arg_def(m, chain, 0)))
-            (void)mend_from(m, chain, 1, sl_pointee(m, sl_arg_def(m, chain, 0)));
-    if (!sl_commit(m))
-        return false;
-    /* As a second link would. */
-    if (view->stage->flags & SPVLINK_OPTIMIZE) {
-        sl_end_pass(view, true);
-        (void)sl_share_expressions(view);
-    }
-    return sl_progress(view, true, 0);
+        if (sl_is_chain(chain) && chain->count > 2 && is_nested(m, sl_arg_def(m, chain, 0)))
+            mend(m, chain, sl_arg_def(m, chain, 0));
+    return sl_commit_late(view);
 }

@@ -22,6 +22,7 @@ bool sl_unroll_loops(struct sl_view *view);
 bool sl_regroup_positions(struct sl_view *view);
 bool sl_regroup_products(struct sl_view *view);
 bool sl_mend_nested_indices(struct sl_view *view);
+bool sl_widen_relaxed_arguments(struct sl_view *view);
 
 bool sl_fold_composite(struct sl_module *m, struct sl_inst *inst);
 bool sl_fold_constant(struct sl_module *m, struct sl_inst *inst);
@@ -29,6 +30,10 @@ bool sl_fold_identity(struct sl_module *m, struct sl_inst *inst);
 bool sl_fold_phi(struct sl_module *m, struct sl_inst *inst);
 bool sl_fold_chain(struct sl_module *m, struct sl_inst *inst);
 bool sl_repair_interpolation(struct sl_module *m, struct sl_inst *inst);
+
+/* cse.c: commits for a pass that adds code after the clean-up, and shares what a second link
+ * would. False if there were no edits. */
+bool sl_commit_late(struct sl_view *view);
 
 /* fold.c: applies the view's rules to every instruction, in one walk. */
 bool sl_fold(struct sl_view *view);

@@ -81,6 +81,12 @@ static void choose_candidates(struct packer *p)
               compare_candidates);
 }
 
+static const char *name_of(const struct sl_layout *layout, const struct sl_part *part)
+{
+    const struct sl_varying *varying = &layout->varyings.items[part->varying];
+    return sl_part_name(layout, part, varying->stage->m, varying->variable);
+}
+
 /* Moves as many of the part's `*lanes` into the piece as fit. */
 static void fill(struct packer *p, uint32_t index, uint32_t part_index, uint32_t *lanes)
 {
@@ -88,7 +94,7 @@ static void fill(struct packer *p, uint32_t index, uint32_t part_index, uint32_t
     struct sl_piece *piece = &layout->pieces.items[index];
     const struct sl_part *part = &layout->parts.items[part_index];
     const struct sl_varying *varying = &layout->varyings.items[part->varying];
-    const char *name = sl_part_name(layout, part, varying->stage->m, varying->variable);
+    const char *name = name_of(layout, part);
     const bool is_split =
         *lanes != part->lanes || sl_count_lanes(*lanes) > capacity_of(part) - piece->lane_count;
     char letters[6] = {is_split && *name ? '_' : '\0'};
@@ -179,6 +185,28 @@ static bool assign_locations(struct packer *p)
     return true;
 }
 
+/* Two 64-bit lanes of different parts get a variable each, side by side. In one vector they would
+ * be stored lane by lane, which NVIDIA's driver gets wrong. */
+static void part_wide_lanes(struct sl_layout *layout, uint32_t p)
+{
+    const struct sl_part *part = &layout->parts.items[p];
+    const struct sl_varying *varying = &layout->varyings.items[part->varying];
+    for (uint32_t leaf = 0; sl_lane_step(part->scalar) == 2 && leaf < part->leaves; leaf++) {
+        struct sl_move *move = sl_move_of(layout, varying, part->first_leaf + leaf);
+        if (move->piece == SL_NONE || layout->pieces.items[move->piece].part == p)
+            continue;
+        struct sl_piece *lower = &layout->pieces.items[move->piece];
+        struct sl_piece upper = *lower;
+        upper.part = p;
+        upper.index += 2;
+        upper.name = name_of(layout, part);
+        lower->name = name_of(layout, &layout->parts.items[lower->part]);
+        upper.lane_count = lower->lane_count = 1;
+        *move = (struct sl_move){layout->pieces.count, 0};
+        sl_push(layout->arena, layout->pieces, upper);
+    }
+}
+
 /* The locations that a producer would have; `*highest` is past the last of them. */
 static uint32_t count_locations(const struct packer *p, uint32_t stage_at, uint32_t *highest)
 {
@@ -237,6 +265,8 @@ static bool place_all(struct packer *p)
     }
     if (!assign_locations(p))
         return false;
+    sl_for_each (const struct candidate *candidate, p->candidates)
+        part_wide_lanes(layout, candidate->part);
     sl_for_each (struct sl_varying *varying, layout->varyings)
         varying->rewrites = !varying->keeps_type && !keeps_its_shape(layout, varying);
     sl_rewrite_interleaved_together(layout);

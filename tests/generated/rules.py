@@ -11,6 +11,8 @@ from statements import GUARD_MARK, GUARDED_MARK
 
 HANDLE_TYPES = ("OpTypeImage", "OpTypeSampler", "OpTypeSampledImage")
 LARGE_ARRAY = 16  # elements
+ARRAYED = {"TessellationControl": ["Input", "Output"], "TessellationEvaluation": ["Input"],
+           "Geometry": ["Input"], "MeshEXT": ["Output"]}
 
 
 def reach(starts: list[str], step: Callable[[str], Iterable[str]]) -> set[str]:
@@ -92,31 +94,46 @@ def has_a_large_private_array(module: Assembly) -> bool:
                for pointee in pointees if pointee.op == "OpTypeArray")
 
 
-def array_indices(module: Assembly, chain: Instruction) -> Iterable[Instruction]:
-    """Those that choose an element or a column."""
+def steps(module: Assembly, chain: Instruction) -> Iterable[tuple[Instruction, Instruction]]:
+    """Each index, after the type that it chooses from."""
     type_ = module.definitions[module.type_of(chain.operands[1]).operands[1]]
     for index in (module.definitions[name] for name in chain.operands[2:]):
-        if type_.op in ("OpTypeArray", "OpTypeMatrix"):
-            yield index
+        yield type_, index
         member = int(index.operands[1]) if type_.op == "OpTypeStruct" else 0
         type_ = module.definitions[type_.operands[member]]
 
 
 def constant_index_precedes_a_run_time_one(module: Assembly) -> bool:
-    """Within an input of a fragment stage."""
-    def has_that_order(indices: list[Instruction]) -> bool:
+    """Within an input or output. The index of a vertex does not count."""
+    model = next(inst.operands[0] for inst in module.code if inst.op == "OpEntryPoint")
+    arrayed = ARRAYED.get(model, [])
+
+    def has_that_order(chain: Instruction, skipped: int) -> bool:
+        indices = [index for type_, index in steps(module, chain)
+                   if type_.op in ("OpTypeArray", "OpTypeMatrix")][skipped:]
         return any(earlier.op == "OpConstant" and earlier.operands[1] != "0"
                    and "Constant" not in later.op for earlier, later in combinations(indices, 2))
 
-    return "OpEntryPoint Fragment" in module.text and any(
-        has_that_order(list(array_indices(module, inst))) for inst in module.code
-        if inst.op == "OpAccessChain" and module.type_of(inst.result).operands[0] == "Input")
+    return any(has_that_order(inst, storage in arrayed)
+               for inst in module.code if inst.op == "OpAccessChain"
+               and (storage := module.type_of(inst.result).operands[0]) in ("Input", "Output"))
+
+
+def stores_to_a_lane_of_a_wide_output(module: Assembly) -> bool:
+    def is_wide_vector(type_: Instruction) -> bool:
+        return (type_.op == "OpTypeVector"
+                and module.definitions[type_.operands[0]].operands[0] == "64")
+
+    return any(is_wide_vector(type_) for inst in module.code if inst.op == "OpAccessChain"
+               and module.type_of(inst.result).operands[0] == "Output"
+               for type_, _ in steps(module, inst))
 
 
 FAULTS = [handle_leaves_its_block, rounded_value_is_not_just_stored,
           partial_operation_leaves_its_guard, uses_an_undefined_value, switch_runs_once,
           switches_on_a_specialization_expression, unreachable_lies_in_a_loop,
-          has_a_large_private_array, constant_index_precedes_a_run_time_one]
+          has_a_large_private_array, constant_index_precedes_a_run_time_one,
+          stores_to_a_lane_of_a_wide_output]
 
 
 def gained_faults(original: Path, linked: Path) -> list[str]:

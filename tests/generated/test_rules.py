@@ -28,6 +28,10 @@ OpDecorate %rounded FPRoundingMode RTE
 %undefined = OpUndef %float
 %array = OpTypeArray %int %length
 %to_array = OpTypePointer Private %array
+%double = OpTypeFloat 64
+%pair = OpTypeVector %double 2
+%to_pair = OpTypePointer Output %pair
+%to_double = OpTypePointer Output %double
 %nested = OpTypeArray %array %length
 %to_nested = OpTypePointer Input %nested
 %to_int = OpTypePointer Input %int
@@ -36,6 +40,7 @@ OpDecorate %rounded FPRoundingMode RTE
 %private = OpVariable %to_array Private
 %out = OpVariable %to_half Output
 %in = OpVariable %to_nested Input
+%doubles = OpVariable %to_pair Output
 %texture = OpVariable %to_image UniformConstant
 %main = OpFunction %void None %signature
 %entry = OpLabel
@@ -75,6 +80,8 @@ DAMAGE = {
     rules.unreachable_lies_in_a_loop: ("OpBranch %join ; leaves", "OpUnreachable"),
     rules.has_a_large_private_array: ("%int 16", "%int 17"),
     rules.constant_index_precedes_a_run_time_one: ("%quotient %length", "%length %quotient"),
+    rules.stores_to_a_lane_of_a_wide_output:
+        ("OpReturn", "%lane = OpAccessChain %to_double %doubles %count OpReturn"),
 }
 
 
