@@ -4,8 +4,8 @@
  * consumer's interpolation, so each arrives as it did. A vector is split only
  * where that saves a location, and only then does a relaxed lane join precise ones. What keeps its
  * type, or has a run-time index, keeps its locations to itself. A boundary is left alone unless
- * some producer saves a location and none needs more, or a higher one, and while it has a struct
- * with a Location within a block.
+ * some producer saves a location and none needs more, or a higher one. So is one on which a struct
+ * within a block has a Location.
  */
 #include "varyings/layout.h"
 #include "varyings/varyings.h"

@@ -224,8 +224,7 @@ static struct vf_tally challenge(struct vf_score *score, struct vf_match *match,
     return tally;
 }
 
-/* A stage that restrains its own arithmetic stays as it is, so a link that lost that still shows.
- */
+/* A stage that restrains its own arithmetic stays, so that a link which lost that still shows. */
 static struct vf_match *unfuse(const struct vf_match *match)
 {
     struct vf_match *unfused = vf_allocate(1, sizeof *unfused);
