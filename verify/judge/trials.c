@@ -348,11 +348,10 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
         snprintf(outliers, sizeof outliers, "; %" PRIu64 " stray pixels", tally->wrong_pixels);
     if (!shape->lone_kind)
         snprintf(pixels, sizeof pixels, "%" PRIu64 " pixels and ", evidence->pixels);
-    vf_conclude(VERIFY_SAME, "%s in %s%" PRIu64 " words of data, over %u trial%s%s%s%s",
-                tally->rounded ? rounding : "exact", pixels, evidence->stores, score->trials,
-                score->trials == 1 ? "" : "s", outliers,
-                score->unsteady_trials ? "; values that the original leaves to chance were left out"
-                                       : "",
-                score->unfused_trials ? "; the driver rounds the two apart unless told not to fuse"
-                                      : "");
+    vf_conclude(
+        VERIFY_SAME, "%s in %s%" PRIu64 " words of data, over %u trial%s%s%s%s",
+        tally->rounded ? rounding : "exact", pixels, evidence->stores, score->trials,
+        score->trials == 1 ? "" : "s", outliers,
+        score->unsteady_trials ? "; values that the original leaves to chance were left out" : "",
+        score->unfused_trials ? "; the driver rounds the two apart unless told not to fuse" : "");
 }
