@@ -24,7 +24,7 @@ const struct sl_pass sl_passes[] = {
     {"access-chains",      SL_RULE,       SL_ONLY_O,                  .on_inst = sl_fold_chain, SL_CHAINS},
     {"repair-interpolate", SL_RULE,       SL_ONLY_O,                  .on_inst = sl_repair_interpolation, SL_OPERATIONS},
     {"zero-stand-ins",     SL_CLEAN,      SL_ALWAYS,                  .on_stage = sl_zero_stand_ins},
-    {"cse",                SL_CLEAN,      SL_ONLY_O,                  .on_stage = sl_share_expressions},
+    {"cse",                SL_CLEAN,      SL_ONLY_O | SL_SHARES,      .on_stage = sl_share_expressions},
     {"dead-stores",        SL_CLEAN,      SL_ONLY_O | SL_ON_ACCESSES, .on_stage = sl_remove_overwritten_stores},
     {"forward-stores",     SL_CLEAN,      SL_ONLY_O | SL_ON_ACCESSES, .on_stage = sl_forward_stores},
     {"dead-branches",      SL_CLEAN,      SL_ANALYZES | SL_REPEATS,   .on_stage = sl_fold_branches},
@@ -47,8 +47,8 @@ const struct sl_pass sl_passes[] = {
     {"builtin-blocks",     SL_LAST_CROSS, SL_ALWAYS,                  .on_boundary = sl_trim_builtin_blocks},
     {"leave-loops",        SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_leave_loops},
     {"negative-indices",   SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_mend_negative_indices},
-    {"nested-indices",     SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_mend_nested_indices},
-    {"relaxed-arguments",  SL_FINISH,     SL_ONLY_O,                  .on_stage = sl_widen_relaxed_arguments},
+    {"nested-indices",     SL_FINISH,     SL_ADDS_LATE,               .on_stage = sl_mend_nested_indices},
+    {"relaxed-arguments",  SL_FINISH,     SL_ONLY_O | SL_ADDS_LATE,   .on_stage = sl_widen_relaxed_arguments},
     {"strip-debug",        SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_strip_debug},
     {"dead-globals",       SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_remove_unused_globals},
     {"portable-resources", SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_name_resources},
@@ -89,6 +89,7 @@ struct sl_pass_choice sl_choose_passes(struct sl_context *context, const char *d
         choice.only_optimizing |= sl_passes[i].traits & SL_ONLY_O ? bit : 0;
         choice.mending |= sl_passes[i].traits & SL_MENDS ? bit : 0;
         choice.on_accesses |= sl_passes[i].traits & SL_ON_ACCESSES ? bit : 0;
+        choice.sharing |= sl_passes[i].traits & SL_SHARES ? bit : 0;
         choice.sweeps |= bit && (sl_passes[i].traits & SL_SWEEPS);
     }
     return choice;

@@ -18,12 +18,14 @@ enum sl_phase {
 
 enum sl_trait {
     SL_ALWAYS = 0,
-    SL_ONLY_O = 1,      /* it runs only under -O */
-    SL_REPEATS = 2,     /* straight away, until it changes nothing */
-    SL_ANALYZES = 4,    /* it has nothing to do while SL_NEEDS holds */
-    SL_SWEEPS = 8,      /* it removes dead code, without which no boundary can change */
-    SL_MENDS = 16,      /* without -O it still runs once after SL_RESHAPE has changed the stage */
-    SL_ON_ACCESSES = 32 /* it looks only at how the stage's own variables are accessed */
+    SL_ONLY_O = 1,       /* it runs only under -O */
+    SL_REPEATS = 2,      /* straight away, until it changes nothing */
+    SL_ANALYZES = 4,     /* it has nothing to do while SL_NEEDS holds */
+    SL_SWEEPS = 8,       /* it removes dead code, without which no boundary can change */
+    SL_MENDS = 16,       /* without -O it still runs once after SL_RESHAPE has changed the stage */
+    SL_ON_ACCESSES = 32, /* it looks only at how the stage's own variables are accessed */
+    SL_ADDS_LATE = 64,   /* it adds code after the clean-up, which a second link would share */
+    SL_SHARES = 128      /* it runs again after a change by such a pass */
 };
 
 /* A pass has one of the three functions. */
@@ -44,7 +46,7 @@ enum { SL_MOST_PASSES = 64 };
 /* The passes that are not disabled. */
 struct sl_pass_choice {
     sl_pass_set by_phase[SL_PHASES];
-    sl_pass_set only_optimizing, mending, on_accesses;
+    sl_pass_set only_optimizing, mending, on_accesses, sharing;
     bool sweeps, runs_any;
 };
 

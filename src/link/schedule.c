@@ -52,8 +52,12 @@ static bool run_pass(const struct sl_link *link, struct sl_view *view, const str
 
 static void run_passes(const struct sl_link *link, struct sl_view *view, sl_pass_set passes)
 {
-    while (passes)
-        (void)run_pass(link, view, sl_take_pass(&passes));
+    while (passes) {
+        const struct sl_pass *pass = sl_take_pass(&passes);
+        /* The clean-up comes earlier in the table, so what joins the set here is taken next. */
+        if (run_pass(link, view, pass) && (pass->traits & SL_ADDS_LATE))
+            passes |= passes_of(link, SL_CLEAN, view->stage->flags) & link->passes.sharing;
+    }
 }
 
 /* Those of `passes` for which the last change may have made work. They are all going to run. */

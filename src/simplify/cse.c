@@ -231,14 +231,3 @@ bool sl_share_expressions(struct sl_view *view)
     m->shared_at = is_final ? 1 + m->revision - m->removals : 0;
     return sl_progress_in_lanes(view, changed, SL_LANES | (s.shares_chains ? 0 : SL_ACCESSES));
 }
-
-bool sl_commit_late(struct sl_view *view)
-{
-    if (!sl_commit(view->m))
-        return false;
-    if (view->stage->flags & SPVLINK_OPTIMIZE) {
-        sl_end_pass(view, sl_progress(view, true, 0));
-        (void)sl_share_expressions(view);
-    }
-    return sl_progress(view, true, 0);
-}

@@ -105,5 +105,5 @@ bool sl_mend_nested_indices(struct sl_view *view)
     sl_for_each_inst (chain, m)
         if (sl_is_chain(chain) && chain->count > 2 && is_nested(m, sl_arg_def(m, chain, 0)))
             mend(m, chain, sl_arg_def(m, chain, 0));
-    return sl_commit_late(view);
+    return sl_commit(m);
 }

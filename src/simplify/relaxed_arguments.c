@@ -45,5 +45,5 @@ bool sl_widen_relaxed_arguments(struct sl_view *view)
         for (uint32_t at = 1; call->op == SpvOpFunctionCall && at < call->count; at++)
             if (is_relaxed_result(m, sl_arg_def(m, call, at)))
                 widen(m, call, at);
-    return sl_commit_late(view);
+    return sl_commit(m);
 }

@@ -31,10 +31,6 @@ bool sl_fold_phi(struct sl_module *m, struct sl_inst *inst);
 bool sl_fold_chain(struct sl_module *m, struct sl_inst *inst);
 bool sl_repair_interpolation(struct sl_module *m, struct sl_inst *inst);
 
-/* cse.c: commits for a pass that adds code after the clean-up, and shares what a second link
- * would. False if there were no edits. */
-bool sl_commit_late(struct sl_view *view);
-
 /* fold.c: applies the view's rules to every instruction, in one walk. */
 bool sl_fold(struct sl_view *view);
 /* Replaces an instruction by a value that is known to equal it. False if that
