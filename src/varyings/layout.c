@@ -270,6 +270,12 @@ const char *sl_part_name(const struct sl_layout *layout, const struct sl_part *p
     return *name && *part->suffix ? sl_format(layout->arena, "%.100s%s", name, part->suffix) : name;
 }
 
+const char *sl_shared_part_name(const struct sl_layout *layout, const struct sl_part *part)
+{
+    const struct sl_varying *varying = &layout->varyings.items[part->varying];
+    return sl_part_name(layout, part, varying->stage->m, varying->variable);
+}
+
 uint32_t sl_new_index(const struct sl_layout *layout, const struct sl_varying *varying,
                       const struct sl_interface *interface, const struct sl_slot *slot)
 {

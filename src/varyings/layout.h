@@ -111,6 +111,8 @@ void sl_clear_layout(struct sl_layout *layout);
 /* A part's name on one side of the boundary; "" if its variable has none. */
 const char *sl_part_name(const struct sl_layout *layout, const struct sl_part *part,
                          const struct sl_module *m, const struct sl_variable *variable);
+/* The one that both sides go by. */
+const char *sl_shared_part_name(const struct sl_layout *layout, const struct sl_part *part);
 
 /* Where the layout puts a slot of one of the varying's variables; SL_NONE for nowhere. */
 uint32_t sl_new_index(const struct sl_layout *layout, const struct sl_varying *varying,

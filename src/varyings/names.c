@@ -61,9 +61,7 @@ void sl_name_pieces(const struct sl_layout *layout)
         const struct sl_part *part = &layout->parts.items[piece->part];
         const struct sl_varying *varying = &layout->varyings.items[part->varying];
         if (!piece->shared)
-            piece->name = *part->suffix
-                              ? sl_part_name(layout, part, varying->stage->m, varying->variable)
-                              : NULL;
+            piece->name = *part->suffix ? sl_shared_part_name(layout, part) : NULL;
         if (!varying->rewrites || !piece->name || !*piece->name)
             continue;
         if (!taken.hashes)

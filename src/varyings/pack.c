@@ -81,12 +81,6 @@ static void choose_candidates(struct packer *p)
               compare_candidates);
 }
 
-static const char *name_of(const struct sl_layout *layout, const struct sl_part *part)
-{
-    const struct sl_varying *varying = &layout->varyings.items[part->varying];
-    return sl_part_name(layout, part, varying->stage->m, varying->variable);
-}
-
 /* Moves as many of the part's `*lanes` into the piece as fit. */
 static void fill(struct packer *p, uint32_t index, uint32_t part_index, uint32_t *lanes)
 {
@@ -94,7 +88,7 @@ static void fill(struct packer *p, uint32_t index, uint32_t part_index, uint32_t
     struct sl_piece *piece = &layout->pieces.items[index];
     const struct sl_part *part = &layout->parts.items[part_index];
     const struct sl_varying *varying = &layout->varyings.items[part->varying];
-    const char *name = name_of(layout, part);
+    const char *name = sl_shared_part_name(layout, part);
     const bool is_split =
         *lanes != part->lanes || sl_count_lanes(*lanes) > capacity_of(part) - piece->lane_count;
     char letters[6] = {is_split && *name ? '_' : '\0'};
@@ -199,8 +193,8 @@ static void part_wide_lanes(struct sl_layout *layout, uint32_t p)
         struct sl_piece upper = *lower;
         upper.part = p;
         upper.index += 2;
-        upper.name = name_of(layout, part);
-        lower->name = name_of(layout, &layout->parts.items[lower->part]);
+        upper.name = sl_shared_part_name(layout, part);
+        lower->name = sl_shared_part_name(layout, &layout->parts.items[lower->part]);
         upper.lane_count = lower->lane_count = 1;
         *move = (struct sl_move){layout->pieces.count, 0};
         sl_push(layout->arena, layout->pieces, upper);
