@@ -1,7 +1,7 @@
 /* Generated data makes indices that are out of range. What those read is
  * undefined, and may crash a driver. Taken modulo the length they are harmless,
  * and an index that was in range stays as it is. Behind an address no driver checks
- * the range, and a GPU that reads astray is lost, so there the buffer's size is the length.
+ * the range, and a GPU that reads astray is lost, so there the buffer's size sets the length.
  *
  * A texel with fewer lanes than its image leaves the others undefined. It gets zeros.
  */
