@@ -22,8 +22,10 @@ struct algebra {
 /* See relaxed_arguments.c. */
 static bool widens(const struct sl_module *m, const struct sl_inst *inst)
 {
-    return sl_has_decoration(m, inst->id, SpvDecorationNoContraction) &&
-           sl_has_decoration(m, sl_arg_def(m, inst, 0)->id, SpvDecorationRelaxedPrecision);
+    if (!sl_has_decoration(m, inst->id, SpvDecorationNoContraction))
+        return false;
+    const struct sl_inst *value = sl_arg_def(m, inst, 0);
+    return sl_is_choice(value) || sl_has_decoration(m, value->id, SpvDecorationRelaxedPrecision);
 }
 
 static struct algebra algebra_of(const struct sl_module *m, const struct sl_inst *inst)

@@ -2,8 +2,9 @@
  *
  * That is valid, but NVIDIA's driver then fails to create the pipeline, and promoting the variable
  * that lay between the two makes it so. The call gets the value times 1, at full precision. The
- * value keeps its own precision, which a position may depend on. Left alone: integers, and what
- * is loaded or is a parameter.
+ * value keeps its own precision, which a position may depend on. While there are specialization
+ * constants, the same goes for a phi or select of such a result, since a variant may decide it.
+ * Left alone: integers, and what is loaded or is a parameter.
  */
 #include "simplify/simplify.h"
 
@@ -14,6 +15,28 @@ static bool is_relaxed_result(const struct sl_module *m, const struct sl_inst *v
     return (value->flags & SL_LOCAL) && value->op != SpvOpLoad &&
            value->op != SpvOpFunctionParameter &&
            sl_has_decoration(m, value->id, SpvDecorationRelaxedPrecision);
+}
+
+static bool has_spec_constants(const struct sl_module *m)
+{
+    sl_for_each (const struct sl_inst *note, m->notes)
+        if (sl_note_kind(note) == SpvDecorationSpecId)
+            return true;
+    return false;
+}
+
+/* By id: the relaxed results, and what a variant may replace by one. */
+static bool *find_relaxed(const struct sl_module *m)
+{
+    bool *is_relaxed = sl_zeroed(&m->context->scratch, bool, m->ids.count);
+    const bool has_variants = has_spec_constants(m);
+    sl_for_each_inst (inst, m) {
+        is_relaxed[inst->id] = is_relaxed_result(m, inst);
+        if (has_variants && sl_is_choice(inst))
+            sl_for_each_id (at, inst)
+                is_relaxed[inst->id] |= is_relaxed[sl_arg_def(m, inst, at)->id];
+    }
+    return is_relaxed;
 }
 
 static void widen(struct sl_module *m, struct sl_inst *call, uint32_t at)
@@ -41,9 +64,10 @@ bool sl_widen_relaxed_arguments(struct sl_view *view)
     if (!sl_count_of(m, SpvOpFunctionCall) ||
         !sl_may_have_decoration(m, SpvDecorationRelaxedPrecision))
         return false;
+    const bool *is_relaxed = find_relaxed(m);
     sl_for_each_inst (call, m)
         for (uint32_t at = 1; call->op == SpvOpFunctionCall && at < call->count; at++)
-            if (is_relaxed_result(m, sl_arg_def(m, call, at)))
+            if (is_relaxed[sl_arg_def(m, call, at)->id])
                 widen(m, call, at);
     return sl_commit(m);
 }

@@ -49,6 +49,11 @@ enum { SL_MOST_MERGED_CONSTRUCTS = 64 };
 bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t function,
                       bool stores_anything);
 
+static inline bool sl_is_choice(const struct sl_inst *inst)
+{
+    return inst->op == SpvOpPhi || inst->op == SpvOpSelect;
+}
+
 /* The first instruction after a function's label and variables. */
 static inline struct sl_inst *sl_after_variables(const struct sl_module *m, uint32_t label)
 {

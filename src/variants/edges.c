@@ -8,6 +8,7 @@
 
 #include "analyze/lanes.h"
 #include "analyze/roots.h"
+#include "ir/limits.h"
 #include "ir/notes.h"
 #include "ir/pointers.h"
 #include "ir/types.h"
@@ -115,6 +116,25 @@ static uint32_t lane_table(const struct sl_module *m, const struct sl_inst *inst
                        SL_ALL_LANES)
             << lane * 4;
     return table;
+}
+
+/* See nested_indices.c. */
+static void note_nested_indices(const struct linker *k, const struct sl_inst *chain)
+{
+    const struct sl_module *m = k->s->m;
+    const struct sl_inst *base = sl_arg_def(m, chain, 0);
+    if (base->op != SpvOpVariable || (base->args[SL_STORAGE] != SpvStorageClassInput &&
+                                      base->args[SL_STORAGE] != SpvStorageClassOutput))
+        return;
+    const uint32_t end = SL_MIN(chain->count, SL_MAX_TYPE_DEPTH);
+    for (uint32_t at = 1U + k->s->contents[base->id].is_arrayed; at < end; at++) {
+        const uint32_t index = sl_plan_node_of(k->s, chain->args[at]);
+        if (!k->p->fates[index] || !(sl_arg_def(m, chain, at)->flags & SL_LOCAL))
+            continue;
+        for (uint32_t later = at + 1; later < end; later++)
+            sl_push(k->p->result, k->p->plan->nested,
+                    (struct sl_plan_pair){index, sl_plan_node_of(k->s, chain->args[later])});
+    }
 }
 
 static void link_operands(const struct linker *k, uint32_t node, const struct sl_inst *inst)
@@ -226,6 +246,8 @@ static void link_code(struct linker *k, uint32_t node, const struct sl_inst *ins
     }
     const bool is_branch = k->p->plan->nodes[node].is_branch = sl_target_count(k->s->m, inst);
     link_operands(k, node, inst);
+    if (sl_is_chain(inst))
+        note_nested_indices(k, inst);
     if (is_branch)
         link_branch(k, node, b);
     else if (inst->op != SpvOpFunction && is_effect(k, node, inst))

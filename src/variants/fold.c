@@ -2,7 +2,8 @@
  *
  * A decided branch becomes a jump. That keeps the code structured unless something else breaks out
  * of its construct, or a construct that stays loses the way to its merge block or continue target.
- * Such variants are left to a whole link, as are those with a negative constant for an index.
+ * Such variants are left to a whole link, as are those that decide an index to be negative, or
+ * decide one before a run-time index into an input or output.
  */
 #include "variants/variant.h"
 
@@ -241,6 +242,15 @@ static bool has_negative_index(const struct sl_variant *v)
     return false;
 }
 
+static bool has_nested_index(const struct sl_variant *v)
+{
+    sl_for_each (const struct sl_plan_pair *indices, v->plan->nested)
+        if ((v->marks[indices->place] & (SL_KNOWN | SL_GIVES_WAY)) &&
+            !find_bits(v, indices->node, &(uint64_t){0}))
+            return true;
+    return false;
+}
+
 bool sl_fold_variant(struct sl_variant *v, const spvlink_options *options)
 {
     const struct sl_plan *plan = v->plan;
@@ -255,5 +265,5 @@ bool sl_fold_variant(struct sl_variant *v, const spvlink_options *options)
         else if (!fold_function(v, function, is_called))
             return false;
     }
-    return !has_negative_index(v);
+    return !has_negative_index(v) && !has_nested_index(v);
 }

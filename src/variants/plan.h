@@ -99,6 +99,7 @@ struct sl_plan {
     SL_VECTOR(struct sl_plan_pair) pairs;
     SL_VECTOR(struct sl_plan_pair) notes;   /* a note's target, and the note */
     SL_VECTOR(struct sl_plan_pair) indices; /* a chain, and a signed index that may be decided */
+    SL_VECTOR(struct sl_plan_pair) nested;  /* two indices into a varying; the first may be too */
     SL_VECTOR(struct sl_plan_step) steps;
     SL_VECTOR(struct sl_plan_block) blocks;
     SL_VECTOR(struct sl_plan_function) functions;
