@@ -27,7 +27,7 @@ enum action {
 #define TIDYING                                                                                    \
     "memory-copies,unreachable,volatile-builtins,fold,fold-composites,zero-stand-ins,"             \
     "dead-branches,dead-code,dead-variables,leave-loops,negative-indices,nested-indices,"          \
-    "relaxed-arguments,dead-globals"
+    "relaxed-phis,relaxed-arguments,dead-globals"
 #define FOLDING "fold-constants,fold-identities,fold-phis,access-chains"
 #define PROMOTING "promote,fold-phis,forward-stores,dead-stores,repair-interpolate"
 #define PRUNING (SPVLINK_PRUNE_ATTRIBUTES | SPVLINK_PRUNE_BINDINGS | SPVLINK_PRUNE_SPEC_CONSTANTS)

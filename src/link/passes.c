@@ -48,6 +48,7 @@ const struct sl_pass sl_passes[] = {
     {"leave-loops",        SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_leave_loops},
     {"negative-indices",   SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_mend_negative_indices},
     {"nested-indices",     SL_FINISH,     SL_ADDS_LATE,               .on_stage = sl_mend_nested_indices},
+    {"relaxed-phis",       SL_FINISH,     SL_ONLY_O | SL_ADDS_LATE,   .on_stage = sl_mend_relaxed_phis},
     {"relaxed-arguments",  SL_FINISH,     SL_ONLY_O | SL_ADDS_LATE,   .on_stage = sl_widen_relaxed_arguments},
     {"strip-debug",        SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_strip_debug},
     {"dead-globals",       SL_FINISH,     SL_ALWAYS,                  .on_stage = sl_remove_unused_globals},

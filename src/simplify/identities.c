@@ -10,6 +10,7 @@
 
 #include "ir/evaluate.h"
 #include "ir/motion.h"
+#include "simplify/precision.h"
 
 enum special { OTHER, ZERO, ONE, ALL_ONES };
 
@@ -19,18 +20,9 @@ struct algebra {
     bool either_side;
 };
 
-/* See relaxed_arguments.c. */
-static bool widens(const struct sl_module *m, const struct sl_inst *inst)
-{
-    if (!sl_has_decoration(m, inst->id, SpvDecorationNoContraction))
-        return false;
-    const struct sl_inst *value = sl_arg_def(m, inst, 0);
-    return sl_is_choice(value) || sl_has_decoration(m, value->id, SpvDecorationRelaxedPrecision);
-}
-
 static struct algebra algebra_of(const struct sl_module *m, const struct sl_inst *inst)
 {
-    const enum special float_one = sl_is_strict(m, inst) || widens(m, inst) ? OTHER : ONE;
+    const enum special float_one = sl_is_strict(m, inst) || sl_may_widen(m, inst) ? OTHER : ONE;
     /* clang-format off */
     switch (inst->op) {
     case SpvOpIAdd:

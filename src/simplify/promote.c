@@ -148,10 +148,7 @@ static uint32_t value_after(struct promoter *p, const struct sl_root *root, uint
         return p->values[index] = sl_inst_of(p->flow, access->node)->args[SL_STORE_VALUE];
 
     p->values[index] = sl_new_id(m);
-    /* A relaxed phi in a loop's header can crash NVIDIA's compiler. */
-    if (sl_has_decoration(m, root->variable->id, SpvDecorationRelaxedPrecision) &&
-        (access->kind != SL_ACCESS_PHI ||
-         !sl_is_loop(&p->flow->cfg->blocks[p->flow->segments[access->segment].block])))
+    if (sl_has_decoration(m, root->variable->id, SpvDecorationRelaxedPrecision))
         sl_decorate(m, p->values[index], SpvDecorationRelaxedPrecision, SL_NONE);
     sl_push(&m->context->scratch, p->pending, index);
     return p->values[index];

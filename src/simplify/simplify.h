@@ -22,6 +22,7 @@ bool sl_unroll_loops(struct sl_view *view);
 bool sl_regroup_positions(struct sl_view *view);
 bool sl_regroup_products(struct sl_view *view);
 bool sl_mend_nested_indices(struct sl_view *view);
+bool sl_mend_relaxed_phis(struct sl_view *view);
 bool sl_widen_relaxed_arguments(struct sl_view *view);
 
 bool sl_fold_composite(struct sl_module *m, struct sl_inst *inst);
@@ -48,11 +49,6 @@ enum { SL_MOST_MERGED_CONSTRUCTS = 64 };
  * With `stores_anything` the value may be one that is yet to be legalized. */
 bool sl_merge_returns(struct sl_module *m, const struct sl_cfg *cfg, uint32_t function,
                       bool stores_anything);
-
-static inline bool sl_is_choice(const struct sl_inst *inst)
-{
-    return inst->op == SpvOpPhi || inst->op == SpvOpSelect;
-}
 
 /* The first instruction after a function's label and variables. */
 static inline struct sl_inst *sl_after_variables(const struct sl_module *m, uint32_t label)

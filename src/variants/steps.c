@@ -2,12 +2,14 @@
 #include "variants/planner.h"
 
 #include "ir/motion.h"
+#include "simplify/precision.h"
 #include "stage/spec_values.h"
 
 struct stepper {
     struct sl_planner *p;
     const struct sl_planned_stage *s;
-    bool follows_choice; /* a branch before it may be decided */
+    const bool *must_stay; /* by id, or NULL; see relaxed_phis.c */
+    bool follows_choice;   /* a branch before it may be decided */
 };
 
 static bool may_be_known(const struct stepper *t, uint32_t node)
@@ -158,6 +160,8 @@ static void add_block(struct stepper *t, uint32_t b)
     planned->first_step = plan->steps.count;
     for (uint32_t at = block->first; at < block->last; at++) {
         const struct sl_inst *inst = &t->s->m->code.items[at];
+        if (inst->op != SpvOpFunctionCall && t->must_stay && t->must_stay[inst->id])
+            continue;
         if (inst->op == SpvOpFunctionCall)
             add_step(
                 t,
@@ -179,7 +183,7 @@ static void add_block(struct stepper *t, uint32_t b)
 bool sl_plan_steps(struct sl_planner *p, const struct sl_planned_stage *s,
                    struct sl_plan_stage *planned)
 {
-    struct stepper t = {p, s, false};
+    struct stepper t = {p, s, sl_find_awkward_values(s->cfg), false};
     planned->first_step = p->plan->steps.count;
     sl_for_each_value (struct sl_inst *global, s->m->globals)
         if (global->type && !add_global(&t, global))
