@@ -198,7 +198,11 @@ static bool is_dropped(const struct vf_editor *e, const uint32_t *inst)
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
         return e->entry_point.count || vf_word(inst, 1) != vf_entry_function(e->m);
+    case SpvOpMemberDecorate:
+        return e->drops_relaxed_precision && vf_word(inst, 3) == SpvDecorationRelaxedPrecision;
     case SpvOpDecorate:
+        if (vf_word(inst, 2) == SpvDecorationRelaxedPrecision)
+            return e->drops_relaxed_precision;
         return e->drops_bindings && (vf_word(inst, 2) == SpvDecorationBinding ||
                                      vf_word(inst, 2) == SpvDecorationDescriptorSet);
     default:

@@ -12,7 +12,7 @@ struct vf_words {
 struct vf_editor {
     const struct vf_module *m;
     uint32_t bound;
-    bool drops_bindings;
+    bool drops_bindings, drops_relaxed_precision;
     struct vf_words entry_point;            /* if it is not the module's */
     struct vf_words interface, decorations; /* added to the module's */
     struct vf_words globals;                /* starts as a copy of the module's */

@@ -70,8 +70,9 @@ struct vf_module vf_shake(const struct vf_module *m, uint32_t binding);
 /* What a shaken stage has in a float that it never wrote. */
 extern const double vf_odd_real;
 
-/* unfuse.c: whether the module limits how a driver may round, and a copy that allows no choice. */
-bool vf_restrains_arithmetic(const struct vf_module *m);
-struct vf_module vf_unfuse(const struct vf_module *m);
+/* steady.c: a copy that leaves a driver no choice in how to round. A choice that `original` did not
+ * give it stays, so that a link which gave one still shows. */
+struct vf_module vf_steady(const struct vf_module *m, const struct vf_module *original);
+bool vf_relaxes_precision(const struct vf_module *m);
 
 #endif

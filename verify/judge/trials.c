@@ -224,39 +224,46 @@ static struct vf_tally challenge(struct vf_score *score, struct vf_match *match,
     return tally;
 }
 
-/* A stage that restrains its own arithmetic stays, so that a link which lost that still shows. */
-static struct vf_match *unfuse(const struct vf_match *match)
+static struct vf_match *steady(const struct vf_match *match)
 {
-    struct vf_match *unfused = vf_allocate(1, sizeof *unfused);
+    struct vf_match *steadied = vf_allocate(1, sizeof *steadied);
 
-    unfused->variant = match->variant;
+    steadied->variant = match->variant;
     for (uint32_t who = VF_BEFORE; who <= VF_AFTER; who++) {
-        struct vf_stages *stages = &unfused->stages[who];
+        struct vf_stages *stages = &steadied->stages[who];
 
         *stages = match->stages[who];
         for (uint32_t i = 0; i < stages->count; i++)
-            if (!vf_restrains_arithmetic(&match->stages[VF_BEFORE].modules[i]))
-                stages->modules[i] = vf_unfuse(&stages->modules[i]);
+            stages->modules[i] =
+                vf_steady(&stages->modules[i], &match->stages[VF_BEFORE].modules[i]);
     }
-    return unfused;
+    return steadied;
 }
 
-/* Returns the match whose pictures count, which is the unfused one if they agree better. */
-static struct vf_match *retry_unfused(struct vf_score *score, struct vf_match *match,
-                                      const struct vf_recipe *recipe, struct vf_tally *tally)
+static const char *steadying_of(const struct vf_stages *original)
+{
+    for (uint32_t i = 0; i < original->count; i++)
+        if (vf_relaxes_precision(&original->modules[i]))
+            return "; the driver rounds the two apart unless held to full precision";
+    return "; the driver rounds the two apart unless told not to fuse";
+}
+
+/* Returns the match whose pictures count, which is the steadied one if they agree better. */
+static struct vf_match *retry_steadied(struct vf_score *score, struct vf_match *match,
+                                       const struct vf_recipe *recipe, struct vf_tally *tally)
 {
     vf_begin_step(VF_ORIGINAL);
-    if (!match->unfused)
-        match->unfused = unfuse(match);
-    draw(match->unfused, VF_BEFORE, recipe, &match->unfused->before);
+    if (!match->steadied)
+        match->steadied = steady(match);
+    draw(match->steadied, VF_BEFORE, recipe, &match->steadied->before);
 
-    struct vf_tally again = challenge(score, match->unfused, recipe);
+    struct vf_tally again = challenge(score, match->steadied, recipe);
 
     if (wrong_count(&again) >= wrong_count(tally))
         return match;
-    score->unfused_trials++;
+    score->steadying = steadying_of(&match->stages[VF_BEFORE]);
     *tally = again;
-    return match->unfused;
+    return match->steadied;
 }
 
 /* Returns whether the trial was telling. */
@@ -269,7 +276,7 @@ static bool run_trial(struct vf_score *score, struct vf_match *match,
     struct vf_tally tally = challenge(score, match, recipe);
 
     if (wrong_count(&tally))
-        match = retry_unfused(score, match, recipe, &tally);
+        match = retry_steadied(score, match, recipe, &tally);
     if (tally.worst > fmax(1, score->tally.worst))
         vf_preview(score->report, &match->before.planes[tally.worst_plane],
                    &match->after.planes[tally.worst_plane]);
@@ -348,10 +355,10 @@ void vf_give_verdict(const struct vf_score *score, const struct vf_shape *shape)
         snprintf(outliers, sizeof outliers, "; %" PRIu64 " stray pixels", tally->wrong_pixels);
     if (!shape->lone_kind)
         snprintf(pixels, sizeof pixels, "%" PRIu64 " pixels and ", evidence->pixels);
-    vf_conclude(
-        VERIFY_SAME, "%s in %s%" PRIu64 " words of data, over %u trial%s%s%s%s",
-        tally->rounded ? rounding : "exact", pixels, evidence->stores, score->trials,
-        score->trials == 1 ? "" : "s", outliers,
-        score->unsteady_trials ? "; values that the original leaves to chance were left out" : "",
-        score->unfused_trials ? "; the driver rounds the two apart unless told not to fuse" : "");
+    vf_conclude(VERIFY_SAME, "%s in %s%" PRIu64 " words of data, over %u trial%s%s%s%s",
+                tally->rounded ? rounding : "exact", pixels, evidence->stores, score->trials,
+                score->trials == 1 ? "" : "s", outliers,
+                score->unsteady_trials ? "; values that the original leaves to chance were left out"
+                                       : "",
+                score->steadying ? score->steadying : "");
 }

@@ -11,8 +11,9 @@ struct vf_score {
     struct vf_evidence evidence;
     struct vf_tally tally;
     uint32_t next_draw; /* numbers the original's draws alike in every child */
-    uint32_t trials, unsteady_trials, unfused_trials;
-    bool saw_own_pixels; /* at positions that the shaders computed */
+    uint32_t trials, unsteady_trials;
+    const char *steadying; /* for the verdict, if some trial counted only when steadied */
+    bool saw_own_pixels;   /* at positions that the shaders computed */
 };
 
 enum vf_contestant { VF_BEFORE, VF_AFTER, VF_SHAKEN, VF_CONTESTANTS };
@@ -23,7 +24,7 @@ struct vf_match {
     struct vf_stages stages[VF_CONTESTANTS];
     VkPipeline pipelines[VF_CONTESTANTS];
     struct vf_picture before, after, spares[2];
-    struct vf_match *unfused; /* the same, with no choice left to the driver in how to round */
+    struct vf_match *steadied; /* the same, with no choice left to the driver in how to round */
 };
 
 /* Draws the original alone, to see whether its own positions give telling pictures. */
