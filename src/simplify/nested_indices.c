@@ -8,7 +8,7 @@
  */
 #include "simplify/simplify.h"
 
-#include "stage/kinds.h"
+#include "stage/interface.h"
 
 /* The driver looks through arithmetic on constants. This bounds how much of it we look through. */
 enum { MOST_OPERATIONS = 32 };
@@ -30,14 +30,6 @@ static bool has_nested_variable(const struct sl_module *m)
         if (is_nested(m, sl_def(m, listed)))
             return true;
     return false;
-}
-
-static bool is_by_vertex(const struct sl_module *m, const struct sl_inst *variable)
-{
-    const bool is_input = variable->args[SL_STORAGE] == SpvStorageClassInput;
-    return sl_has_decoration(m, variable->id, SpvDecorationPerVertexKHR) ||
-           (sl_kind_has(m, is_input ? SL_ARRAYED_INPUTS : SL_ARRAYED_OUTPUTS) &&
-            !sl_has_decoration(m, variable->id, SpvDecorationPatch));
 }
 
 static bool comes_from_constants(const struct sl_module *m, const struct sl_inst *value,
@@ -91,7 +83,7 @@ static const struct sl_inst *mend_from(struct sl_module *m, struct sl_inst *chai
 static void mend(struct sl_module *m, struct sl_inst *chain, const struct sl_inst *variable)
 {
     const struct sl_inst *type = sl_pointee(m, variable);
-    if (type->op == SpvOpTypeArray && is_by_vertex(m, variable))
+    if (sl_has_vertex_level(m, variable))
         (void)mend_from(m, chain, 2, sl_part_type(m, type, 0));
     else
         (void)mend_from(m, chain, 1, type);

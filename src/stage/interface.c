@@ -168,23 +168,24 @@ static void add_slots(struct mapper *p, const struct sl_inst *type, uint32_t lea
     }
 }
 
-static bool has_vertex_level(const struct sl_module *m, enum sl_side side, struct marks marks,
-                             const struct sl_inst *type)
+bool sl_has_vertex_level(const struct sl_module *m, const struct sl_inst *variable)
 {
-    const bool by_stage =
-        sl_kind_has(m, side == SL_INPUTS ? SL_ARRAYED_INPUTS : SL_ARRAYED_OUTPUTS);
-    if (type->op != SpvOpTypeArray || (marks.qualifiers & SL_PATCH) ||
-        marks.builtin == SpvBuiltInTessLevelOuter || marks.builtin == SpvBuiltInTessLevelInner)
+    const struct sl_inst *type = sl_pointee(m, variable);
+    if (type->op != SpvOpTypeArray || sl_has_decoration(m, variable->id, SpvDecorationPatch))
         return false;
+    const uint32_t builtin = sl_decoration(m, variable->id, SL_WHOLE, SpvDecorationBuiltIn);
     type = sl_without_arrays(m, type);
     const bool is_block = type->op == SpvOpTypeStruct;
-    if (is_block && sl_any_member_has(m, type->id, SpvDecorationPatch))
+    if (builtin == SpvBuiltInTessLevelOuter || builtin == SpvBuiltInTessLevelInner ||
+        (is_block && sl_any_member_has(m, type->id, SpvDecorationPatch)))
         return false;
-    return by_stage || (marks.qualifiers & SL_PER_VERTEX) ||
+    const bool is_input = variable->args[SL_STORAGE] == SpvStorageClassInput;
+    return sl_kind_has(m, is_input ? SL_ARRAYED_INPUTS : SL_ARRAYED_OUTPUTS) ||
+           sl_has_decoration(m, variable->id, SpvDecorationPerVertexKHR) ||
            (is_block && sl_any_member_has(m, type->id, SpvDecorationPerVertexKHR));
 }
 
-static void add_variable(struct sl_module *m, struct sl_interface *interface, enum sl_side side,
+static void add_variable(struct sl_module *m, struct sl_interface *interface,
                          const struct sl_inst *inst)
 {
     struct marks marks = unmarked;
@@ -193,7 +194,7 @@ static void add_variable(struct sl_module *m, struct sl_interface *interface, en
         add_mark(m, &marks, note);
     const bool is_payload = inst->args[SL_STORAGE] == SpvStorageClassTaskPayloadWorkgroupEXT;
     const struct sl_inst *type = sl_pointee(m, inst);
-    const bool arrayed = !is_payload && has_vertex_level(m, side, marks, type);
+    const bool arrayed = !is_payload && sl_has_vertex_level(m, inst);
     if (arrayed)
         type = sl_part_type(m, type, 0);
 
@@ -265,7 +266,7 @@ struct sl_interface *sl_map_interface(struct sl_module *m, enum sl_side side)
     sl_for_each_value (const uint32_t listed, m->interface) {
         const struct sl_inst *inst = sl_def(m, listed);
         if (belongs(m, side, inst) && !is_listed(interface, inst->id))
-            add_variable(m, interface, side, inst);
+            add_variable(m, interface, inst);
     }
     fill_table(m, interface,
                sl_passage_of(m, side) == (side == SL_INPUTS ? SL_ATTRIBUTES : SL_ATTACHMENTS));

@@ -97,6 +97,9 @@ struct sl_interface {
 /* Lasts for the call. What it does not understand, it reports with sl_leave_alone. */
 struct sl_interface *sl_map_interface(struct sl_module *m, enum sl_side side);
 
+/* Whether an input or output is an array by vertex, or by primitive. */
+bool sl_has_vertex_level(const struct sl_module *m, const struct sl_inst *variable);
+
 static inline struct sl_variable *sl_variable_of(const struct sl_interface *interface,
                                                  const struct sl_slot *slot)
 {
