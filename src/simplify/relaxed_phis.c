@@ -3,12 +3,15 @@
  * An edge is awkward if it comes from a later block, as a loop's back edge does and a case that
  * falls through may, or if its branch has the same target twice. NVIDIA's compiler crashes where it
  * has to convert between 16 and 32 bits on one, and promotion makes such phis of sound variables.
- * So a phi stays RelaxedPrecision only if each such edge brings it relaxed arithmetic. A phi at
- * full precision gets a relaxed result from before it as that result times 1. More precision is
- * always allowed, and no operation changes its own. Left alone: integers.
+ * So a phi stays RelaxedPrecision only if each such edge brings it relaxed arithmetic, and only in
+ * a fragment stage: that test depends on which lanes live, and a position must not. A phi at full
+ * precision gets a relaxed result from before it as that result times 1. More precision is always
+ * allowed, and no operation changes its own. Left alone: integers.
  */
 #include "simplify/precision.h"
 #include "simplify/simplify.h"
+
+#include "stage/kinds.h"
 
 struct edges {
     const struct sl_cfg *cfg;
@@ -81,9 +84,11 @@ static bool is_surely_narrow(const struct sl_module *m, const struct sl_inst *va
 static void raise_phis(struct sl_module *m, const struct edges *e, struct sl_inst *const *phis)
 {
     const bool *is_exposed = find_exposed(e, phis);
+    const bool may_stay = sl_kind_has(m, SL_RUNS_PER_FRAGMENT);
     sl_for_each_selected (phi, phis)
         for (uint32_t at = 0; at + 1 < phi->count && sl_is_relaxed(m, phi); at += 2)
-            if (is_awkward(e, phi, at) && !is_surely_narrow(m, sl_arg_def(m, phi, at), is_exposed))
+            if (is_awkward(e, phi, at) &&
+                !(may_stay && is_surely_narrow(m, sl_arg_def(m, phi, at), is_exposed)))
                 sl_kill(m, sl_find_note(m, phi->id, SL_WHOLE, SpvDecorationRelaxedPrecision));
 }
 
