@@ -11,8 +11,6 @@
 #include "simplify/precision.h"
 #include "simplify/simplify.h"
 
-#include "stage/kinds.h"
-
 struct edges {
     const struct sl_cfg *cfg;
     bool *is_doubled; /* by block: some branch names it twice */
@@ -84,7 +82,7 @@ static bool is_surely_narrow(const struct sl_module *m, const struct sl_inst *va
 static void raise_phis(struct sl_module *m, const struct edges *e, struct sl_inst *const *phis)
 {
     const bool *is_exposed = find_exposed(e, phis);
-    const bool may_stay = sl_kind_has(m, SL_RUNS_PER_FRAGMENT);
+    const bool may_stay = m->kinds == 1U << SPVLINK_STAGE_FRAGMENT;
     sl_for_each_selected (phi, phis)
         for (uint32_t at = 0; at + 1 < phi->count && sl_is_relaxed(m, phi); at += 2)
             if (is_awkward(e, phi, at) &&
