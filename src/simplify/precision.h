@@ -22,8 +22,8 @@ static inline bool sl_is_relaxed_result(const struct sl_module *m, const struct 
            value->op != SpvOpFunctionParameter && sl_is_relaxed(m, value);
 }
 
-/* Replaces an operand by itself times 1, at full precision, computed before `before`. Only a
- * scalar, vector or matrix of 32-bit floats is. */
+/* Replaces an operand by itself times 1, at full precision, computed before `before`. What is not
+ * a scalar, vector or matrix of 32-bit floats stays. */
 void sl_widen_operand(struct sl_module *m, struct sl_inst *user, uint32_t at,
                       const struct sl_inst *before);
 /* Whether a multiplication by 1 may be one of those, and so has to stay. */
