@@ -2,7 +2,6 @@
 #ifndef SL_PRECISION_H
 #define SL_PRECISION_H
 
-#include "analyze/cfg.h"
 #include "ir/notes.h"
 
 static inline bool sl_is_relaxed(const struct sl_module *m, const struct sl_inst *value)
@@ -28,9 +27,5 @@ void sl_widen_operand(struct sl_module *m, struct sl_inst *user, uint32_t at,
                       const struct sl_inst *before);
 /* Whether a multiplication by 1 may be one of those, and so has to stay. */
 bool sl_may_widen(const struct sl_module *m, const struct sl_inst *product);
-
-/* relaxed_phis.c. By id, in scratch memory: the values that reach a phi by an awkward edge. NULL if
- * no precision is at stake. */
-bool *sl_find_awkward_values(const struct sl_cfg *cfg);
 
 #endif

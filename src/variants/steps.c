@@ -1,8 +1,8 @@
 /* Lists what specialization constants may decide, in the order that a variant works it out. */
 #include "variants/planner.h"
 
+#include "analyze/phi_edges.h"
 #include "ir/motion.h"
-#include "simplify/precision.h"
 #include "stage/spec_values.h"
 
 struct stepper {
