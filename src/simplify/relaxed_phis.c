@@ -12,12 +12,12 @@
 
 #include "analyze/phi_edges.h"
 
+/* Only what the driver was seen to narrow whatever its operands are. */
 static bool is_arithmetic(const struct sl_module *m, const struct sl_inst *value)
 {
     const uint32_t glsl_op = sl_glsl_op(m, value);
-    return value->op == SpvOpFAdd || value->op == SpvOpFSub || value->op == SpvOpFMul ||
-           value->op == SpvOpVectorTimesScalar || glsl_op == GLSLstd450FMin ||
-           glsl_op == GLSLstd450FMax || glsl_op == GLSLstd450FClamp || glsl_op == GLSLstd450FMix;
+    return value->op == SpvOpFAdd || value->op == SpvOpFMul || glsl_op == GLSLstd450FMin ||
+           glsl_op == GLSLstd450FMix;
 }
 
 /* By id: the phis that have an awkward edge. */
