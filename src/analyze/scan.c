@@ -81,7 +81,7 @@ static SL_INLINE uint32_t operand_place(struct builder *b, const struct sl_inst 
     const uint32_t place = b->flow->pointer_place[id];
     if (place && !b->in_opaque)
         return place;
-    const struct sl_inst *def = b->m->ids.items[id].def;
+    const struct sl_inst *def = b->m->defs[id];
     return def->op == SpvOpVariable && !(def->flags & SL_LOCAL) ? global_place(b, def) : place;
 }
 

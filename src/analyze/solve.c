@@ -17,7 +17,7 @@ enum { SHORT = 32 };
 /* One instance's part of the tables, by offset in its function. */
 struct walk {
     struct sl_liveness *live;
-    const struct sl_id *ids;
+    struct sl_inst *const *defs;
     const struct sl_inst *code;
     sl_mask *lanes;
     bool *kept, *is_settled;
@@ -51,7 +51,7 @@ static void follow_deferred(struct sl_liveness *live)
 
 static SL_INLINE const struct sl_inst *def_of(const struct walk *w, uint32_t id)
 {
-    return w->ids[id < w->id_count ? id : 0].def;
+    return w->defs[id < w->id_count ? id : 0];
 }
 
 static SL_INLINE size_t offset_of(const struct walk *w, const struct sl_inst *inst)
@@ -370,7 +370,7 @@ static uint32_t walk_instance(struct walk *w, uint32_t instance, uint32_t from)
 static void walk_program(struct sl_liveness *live, uint32_t root)
 {
     const struct sl_instance *instances = live->flow->instances.items;
-    struct walk w = {.live = live, .ids = live->m->ids.items, .id_count = live->m->ids.count};
+    struct walk w = {.live = live, .defs = live->m->defs, .id_count = live->m->ids.count};
     uint32_t from = instances[root].first + instances[root].size - 1;
     for (uint32_t instance = root; instance != SL_NONE;) {
         const uint32_t callee = walk_instance(&w, instance, from);

@@ -8,20 +8,20 @@ static SL_APART void resolve_cases(struct sl_module *m, struct sl_inst *branch)
 }
 
 /* Makes `to` the instruction's place. Returns false if it has been killed. */
-static SL_INLINE bool put(struct sl_id *ids, const struct sl_inst *inst, struct sl_inst *to)
+static SL_INLINE bool put(struct sl_inst **defs, const struct sl_inst *inst, struct sl_inst *to)
 {
     const bool stays = inst->op != SpvOpNop;
-    ids[inst->id & (0U - stays)].def = to;
+    defs[inst->id & (0U - stays)] = to;
     *to = *inst;
     return stays;
 }
 
 static void close_gaps(struct sl_module *m)
 {
-    struct sl_id *ids = m->ids.items;
+    struct sl_inst **defs = m->defs;
     struct sl_inst *next = m->code.items;
     sl_for_each_inst (inst, m)
-        next += put(ids, inst, next);
+        next += put(defs, inst, next);
     m->code.count = sl_index(m, next);
 }
 
@@ -40,16 +40,16 @@ static void merge_insertions(struct sl_module *m)
     struct sl_inst *code = m->code.items;
     if (old == code)
         old = memmove(code + m->insertion_count, code, count * sizeof *code);
-    struct sl_id *ids = m->ids.items;
+    struct sl_inst **defs = m->defs;
     uint32_t next = 0;
     for (uint32_t at = 0; at < count; at++) {
         const uint32_t place = next + gaps[at];
         gaps[at] = next;
-        next = place + put(ids, &old[at], &code[place]);
+        next = place + put(defs, &old[at], &code[place]);
     }
     for (const struct sl_insertion *i = m->insertions; i; i = i->next)
         if (i->inst.op != SpvOpNop)
-            (void)put(ids, &i->inst, &code[gaps[i->before]++]);
+            (void)put(defs, &i->inst, &code[gaps[i->before]++]);
     m->code.count = next;
 
     sl_rewind(scratch, mark);
@@ -96,7 +96,7 @@ bool sl_commit(struct sl_module *m)
         merge_insertions(m);
     else if (m->has_gaps)
         close_gaps(m);
-    m->ids.items[0].def = m->none;
+    m->defs[0] = m->none;
     if (m->replaced.count)
         apply_replacements(m);
     m->has_edits = m->has_gaps = false;
@@ -108,14 +108,14 @@ bool sl_commit(struct sl_module *m)
 void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count)
 {
     sl_for_each_inst (inst, m)
-        m->ids.items[inst->id].def = m->none;
+        m->defs[inst->id] = m->none;
     m->code.count = 0;
     sl_reserve(&m->context->lasting, m->code, count);
     memset(m->census, 0, sizeof m->census);
     struct sl_inst *next = m->code.items;
     for (const struct sl_inst *inst = code; inst < code + count; inst++) {
         m->census[SL_MIN(inst->op, SL_DENSE_OPS)]++;
-        next += put(m->ids.items, inst, next);
+        next += put(m->defs, inst, next);
     }
     m->code.count = sl_index(m, next);
     m->revision++;

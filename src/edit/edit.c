@@ -7,9 +7,8 @@
 
 uint32_t sl_new_id(struct sl_module *m)
 {
-    sl_push(&m->context->lasting, m->ids, (struct sl_id){.def = m->none});
     m->revision++;
-    return m->ids.count - 1;
+    return sl_add_id(m);
 }
 
 uint32_t *sl_new_args(const struct sl_module *m, uint32_t count)
@@ -57,7 +56,7 @@ static void set_operation(struct sl_module *m, struct sl_inst *inst, uint32_t op
     inst->is_folded = false;
     sl_classify(m, inst);
     if (inst->id)
-        m->ids.items[inst->id].def = inst;
+        m->defs[inst->id] = inst;
     m->revision++;
 }
 

@@ -10,6 +10,9 @@
 #include "edit/debug.h"
 #include "ir/binary.h"
 
+/* What `unmarked` holds for an id. */
+enum { MARKED, UNMARKED, UNMARKED_VARIABLE };
+
 struct marker {
     struct sl_module *m;
     struct sl_id_set unmarked; /* of the globals and the preamble */
@@ -17,16 +20,17 @@ struct marker {
     uint32_t top;
 };
 
-static inline bool is_unmarked(const struct marker *k, uint32_t id)
+/* The states that being named by the instruction does not end. */
+static inline uint8_t spared_by(const struct sl_inst *inst)
 {
-    return id <= k->unmarked.mask && k->unmarked.has[id];
+    return inst->flags & SL_DEBUG ? UNMARKED_VARIABLE : MARKED;
 }
 
 static inline void mark(struct marker *k, uint32_t id)
 {
-    if (!is_unmarked(k, id))
+    if (id > k->unmarked.mask || !k->unmarked.has[id])
         return;
-    k->unmarked.has[id] = false;
+    k->unmarked.has[id] = MARKED;
     k->stack[k->top++] = id;
 }
 
@@ -34,9 +38,20 @@ static inline void mark_operands(struct marker *k, const struct sl_inst *inst)
 {
     mark(k, inst->type);
     sl_for_each_id (at, inst)
-        if (is_unmarked(k, inst->args[at]) &&
-            !((inst->flags & SL_DEBUG) && sl_is_variable(sl_arg_def(k->m, inst, at))))
+        if (k->unmarked.has[inst->args[at] & k->unmarked.mask] & ~spared_by(inst))
             mark(k, inst->args[at]);
+}
+
+/* The same without stacking them. */
+static SL_INLINE void touch_operands(struct sl_id_set unmarked, const struct sl_inst *inst)
+{
+    unmarked.has[inst->type] = MARKED;
+    if (inst->flags & SL_DEBUG) {
+        sl_for_each_id (at, inst)
+            unmarked.has[inst->args[at] & unmarked.mask] &= UNMARKED_VARIABLE;
+    } else {
+        sl_put_operands(unmarked, inst, MARKED);
+    }
 }
 
 /* `marked` is a position that is marked already. */
@@ -67,23 +82,34 @@ static void propagate(struct marker *k)
         mark_definition(k, sl_def(k->m, k->stack[--k->top]));
 }
 
-static inline bool may_name_unmarked(const struct marker *k, const struct sl_inst *inst)
+static void mark_code(const struct marker *k)
 {
-    return k->unmarked.has[inst->type] | sl_may_name_any(inst, k->unmarked);
+    const struct sl_id_set unmarked = k->unmarked;
+    sl_for_each_inst (inst, k->m)
+        touch_operands(unmarked, inst);
 }
 
-/* Mostly without stacking anything: mark_roots picks the globals up. */
-static void mark_code(struct marker *k)
+/* Most globals follow what they name, so one walk backwards marks nearly all that is needed. Those
+ * that are marked only after it has passed them are stacked. */
+static void mark_globals(struct marker *k)
 {
-    const struct marker own = *k; /* which the stores cannot change */
-    sl_for_each_inst (inst, own.m) {
-        if (inst->flags & SL_DEBUG) {
-            mark_operands(k, inst);
-        } else {
-            sl_put_operands(own.unmarked, inst, false);
-            own.unmarked.has[inst->type] = false;
-        }
+    const struct sl_id_set unmarked = k->unmarked;
+    const sl_inst_list globals = k->m->globals;
+    uint32_t passed = 0;
+    for (uint32_t i = globals.count; i--;) {
+        const struct sl_inst *inst = globals.items[i];
+        if (inst->op == SpvOpNop || !inst->id)
+            continue;
+        if (unmarked.has[inst->id] || (inst->op == SpvOpVariable && inst->line))
+            k->stack[passed++] = inst->id;
+        else
+            touch_operands(unmarked, inst);
     }
+    k->top = 0;
+    for (uint32_t i = 0; i < passed; i++)
+        if (!unmarked.has[k->stack[i]])
+            k->stack[k->top++] = k->stack[i];
+    propagate(k);
 }
 
 static void mark_lines(struct marker *k)
@@ -124,14 +150,7 @@ static void mark_roots(struct marker *k, uint32_t flags)
             ((flags & SPVLINK_PRESERVE_INTERFACE) && sl_is_resource(variable)))
             mark(k, variable->id);
     }
-    /* The stack starts again, with no global twice. */
-    k->top = 0;
-    sl_for_each_value (const struct sl_inst *inst, m->globals) {
-        k->stack[k->top] = inst->id;
-        k->top += (inst->id != 0) & (inst->op != SpvOpNop) & !k->unmarked.has[inst->id] &
-                  (may_name_unmarked(k, inst) | (inst->op == SpvOpVariable));
-    }
-    propagate(k);
+    mark_globals(k);
     if (m->has_id_decorations)
         mark_id_decorations(k);
 }
@@ -166,9 +185,9 @@ static void collect(struct sl_module *m, uint32_t flags)
         k.unmarked.has[inst->id] |= inst->op != SpvOpNop;
     sl_for_each_value (const struct sl_inst *inst, m->globals) {
         if (inst->id && inst->op != SpvOpNop)
-            k.unmarked.has[inst->id] = !sl_is_root(m, inst, flags);
+            k.unmarked.has[inst->id] = sl_is_root(m, inst, flags) ? MARKED : sl_is_variable(inst) ? UNMARKED_VARIABLE : UNMARKED;
     }
-    k.unmarked.has[0] = false;
+    k.unmarked.has[0] = MARKED;
     mark_code(&k);
     if (m->lines.count > 1)
         mark_lines(&k);

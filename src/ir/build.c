@@ -1,5 +1,17 @@
 #include "ir/build.h"
 
+uint32_t sl_add_id(struct sl_module *m)
+{
+    const uint32_t id = m->ids.count;
+    const uint32_t capacity = m->ids.capacity;
+    sl_push(&m->context->lasting, m->ids, (struct sl_id){0});
+    if (m->ids.capacity != capacity)
+        m->defs = memcpy(sl_array(&m->context->lasting, struct sl_inst *, m->ids.capacity), m->defs,
+                         id * sizeof(struct sl_inst *));
+    m->defs[id] = m->none;
+    return id;
+}
+
 uint32_t *sl_new_note(struct sl_module *m, uint32_t op, uint32_t target, uint32_t count)
 {
     uint32_t *args = sl_zeroed(&m->context->lasting, uint32_t, 1 + SL_MAX(count, SL_READABLE_ARGS));

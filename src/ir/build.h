@@ -8,7 +8,7 @@ static inline void sl_kill(struct sl_module *m, struct sl_inst *inst)
 {
     if (inst->op == SpvOpNop)
         return;
-    struct sl_inst **def = &m->ids.items[inst->id].def;
+    struct sl_inst **def = &m->defs[inst->id];
     *def = *def == inst ? m->none : *def;
     if (inst->flags & SL_LOCAL) {
         m->has_edits = m->has_gaps = true;
@@ -21,6 +21,8 @@ static inline void sl_kill(struct sl_module *m, struct sl_inst *inst)
     inst->flags = 0;
 }
 
+/* Returns the next id, which has no definition yet. */
+uint32_t sl_add_id(struct sl_module *m);
 /* Returns the operands, of which the target is filled in. */
 uint32_t *sl_new_note(struct sl_module *m, uint32_t op, uint32_t target, uint32_t count);
 /* Gives `to`, or its member, a copy of the note. */

@@ -76,9 +76,8 @@ struct sl_line {
 };
 
 struct sl_id {
-    struct sl_inst *def; /* the module's `none` if it has none */
-    uint32_t notes;      /* the last name or decoration, plus 1 */
-    uint32_t change;     /* xor with the id gives its replacement; 0 if it has none */
+    uint32_t notes;  /* the last name or decoration, plus 1 */
+    uint32_t change; /* xor with the id gives its replacement; 0 if it has none */
 };
 
 struct sl_insertion {
@@ -119,6 +118,7 @@ struct sl_module {
     SL_VECTOR(struct sl_inst) code;
     SL_VECTOR(struct sl_line) lines; /* the first is "unknown" */
     SL_VECTOR(struct sl_id) ids;
+    struct sl_inst **defs; /* by id, with the capacity of `ids`; `none` for one without any */
     uint32_t glsl_set, debug_set;
     bool debug_has_literals; /* the set is OpenCL.DebugInfo.100 */
 
@@ -184,7 +184,7 @@ static inline bool sl_is_id(const struct sl_inst *inst, uint32_t at)
 
 static inline struct sl_inst *sl_def(const struct sl_module *m, uint32_t id)
 {
-    return m->ids.items[id < m->ids.count ? id : 0].def;
+    return m->defs[id < m->ids.count ? id : 0];
 }
 
 static inline uint32_t sl_arg(const struct sl_inst *inst, uint32_t at)

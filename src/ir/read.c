@@ -4,6 +4,7 @@
  */
 #include "ir/reader.h"
 
+#include "ir/build.h"
 #include "ir/limits.h"
 #include "ir/motion.h"
 #include "ir/types.h"
@@ -94,10 +95,12 @@ static void make_id_table(struct sl_reader *r, bool renumber)
         count = 1;
     }
     sl_reserve(&m->context->lasting, m->ids, count + count / 8 + 64);
+    memset(m->ids.items, 0, count * sizeof *m->ids.items);
+    m->defs = sl_array(&m->context->lasting, struct sl_inst *, m->ids.capacity);
     /* With one more, to which read_runs.c takes any word that is out of range. */
-    const struct sl_id undefined = {.def = m->none};
-    for (struct sl_id *id = m->ids.items, *end = id + count; id <= end; id++)
-        *id = undefined;
+    struct sl_inst *const none = m->none;
+    for (struct sl_inst **def = m->defs, **end = def + count; def <= end; def++)
+        *def = none;
     m->ids.count = count;
 }
 
@@ -107,10 +110,8 @@ static uint32_t renumbered(struct sl_reader *r, uint32_t id)
         damaged(r, "has an id out of range");
     for (uint32_t hash = sl_hash(0, id);; hash++) {
         struct sl_renumbering *entry = &r->renumbering[hash & r->renumbering_mask];
-        if (!entry->old_id) {
-            *entry = (struct sl_renumbering){id, r->m->ids.count};
-            sl_push(&r->m->context->lasting, r->m->ids, (struct sl_id){.def = r->m->none});
-        }
+        if (!entry->old_id)
+            *entry = (struct sl_renumbering){id, sl_add_id(r->m)};
         if (entry->old_id == id)
             return entry->new_id;
     }
@@ -216,7 +217,7 @@ static void take_irregular(struct sl_reader *r, struct sl_inst *inst)
 
 static void define(const struct sl_reader *r, struct sl_inst *inst)
 {
-    struct sl_inst **def = &r->m->ids.items[inst->id].def;
+    struct sl_inst **def = &r->m->defs[inst->id];
     if (*def != r->m->none && ((*def)->op != SpvOpTypeForwardPointer || !sl_is_pointer(inst)))
         damaged(r, "defines an id again");
     *def = inst;
@@ -301,7 +302,7 @@ static void place_global(struct sl_reader *r, struct sl_inst *inst, enum sl_sect
     if (inst->flags & SL_TYPE)
         sl_finish_type(r, inst);
     if (inst->op == SpvOpTypeForwardPointer && sl_def(m, inst->args[0]) == m->none) {
-        m->ids.items[inst->args[0]].def = inst;
+        m->defs[inst->args[0]] = inst;
         inst->leaves = 1;
         inst->depth = 0;
     }

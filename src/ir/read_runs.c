@@ -10,7 +10,7 @@ enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, USUAL_ARGS = 3, MOST_ARGS = 31 };
 /* A copy of the reader's state that can stay in registers. */
 struct run {
     uint32_t *word;
-    struct sl_id *ids;
+    struct sl_inst **defs;
     uint32_t *census;
     const struct sl_inst *none, *function;
     uint32_t last_id, line;
@@ -20,7 +20,7 @@ struct run {
 static inline struct run start_run(const struct sl_reader *r)
 {
     return (struct run){.word = r->words + r->at,
-                        .ids = r->m->ids.items,
+                        .defs = r->m->defs,
                         .census = r->m->census,
                         .none = r->m->none,
                         .function = r->function,
@@ -63,13 +63,14 @@ static inline bool is_plain_note(const uint32_t *word, uint32_t *kind)
 void sl_read_plain_notes(struct sl_reader *r)
 {
     struct run run = start_run(r);
+    struct sl_id *ids = r->m->ids.items;
     uint32_t count = r->m->notes.count;
     struct sl_inst *note = r->m->notes.items + count;
     uint64_t decorations = 0;
 
     for (uint32_t kind; is_plain_note(run.word, &kind) && is_in_range(&run, run.word[1]);) {
         const uint32_t first = *run.word;
-        struct sl_id *target = &run.ids[run.word[1]];
+        struct sl_id *target = &ids[run.word[1]];
         *note++ = (struct sl_inst){.args = run.word + 1,
                                    .id_args = 1,
                                    .next = target->notes,
@@ -87,7 +88,7 @@ void sl_read_plain_notes(struct sl_reader *r)
 /* For any word, and without a branch: the id after the last is undefined too. */
 static SL_INLINE const struct sl_inst *def_of(const struct run *run, uint32_t id)
 {
-    return run->ids[SL_MIN(id, run->last_id + 1)].def;
+    return run->defs[SL_MIN(id, run->last_id + 1)];
 }
 
 static SL_INLINE bool are_in_range(const struct run *run, const uint32_t *args, uint32_t id_args)
@@ -149,9 +150,9 @@ static SL_INLINE bool take(const struct run *run, const struct sl_op_info *info,
     if (looks_ahead ? !are_in_range(run, args, id_args) : !are_defined(run, args, id_args))
         return false;
     if (layout & SL_HAS_ID) {
-        if (!is_in_range(run, id) || run->ids[id].def != run->none)
+        if (!is_in_range(run, id) || run->defs[id] != run->none)
             return false;
-        run->ids[id].def = inst;
+        run->defs[id] = inst;
     }
     if (flags & SL_LOCAL)
         run->census[inst->op]++;
@@ -193,7 +194,7 @@ static SL_INLINE bool decode_record(struct sl_reader *r, struct run *run, uint32
     if (sl_absorb_line(r, inst, run->word)) {
         run->line = r->line_index;
         run->census[SpvOpExtInst] -= !!(flags & SL_LOCAL);
-        run->ids[inst->id].def = r->m->none;
+        run->defs[inst->id] = r->m->none;
         inst->id = 0;
     }
     return true;

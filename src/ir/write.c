@@ -154,7 +154,7 @@ static void put_notes(struct writer *w, bool names)
     const uint32_t *end = first;
     const struct sl_inst *note = m->notes.items;
     for (const struct sl_inst *last = note + m->notes.count; note < last; note++) {
-        if (sl_is_name(note) != names || !note->count || m->ids.items[note->args[0]].def == m->none)
+        if (sl_is_name(note) != names || !note->count || m->defs[note->args[0]] == m->none)
             continue;
         if (note->args - 1 != end) {
             put_words(w, first, end);
