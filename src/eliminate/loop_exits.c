@@ -38,28 +38,26 @@ static void branch_on(struct sl_module *m, const struct sl_cfg *cfg, uint32_t b,
     }
 }
 
-static inline bool is_landmark(const struct sl_inst *inst, const void *unused)
-{
-    (void)unused;
-    return (inst->op == SpvOpLoopMerge) | (inst->op == SpvOpUnreachable) |
-           (inst->op == SpvOpFunction);
-}
-
 static bool some_function_has_both(const struct sl_module *m)
 {
-    uint32_t seen = 0; /* the function's last landmark */
-    sl_for_each_selected (inst, sl_select(m, is_landmark, NULL)) {
-        if (inst->op != SpvOpFunction && seen != SpvOpFunction && inst->op != seen)
-            return true;
-        seen = inst->op;
+    const struct sl_inst *inst = m->code.items;
+    for (uint32_t loops = sl_count_of(m, SpvOpLoopMerge); loops;) {
+        while (inst->op != SpvOpLoopMerge)
+            inst++;
+        while (inst->op != SpvOpFunction)
+            inst--;
+        for (; inst->op != SpvOpFunctionEnd; inst++) {
+            if (inst->op == SpvOpUnreachable)
+                return true;
+            loops -= inst->op == SpvOpLoopMerge;
+        }
     }
     return false;
 }
 
 bool sl_leave_loops(struct sl_view *view)
 {
-    if (!view->m->revision || !sl_count_of(view->m, SpvOpUnreachable) ||
-        !sl_count_of(view->m, SpvOpLoopMerge) || !some_function_has_both(view->m))
+    if (!view->m->revision || !sl_count_of(view->m, SpvOpUnreachable) || !some_function_has_both(view->m))
         return false;
     const struct sl_cfg *cfg = sl_cfg_of(view);
     for (uint32_t b = 0; b < cfg->block_count; b++) {
