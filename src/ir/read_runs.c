@@ -13,7 +13,7 @@ struct run {
     struct sl_inst **defs;
     uint32_t *census;
     const struct sl_inst *none, *function;
-    uint32_t last_id, line;
+    uint32_t bound, line;
     uint32_t debug_set; /* 0 if its records have literals */
 };
 
@@ -24,14 +24,14 @@ static inline struct run start_run(const struct sl_reader *r)
                         .census = r->m->census,
                         .none = r->m->none,
                         .function = r->function,
-                        .last_id = r->bound - 1,
+                        .bound = r->bound,
                         .line = r->line_index,
                         .debug_set = r->m->debug_has_literals ? 0 : r->m->debug_set};
 }
 
 static inline bool is_in_range(const struct run *run, uint32_t id)
 {
-    return id - 1 < run->last_id;
+    return id - 1 < run->bound - 1;
 }
 
 static inline bool has_dense_op(const struct run *run)
@@ -88,7 +88,8 @@ void sl_read_plain_notes(struct sl_reader *r)
 /* For any word, and without a branch: the id after the last is undefined too. */
 static SL_INLINE const struct sl_inst *def_of(const struct run *run, uint32_t id)
 {
-    return run->defs[SL_MIN(id, run->last_id + 1)];
+    const uint32_t bound = run->bound;
+    return run->defs[SL_MIN(id, bound)];
 }
 
 static SL_INLINE bool are_in_range(const struct run *run, const uint32_t *args, uint32_t id_args)
@@ -103,8 +104,8 @@ static SL_INLINE bool are_in_range(const struct run *run, const uint32_t *args, 
 static SL_INLINE bool are_defined(const struct run *run, const uint32_t *args, uint32_t id_args)
 {
     uint32_t undefined = 0;
-    for (uint32_t at = 0; at < USUAL_ARGS; at++)
-        undefined |= (uint32_t)(def_of(run, args[at]) < run->function) << at;
+    for (uint32_t at = USUAL_ARGS; at--;)
+        undefined = undefined * 2 + (def_of(run, args[at]) < run->function);
     for (uint32_t rest = id_args >> USUAL_ARGS << USUAL_ARGS; rest; rest &= rest - 1)
         if (def_of(run, args[sl_lowest_bit(rest)]) < run->function)
             return false;
@@ -121,14 +122,19 @@ static SL_INLINE uint32_t arg_count(const struct run *run, uint32_t layout)
     return (*run->word >> 16) - head_of(layout);
 }
 
+static SL_INLINE uint32_t id_args_of(const struct run *run, const struct sl_op_info *info,
+                                     uint32_t layout)
+{
+    return sl_id_args(info->literals, arg_count(run, layout) % 32);
+}
+
 /* Fills `inst` from the run's next instruction, whose length is checked, and defines its id,
  * unless there is a fault. `layout` is a constant in each call, which leaves only its code. */
-static SL_INLINE bool take(const struct run *run, const struct sl_op_info *info, uint32_t layout,
-                           uint32_t flags, bool looks_ahead, struct sl_inst *inst)
+static SL_INLINE bool take(const struct run *run, uint32_t layout, uint32_t id_args, uint32_t flags,
+                           bool looks_ahead, struct sl_inst *inst)
 {
     const uint32_t count = arg_count(run, layout);
     uint32_t *args = run->word + head_of(layout);
-    const uint32_t id_args = sl_id_args(info->literals, count % 32);
     const uint32_t id = layout & SL_HAS_ID ? args[-1] : 0;
     const uint32_t type_id = layout & SL_HAS_TYPE ? run->word[1] : 0;
     const struct sl_inst *type = def_of(run, type_id);
@@ -174,7 +180,7 @@ static SL_INLINE bool decode(const struct run *run, const struct sl_op_info *inf
     const uint32_t count = arg_count(run, layout);
     return count <= MOST_ARGS && count >= info->least_args &&
            !(layout == VALUE && is_unsound_variable(run, flags)) &&
-           take(run, info, layout, flags, flags & SL_FORWARD, inst);
+           take(run, layout, id_args_of(run, info, layout), flags, flags & SL_FORWARD, inst);
 }
 
 static inline bool is_debug_record(const struct run *run)
@@ -189,7 +195,7 @@ static SL_INLINE bool decode_record(struct sl_reader *r, struct run *run, uint32
 {
     const struct sl_op_info *info = &sl_ops[SpvOpExtInst];
     if (arg_count(run, VALUE) > MOST_ARGS ||
-        !take(run, info, VALUE, info->flags | SL_DEBUG | flags, true, inst))
+        !take(run, VALUE, id_args_of(run, info, VALUE), info->flags | SL_DEBUG | flags, true, inst))
         return false;
     if (sl_absorb_line(r, inst, run->word)) {
         run->line = r->line_index;
@@ -254,13 +260,16 @@ static inline bool is_plain_statement(const struct sl_op_info *info)
     return !info->layout && info->section == SL_CODE && info->op != SpvOpFunctionEnd;
 }
 
-/* Takes the next instruction if it has that opcode. */
-static SL_INLINE bool expect(struct run *run, uint32_t op, uint32_t layout, struct sl_inst **next)
+/* Takes the next instruction if it has that opcode and that many operands. */
+static SL_INLINE bool expect(struct run *run, uint32_t op, uint32_t layout, uint32_t count,
+                             uint32_t id_args, struct sl_inst **next)
 {
-    if ((*run->word & 0xFFFF) != op ||
-        !decode(run, &sl_ops[op], layout, sl_ops[op].flags | SL_LOCAL, *next))
+    const uint32_t length = head_of(layout) + count;
+    if (*run->word != (length << 16 | op) ||
+        (layout == VALUE && is_unsound_variable(run, SL_LOCAL)) ||
+        !take(run, layout, id_args, sl_ops[op].flags | SL_LOCAL, false, *next))
         return false;
-    run->word += *run->word >> 16;
+    run->word += length;
     ++*next;
     return true;
 }
@@ -268,16 +277,20 @@ static SL_INLINE bool expect(struct run *run, uint32_t op, uint32_t layout, stru
 /* Goes from the end of a block into the next, which may be in the next function. */
 static SL_INLINE enum sl_position enter_block(struct run *run, struct sl_inst **next)
 {
-    if (expect(run, SpvOpLabel, SL_HAS_ID, next))
+    if (expect(run, SpvOpLabel, SL_HAS_ID, 0, 0, next))
         return SL_IN_BLOCK;
-    if (!expect(run, SpvOpFunctionEnd, 0, next))
+    if (!expect(run, SpvOpFunctionEnd, 0, 0, 0, next))
         return SL_BETWEEN_BLOCKS;
-    if (!expect(run, SpvOpFunction, VALUE, next))
+    if (!expect(run, SpvOpFunction, VALUE, 2, 2, next))
         return SL_OUTSIDE;
     run->function = *next - 1;
-    while (expect(run, SpvOpFunctionParameter, VALUE, next))
+    while (expect(run, SpvOpFunctionParameter, VALUE, 0, 0, next))
         continue;
-    return expect(run, SpvOpLabel, SL_HAS_ID, next) ? SL_IN_BLOCK : SL_BEFORE_BLOCKS;
+    if (!expect(run, SpvOpLabel, SL_HAS_ID, 0, 0, next))
+        return SL_BEFORE_BLOCKS;
+    while (expect(run, SpvOpVariable, VALUE, 1, 0, next))
+        continue;
+    return SL_IN_BLOCK;
 }
 
 void sl_read_plain_code(struct sl_reader *r)
@@ -289,10 +302,10 @@ void sl_read_plain_code(struct sl_reader *r)
     while (has_dense_op(&run)) {
         const struct sl_op_info *info = &sl_ops[*run.word & 0xFFFF];
         if (arg_count(&run, VALUE) - info->least_args < info->plain_counts) {
-            if (!take(&run, info, VALUE, info->flags | SL_LOCAL, false, inst))
+            if (!take(&run, VALUE, id_args_of(&run, info, VALUE), info->flags | SL_LOCAL, false, inst))
                 break;
         } else if (*run.word == (3 << 16 | SpvOpStore) || *run.word == (4 << 16 | SpvOpStore)) {
-            if (!take(&run, info, 0, info->flags | SL_LOCAL, false, inst))
+            if (!take(&run, 0, 3, info->flags | SL_LOCAL, false, inst))
                 break;
         } else if (is_debug_record(&run)) {
             if (!decode_record(r, &run, SL_LOCAL, inst))
