@@ -28,24 +28,27 @@ bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst)
     return false;
 }
 
+static inline size_t head_of(const struct sl_inst *inst)
+{
+    return (size_t)1 + (inst->type != 0) + (inst->id != 0);
+}
+
 /* May write up to SL_READABLE_ARGS words past the instruction. */
 static inline void put(struct writer *w, const struct sl_inst *inst)
 {
     const uint32_t *args = inst->args;
-    const uint32_t count = inst->count;
-    const uint32_t type = inst->type;
+    const size_t count = inst->count;
+    const size_t head = head_of(inst);
     const uint32_t id = inst->id;
-    uint32_t *first = w->next;
-    uint32_t *out = first + 1;
-    *out = type;
-    out += type != 0;
-    *out = id;
-    out += id != 0;
-    memcpy(out, args, SL_READABLE_ARGS * sizeof *args);
-    for (uint32_t at = SL_READABLE_ARGS; at < count; at++)
-        out[at] = args[at];
-    w->next = out + count;
-    *first = (uint32_t)(w->next - first) << 16 | inst->op;
+    uint32_t *out = w->next;
+    /* What it lacks is overwritten. */
+    out[1] = inst->type;
+    out[head - 1] = id;
+    out[0] = (uint32_t)(head + count) << 16 | inst->op;
+    memcpy(out + head, args, SL_READABLE_ARGS * sizeof *args);
+    for (size_t at = SL_READABLE_ARGS; at < count; at++)
+        out[head + at] = args[at];
+    w->next = out + head + count;
 }
 
 static void put_line_part(struct writer *w, enum sl_line_part part, const uint32_t *words)
@@ -207,7 +210,7 @@ static size_t most_line_words(const struct sl_module *m)
 
 static size_t words_of(const struct sl_inst *inst)
 {
-    return 1U + !!inst->type + !!inst->id + inst->count;
+    return head_of(inst) + inst->count;
 }
 
 /* Counts what has been dropped, and a type and a result for every instruction of the code. */
