@@ -184,8 +184,10 @@ static void collect(struct sl_module *m, uint32_t flags)
     sl_for_each_value (const struct sl_inst *inst, m->preamble)
         k.unmarked.has[inst->id] |= inst->op != SpvOpNop;
     sl_for_each_value (const struct sl_inst *inst, m->globals) {
-        if (inst->id && inst->op != SpvOpNop)
-            k.unmarked.has[inst->id] = sl_is_root(m, inst, flags) ? MARKED : sl_is_variable(inst) ? UNMARKED_VARIABLE : UNMARKED;
+        if (!sl_may_be_root(inst))
+            k.unmarked.has[inst->id] = UNMARKED;
+        else if (inst->op != SpvOpNop && !sl_is_root(m, inst, flags))
+            k.unmarked.has[inst->id] = sl_is_variable(inst) ? UNMARKED_VARIABLE : UNMARKED;
     }
     k.unmarked.has[0] = MARKED;
     mark_code(&k);

@@ -13,14 +13,14 @@
 /* The driver looks through arithmetic on constants. This bounds how much of it we look through. */
 enum { MOST_OPERATIONS = 32 };
 
-/* Two levels of arrays take at least that depth, and a matrix alone has only one. */
+/* Two levels of arrays take at least that depth. A matrix or an array of vectors has only one. */
 static bool is_nested(const struct sl_module *m, const struct sl_inst *variable)
 {
     if (variable->op != SpvOpVariable || (variable->args[SL_STORAGE] != SpvStorageClassInput &&
                                           variable->args[SL_STORAGE] != SpvStorageClassOutput))
         return false;
     const struct sl_inst *type = sl_pointee(m, variable);
-    return type->depth >= 2 && type->op != SpvOpTypeMatrix &&
+    return type->depth >= 2 && (type->op == SpvOpTypeStruct || sl_part_type(m, type, 0)->op != SpvOpTypeVector) &&
            !sl_any_member_has(m, sl_without_arrays(m, type)->id, SpvDecorationBuiltIn);
 }
 
