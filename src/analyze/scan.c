@@ -145,10 +145,9 @@ static SL_INLINE uint32_t add_access(struct builder *b, enum sl_access_kind kind
 
     if (is_whole) {
         root->written_in = segment;
-        if (!root->last_store && !root->crosses)
-            root->home = segment;
-    } else if (root->written_in != segment) {
-        root->crosses = true;
+        root->home = root->last_store | root->crosses ? root->home : segment;
+    } else {
+        root->crosses |= root->written_in != segment;
     }
     if (kind >= SL_ACCESS_STORE)
         root->last_store = index;
@@ -370,9 +369,10 @@ static SL_INLINE uint32_t scan(struct builder *b, const struct sl_inst *inst, ui
 static SL_APART void scan_run(struct builder *b, const struct sl_inst *inst, uint32_t node,
                               uint32_t end)
 {
-    for (; node < end; node++, inst++) {
-        const uint32_t link = scan(b, inst, node);
-        b->flow->nodes[node] = (struct sl_node){b->instance, link};
+    const uint32_t instance = b->instance;
+    for (struct sl_node *made = &b->flow->nodes[node]; node < end; node++, inst++, made++) {
+        made->instance = instance;
+        made->link = scan(b, inst, node);
     }
 }
 

@@ -170,9 +170,9 @@ static SL_INLINE bool guard_pointer(const struct walk *w, size_t own)
     const struct sl_inst *pointer = def_of(w, w->code[own].args[0]);
     const size_t offset = offset_of(w, pointer);
     lanes_at(w, offset, own)->low |= 1;
-    const bool is_enough = w->is_only_instance | sl_guards_itself(pointer);
-    return w->kept[own] | (offset >= w->size) |
-           ((offset < own) & is_enough & (pointer->leaves == 1));
+    if (is_misplaced(w, offset, own) || pointer->leaves != 1)
+        return false;
+    return sl_guards_itself(pointer) || w->is_only_instance || w->kept[own];
 }
 
 static SL_INLINE bool guard_chain(const struct walk *w, size_t own)
@@ -211,6 +211,10 @@ static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t lin
     if (store->is_whole && place->exact && !live->values->skipped[store->segment]) {
         const sl_mask leaves = place->start ? sl_up(w->lanes[own], place->start) : w->lanes[own];
         live->read[place->root] = sl_or(live->read[place->root], leaves);
+        if (!live->is_settled[store->node]) {
+            live->lanes[store->node] = sl_or(live->lanes[store->node], leaves);
+            return;
+        }
         sl_need(live, store->node, leaves);
     } else {
         sl_follow_load(live, w->first_node + (uint32_t)own, &w->code[own], w->lanes[own]);

@@ -53,10 +53,14 @@ static uint32_t most_instructions(const struct sl_reader *r, size_t at)
 {
     if (r->words[SL_BOUND_WORD] > UINT16_MAX)
         return count_until(r, &at, SL_NONE);
-    uint32_t count = 0;
-    for (; at < r->m->input_count; at++)
-        count += r->words[at] > UINT16_MAX;
-    return count;
+    enum { STRIDE = 16 }; /* which the trailing zeros leave room for */
+    uint32_t counts[STRIDE] = {0};
+    for (; at < r->m->input_count; at += STRIDE)
+        for (size_t i = 0; i < STRIDE; i++)
+            counts[i] += r->words[at + i] > UINT16_MAX;
+    for (size_t i = 1; i < STRIDE; i++)
+        counts[0] += counts[i];
+    return counts[0];
 }
 
 /* Makes room for the instructions, and checks the lengths of those before the code. */
