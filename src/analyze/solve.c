@@ -208,8 +208,9 @@ static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t lin
     const struct sl_access *load = &flow->accesses.items[link];
     const struct sl_access *store = &flow->accesses.items[load->prior];
     const struct sl_place *place = sl_place_of(flow, load);
-    if (store->is_whole && place->exact && !live->values->skipped[store->segment]) {
-        const sl_mask leaves = place->start ? sl_up(w->lanes[own], place->start) : w->lanes[own];
+    if (store->is_whole && place->exact && place->start + place->leaves < 64 &&
+        !live->values->skipped[store->segment]) {
+        const sl_mask leaves = sl_mask_of(w->lanes[own].low << place->start);
         live->read[place->root] = sl_or(live->read[place->root], leaves);
         if (!live->is_settled[store->node]) {
             live->lanes[store->node] = sl_or(live->lanes[store->node], leaves);
