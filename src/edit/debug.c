@@ -35,12 +35,10 @@ static uint32_t add_record(struct sl_module *m, uint32_t type, const uint32_t *a
 
 struct sl_inst *sl_record_of(const struct sl_module *m, uint32_t variable)
 {
-    for (uint32_t i = 0; m->debug_set && i < m->globals.count; i++) {
-        struct sl_inst *record = m->globals.items[i];
+    sl_for_each_value (struct sl_inst *record, m->records)
         if (is_record(record, SL_DEBUG_OP_GLOBAL_VARIABLE) &&
             sl_arg(record, SL_GLOBAL_VARIABLE) == variable)
             return record;
-    }
     return NULL;
 }
 
@@ -49,7 +47,7 @@ static uint32_t basic_type(const struct sl_module *m, const struct sl_inst *type
     const uint32_t encoding = type->op == SpvOpTypeFloat ? FLOAT
                               : sl_arg(type, 1)          ? SIGNED
                                                          : UNSIGNED;
-    sl_for_each_value (const struct sl_inst *record, m->globals)
+    sl_for_each_value (const struct sl_inst *record, m->records)
         if (is_record(record, SL_DEBUG_OP_TYPE_BASIC) &&
             sl_constant_index(m, sl_arg(record, BASIC_SIZE)) == sl_width(type) &&
             sl_debug_number(m, record, BASIC_ENCODING) == encoding)

@@ -114,7 +114,8 @@ struct sl_inst *sl_add_global(struct sl_module *m, uint32_t op, uint32_t type, u
     struct sl_inst *inst = sl_array(&m->context->lasting, struct sl_inst, 1);
     *inst = (struct sl_inst){.type = type, .id = id};
     set_operation(m, inst, op, args, count);
-    sl_push(&m->context->lasting, m->globals, inst);
+    sl_inst_list *list = inst->flags & SL_DEBUG ? &m->records : &m->globals;
+    sl_push(&m->context->lasting, *list, inst);
     if (op == SpvOpVariable)
         sl_push(&m->context->lasting, m->variables, inst);
     return inst;

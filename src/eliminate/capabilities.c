@@ -222,6 +222,14 @@ static uint64_t find_unneeded(const struct sl_stage *stage, uint64_t declared)
     return unneeded;
 }
 
+static bool refers_ahead(const sl_inst_list *list)
+{
+    sl_for_each_value (const struct sl_inst *inst, *list)
+        if (inst->op == SL_OP_EXT_INST_FORWARD)
+            return true;
+    return false;
+}
+
 static bool extension_is_unneeded(const struct sl_module *m, const struct sl_inst *extension,
                                   uint64_t dropped, uint64_t staying)
 {
@@ -231,12 +239,8 @@ static bool extension_is_unneeded(const struct sl_module *m, const struct sl_ins
                 return false;
         return true;
     }
-    if (sl_string_starts(extension, "SPV_KHR_relaxed_extended_instruction")) {
-        sl_for_each_value (struct sl_inst *global, m->globals)
-            if (global->op == SL_OP_EXT_INST_FORWARD)
-                return false;
-        return true;
-    }
+    if (sl_string_starts(extension, "SPV_KHR_relaxed_extended_instruction"))
+        return !refers_ahead(&m->records) && !refers_ahead(&m->globals);
     const struct sl_extension *known =
         dropped ? sl_find_extension(sl_string(&m->context->scratch, extension, 0)) : NULL;
     return known && (known->provides & dropped) &&

@@ -21,8 +21,8 @@ bool sl_strip_debug(struct sl_view *view)
     sl_drop_lines(m);
     sl_for_each_value (struct sl_inst *inst, m->preamble)
         strip(m, inst);
-    sl_for_each_value (struct sl_inst *global, m->globals)
-        strip(m, global);
+    sl_for_each_value (struct sl_inst *record, m->records)
+        sl_kill(m, record);
     sl_for_each_inst (inst, m)
         strip(m, inst);
     sl_for_each (struct sl_inst *note, m->notes)

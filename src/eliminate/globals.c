@@ -18,6 +18,7 @@ struct marker {
     struct sl_id_set unmarked; /* of the globals and the preamble */
     uint32_t *stack;           /* of marked globals whose operands are not */
     uint32_t top;
+    sl_inst_list passed; /* the declarations that mark_backwards did not follow */
 };
 
 /* The states that being named by the instruction does not end. */
@@ -89,26 +90,29 @@ static void mark_code(const struct marker *k)
         touch_operands(unmarked, inst);
 }
 
-/* Most globals follow what they name, so one walk backwards marks nearly all that is needed. Those
- * that are marked only after it has passed them are stacked. */
-static void mark_globals(struct marker *k)
+/* Most declarations follow what they name, so a walk backwards marks nearly all that is needed. */
+static void mark_backwards(struct marker *k, sl_inst_list list)
 {
     const struct sl_id_set unmarked = k->unmarked;
-    const sl_inst_list globals = k->m->globals;
-    uint32_t passed = 0;
-    for (uint32_t i = globals.count; i--;) {
-        const struct sl_inst *inst = globals.items[i];
-        if (inst->op == SpvOpNop || !inst->id)
+    while (list.count) {
+        struct sl_inst *inst = list.items[--list.count];
+        if (inst->op == SpvOpNop)
             continue;
-        if (unmarked.has[inst->id] || (inst->op == SpvOpVariable && inst->line))
-            k->stack[passed++] = inst->id;
+        if (unmarked.has[inst->id] || !inst->id || (inst->op == SpvOpVariable && inst->line))
+            k->passed.items[k->passed.count++] = inst;
         else
             touch_operands(unmarked, inst);
     }
-    k->top = 0;
-    for (uint32_t i = 0; i < passed; i++)
-        if (!unmarked.has[k->stack[i]])
-            k->stack[k->top++] = k->stack[i];
+}
+
+static void mark_declarations(struct marker *k)
+{
+    mark_backwards(k, k->m->records);
+    mark_backwards(k, k->m->globals);
+    k->top = 0; /* the walks have met all that was stacked */
+    sl_for_each_value (const struct sl_inst *inst, k->passed)
+        if (inst->id && !k->unmarked.has[inst->id])
+            k->stack[k->top++] = inst->id;
     propagate(k);
 }
 
@@ -150,21 +154,17 @@ static void mark_roots(struct marker *k, uint32_t flags)
             ((flags & SPVLINK_PRESERVE_INTERFACE) && sl_is_resource(variable)))
             mark(k, variable->id);
     }
-    mark_globals(k);
-    if (m->has_id_decorations)
-        mark_id_decorations(k);
 }
 
-static void mark_variable_records(struct marker *k)
+static void mark_variable_records(struct marker *k, const sl_inst_list *list)
 {
-    sl_for_each_value (const struct sl_inst *record, k->m->globals) {
+    sl_for_each_value (const struct sl_inst *record, *list) {
         if (!(record->flags & SL_DEBUG) || record->args[SL_EXT_OP] != SL_DEBUG_OP_GLOBAL_VARIABLE)
             continue;
         const struct sl_inst *described = sl_arg_def(k->m, record, SL_GLOBAL_VARIABLE);
         if (described->id && (!sl_is_variable(described) || !k->unmarked.has[described->id]))
             mark(k, record->id);
     }
-    propagate(k);
 }
 
 static void kill_unmarked(const struct marker *k, const sl_inst_list *list)
@@ -176,33 +176,47 @@ static void kill_unmarked(const struct marker *k, const sl_inst_list *list)
     }
 }
 
+static void unmark(const struct marker *k, const sl_inst_list *list, uint32_t flags)
+{
+    uint8_t *has = k->unmarked.has;
+    sl_for_each_value (const struct sl_inst *inst, *list) {
+        if (!sl_may_be_root(inst))
+            has[inst->id] = UNMARKED;
+        else if (inst->op != SpvOpNop && !sl_is_root(k->m, inst, flags))
+            has[inst->id] = sl_is_variable(inst) ? UNMARKED_VARIABLE : UNMARKED;
+    }
+}
+
 static void collect(struct sl_module *m, uint32_t flags)
 {
+    struct sl_arena *scratch = &m->context->scratch;
     struct marker k = {.m = m,
                        .unmarked = sl_start_id_set(m),
-                       .stack = sl_array(&m->context->scratch, uint32_t, m->ids.count)};
+                       .stack = sl_array(scratch, uint32_t, m->ids.count)};
+    sl_reserve(scratch, k.passed, m->globals.count + m->records.count);
     sl_for_each_value (const struct sl_inst *inst, m->preamble)
         k.unmarked.has[inst->id] |= inst->op != SpvOpNop;
-    sl_for_each_value (const struct sl_inst *inst, m->globals) {
-        if (!sl_may_be_root(inst))
-            k.unmarked.has[inst->id] = UNMARKED;
-        else if (inst->op != SpvOpNop && !sl_is_root(m, inst, flags))
-            k.unmarked.has[inst->id] = sl_is_variable(inst) ? UNMARKED_VARIABLE : UNMARKED;
-    }
+    unmark(&k, &m->globals, flags);
+    unmark(&k, &m->records, flags);
     k.unmarked.has[0] = MARKED;
+
     mark_code(&k);
     if (m->lines.count > 1)
         mark_lines(&k);
     mark_roots(&k, flags);
-    if (m->debug_set)
-        mark_variable_records(&k);
+    mark_variable_records(&k, &m->records);
+    mark_declarations(&k);
+    if (m->has_id_decorations)
+        mark_id_decorations(&k);
+    mark_variable_records(&k, &k.passed);
+    propagate(&k);
 
     uint32_t listed = 0;
     for (uint32_t i = 0; i < m->interface.count; i++)
         if (sl_def(m, m->interface.items[i])->id && !k.unmarked.has[m->interface.items[i]])
             m->interface.items[listed++] = m->interface.items[i];
     m->interface.count = listed;
-    kill_unmarked(&k, &m->globals);
+    kill_unmarked(&k, &k.passed);
     kill_unmarked(&k, &m->preamble);
 }
 
@@ -211,9 +225,9 @@ bool sl_remove_unused_globals(struct sl_view *view)
     struct sl_module *m = view->m;
     collect(m, view->stage->flags);
     const size_t revision = m->revision;
-    for (uint32_t i = 0; m->debug_set && i < m->globals.count; i++)
-        if (sl_dangles(m, m->globals.items[i]))
-            sl_kill(m, m->globals.items[i]);
+    sl_for_each_value (struct sl_inst *record, m->records)
+        if (sl_dangles(m, record))
+            sl_kill(m, record);
     sl_kill_dangling_code(m);
     (void)sl_commit(m);
     if (m->revision != revision)

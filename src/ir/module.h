@@ -113,8 +113,9 @@ struct sl_module {
 
     sl_inst_list preamble;           /* capabilities to source text */
     SL_VECTOR(struct sl_inst) notes; /* names and decorations */
-    sl_inst_list globals;            /* types, constants, variables, debug records */
+    sl_inst_list globals;            /* types, constants and variables */
     sl_inst_list variables;          /* those of them that are an OpVariable, or were */
+    sl_inst_list records;            /* debug records outside functions */
     SL_VECTOR(struct sl_inst) code;
     SL_VECTOR(struct sl_line) lines; /* the first is "unknown" */
     SL_VECTOR(struct sl_id) ids;

@@ -312,7 +312,10 @@ static void place_global(struct sl_reader *r, struct sl_inst *inst, enum sl_sect
     }
     if (inst->op == SpvOpVariable)
         sl_push(&m->context->lasting, m->variables, inst);
-    m->globals.items[m->globals.count++] = inst;
+    if (inst->flags & SL_DEBUG)
+        sl_push(&m->context->lasting, m->records, inst);
+    else
+        m->globals.items[m->globals.count++] = inst;
 }
 
 static void advance_position(struct sl_reader *r, const struct sl_inst *inst)
@@ -431,7 +434,7 @@ static void read_all(struct sl_reader *r)
 {
     for (r->at = SL_HEADER_WORDS; r->at < r->m->input_count;) {
         const uint32_t notes = r->m->notes.count;
-        const uint32_t globals = r->m->globals.count;
+        const uint32_t globals = r->m->globals.count + r->m->records.count;
         if ((r->words[r->at] >> 16) - (size_t)1 >= r->m->input_count - r->at)
             check_lengths(r);
         read_instruction(r);
@@ -440,7 +443,7 @@ static void read_all(struct sl_reader *r)
             continue;
         if (r->position == SL_IN_BLOCK && r->m->code.count)
             sl_read_plain_code(r);
-        else if (r->m->globals.count != globals)
+        else if (r->m->globals.count + r->m->records.count != globals)
             sl_read_plain_globals(r);
         else if (r->m->notes.count != notes)
             sl_read_plain_notes(r);

@@ -222,8 +222,9 @@ void sl_read_plain_globals(struct sl_reader *r)
         } else if (is_debug_record(&run)) {
             if (!decode_record(r, &run, 0, inst))
                 break;
-            if (!inst->id)
-                continue;
+            if (inst->id)
+                sl_push(&r->m->context->lasting, r->m->records, inst--);
+            continue;
         } else if (info->layout != VALUE || !decode(&run, info, VALUE, info->flags, inst)) {
             break;
         } else if (inst->op == SpvOpVariable) {
@@ -231,7 +232,7 @@ void sl_read_plain_globals(struct sl_reader *r)
         }
         *listed++ = inst--;
     }
-    r->m->globals.count += (uint32_t)(r->record - inst);
+    r->m->globals.count = (uint32_t)(listed - r->m->globals.items);
     r->record = inst;
     r->at = (size_t)(run.word - r->words);
 }

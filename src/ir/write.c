@@ -180,20 +180,28 @@ static void put_without_function(struct writer *w, const struct sl_inst *record)
     (w->next - record->count)[SL_DESCRIBED_FUNCTION] = w->no_function;
 }
 
-/* Debug records go last: a variable that one of them names may have been declared anew. */
-static void put_globals(struct writer *w, bool debug_records)
+static void put_globals(struct writer *w)
 {
     sl_for_each_value (const struct sl_inst *inst, w->m->globals) {
-        if (inst->op == SpvOpNop || debug_records != !!(inst->flags & SL_DEBUG) ||
-            (debug_records && sl_dangles(w->m, inst)))
+        if (inst->op == SpvOpNop)
             continue;
         if (inst->op == SpvOpVariable && inst->line)
             put_line(w, inst);
-        if (debug_records && sl_names_its_function(w->m, inst) &&
-            !sl_arg_def(w->m, inst, SL_DESCRIBED_FUNCTION)->id)
-            put_without_function(w, inst);
+        put(w, inst);
+    }
+}
+
+/* They go after the globals: a variable that one of them names may have been declared anew. */
+static void put_records(struct writer *w)
+{
+    sl_for_each_value (const struct sl_inst *record, w->m->records) {
+        if (record->op == SpvOpNop || sl_dangles(w->m, record))
+            continue;
+        if (sl_names_its_function(w->m, record) &&
+            !sl_arg_def(w->m, record, SL_DESCRIBED_FUNCTION)->id)
+            put_without_function(w, record);
         else
-            put(w, inst);
+            put(w, record);
     }
 }
 
@@ -228,6 +236,8 @@ static size_t most_words(const struct sl_module *m)
         words += words_of(global);
         positions += global->op == SpvOpVariable;
     }
+    sl_for_each_value (struct sl_inst *record, m->records)
+        words += words_of(record);
     words += (size_t)m->code.count * 3;
     sl_for_each_inst (inst, m)
         words += inst->count;
@@ -257,9 +267,8 @@ const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size
     put_notes(&w, true);
     put_preamble(&w, true);
     put_notes(&w, false);
-    put_globals(&w, false);
-    if (m->debug_set)
-        put_globals(&w, true);
+    put_globals(&w);
+    put_records(&w);
     put_code(&w);
 
     const uint32_t header[SL_HEADER_WORDS] = {SpvMagicNumber, m->version, m->generator, w.bound, 0};

@@ -22,17 +22,23 @@ static bool place(const struct sl_module *m, const struct sl_inst **at, const st
     return true;
 }
 
+static bool place_each(const struct sl_module *m, const struct sl_inst **at, const sl_inst_list *list)
+{
+    sl_for_each_value (const struct sl_inst *inst, *list)
+        if (!place(m, at, inst))
+            return false;
+    return true;
+}
+
 /* By word: the instruction that starts there. NULL if some instruction is not in the words. */
 static const struct sl_inst **place_all(struct sl_arena *arena, const struct sl_module *m)
 {
     const struct sl_inst **at = sl_zeroed(arena, const struct sl_inst *, m->input_count);
-    bool are_placed = m->preamble.count && m->preamble.items[0]->op == SpvOpCapability;
-    for (uint32_t i = 0; are_placed && i < m->preamble.count; i++)
-        are_placed = place(m, at, m->preamble.items[i]);
+    bool are_placed = m->preamble.count && m->preamble.items[0]->op == SpvOpCapability &&
+                      place_each(m, at, &m->preamble) && place_each(m, at, &m->globals) &&
+                      place_each(m, at, &m->records);
     for (uint32_t i = 0; are_placed && i < m->notes.count; i++)
         are_placed = place(m, at, &m->notes.items[i]);
-    for (uint32_t i = 0; are_placed && i < m->globals.count; i++)
-        are_placed = place(m, at, m->globals.items[i]);
     for (uint32_t i = 0; are_placed && i < m->code.count; i++)
         are_placed = place(m, at, &m->code.items[i]);
     return are_placed ? at : NULL;
@@ -131,6 +137,15 @@ static bool add_functions(struct sl_planner *p, struct sl_planned_stage *s)
     return true;
 }
 
+static bool names_local(const struct sl_module *m, const sl_inst_list *list)
+{
+    sl_for_each_value (const struct sl_inst *inst, *list)
+        sl_for_each_id (at, inst)
+            if (sl_arg_def(m, inst, at)->flags & SL_LOCAL)
+                return true;
+    return false;
+}
+
 static bool can_plan(const struct sl_stage *stage)
 {
     const struct sl_module *m = stage->m;
@@ -138,10 +153,7 @@ static bool can_plan(const struct sl_stage *stage)
     /* One read of such an input has to stay, for the rate at which the stage runs. */
     sl_for_each (struct sl_variable *variable, stage->sides[SL_INPUTS]->variables)
         can &= !(variable->qualifiers & SL_SAMPLE);
-    sl_for_each_value (struct sl_inst *global, m->globals)
-        sl_for_each_id (at, global)
-            can &= !(sl_arg_def(m, global, at)->flags & SL_LOCAL);
-    return can;
+    return can && !names_local(m, &m->globals) && !names_local(m, &m->records);
 }
 
 static void make_nodes(struct sl_planner *p, const sl_words *offsets)
