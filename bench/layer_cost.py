@@ -5,9 +5,9 @@
     layer_cost.py --manifest FILE          those of a manifest, as `spvlink verify` creates them
     layer_cost.py -- PROGRAM ARGS...       those of any Vulkan program
 
-Each pipeline is created twice in one process, through the layer and without it, with no cache.
-Neither figure holds what a process pays once, on its first pipeline, or the machine code that
-lavapipe leaves to the first draw.
+Each pipeline is created in one process, through the layer and without it, with no cache. Neither
+figure holds the loading of code, the growing of the heap, or the machine code that lavapipe leaves
+to the first draw.
 """
 import os
 import statistics

@@ -83,31 +83,35 @@ static VKAPI_ATTR VkResult VKAPI_CALL pipelines_below(VkDevice device, VkPipelin
     return result;
 }
 
-static void create_and_destroy(PFN_vkCreateGraphicsPipelines create, VkDevice device,
-                               uint32_t count, const VkGraphicsPipelineCreateInfo *infos)
+/* Returns the time that the creation took. */
+static long long create_and_destroy(PFN_vkCreateGraphicsPipelines create, VkDevice device,
+                                    uint32_t count, const VkGraphicsPipelineCreateInfo *infos)
 {
     PFN_vkDestroyPipeline destroy = (PFN_vkDestroyPipeline)driver.get(device, "vkDestroyPipeline");
     VkPipeline *pipelines = calloc(count, sizeof *pipelines);
 
     if (!pipelines)
         abort();
+    long long start = now();
     create(device, VK_NULL_HANDLE, count, infos, NULL, pipelines);
+    long long time = now() - start;
+
     for (uint32_t i = 0; i < count; i++)
         destroy(device, pipelines[i], NULL);
     free(pipelines);
+    return time;
 }
 
-/* A process pays once for loading code and growing its heap, in the layer and in the driver. The
- * driver comes last, and pushes the layer out of the caches as it does between any two calls. */
+/* A process pays once for loading code. The driver pays for a larger heap whenever it has more
+ * pipelines than before, which would slow only the side that came to it first. */
 static void warm_up(VkDevice device, uint32_t count, const VkGraphicsPipelineCreateInfo *infos)
 {
     static _Thread_local bool is_warm;
 
-    if (!is_warm) {
+    if (!is_warm)
         create_and_destroy(layer.create_pipelines, device, count, infos);
-        create_and_destroy(pipelines_below, device, count, infos);
-    }
     is_warm = true;
+    create_and_destroy(driver.create_pipelines, device, count, infos);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL pipelines_above(VkDevice device, VkPipelineCache cache,
@@ -118,18 +122,19 @@ static VKAPI_ATTR VkResult VKAPI_CALL pipelines_above(VkDevice device, VkPipelin
 {
     warm_up(device, count, infos);
 
-    /* The original goes second: a warm driver is faster, which counts against the layer. */
-    long long start = now();
-    VkResult result = layer.create_pipelines(device, cache, count, infos, allocator, pipelines);
-    long long linked = driver_pipeline_time, added = now() - start - linked + copying_time;
+    /* The driver gets faster as it repeats a pipeline, so the original goes before and after. It
+     * also pushes the layer out of the caches, as it does between any two calls. */
+    long long before = create_and_destroy(driver.create_pipelines, device, count, infos);
+    long long whole = create_and_destroy(layer.create_pipelines, device, count, infos);
+    long long linked = driver_pipeline_time;
+    long long after = create_and_destroy(driver.create_pipelines, device, count, infos);
 
-    copying_time = 0;
-    create_and_destroy(pipelines_below, device, count, infos);
-    fprintf(times, "%lld %lld %lld\n", driver_pipeline_time, linked, added);
+    fprintf(times, "%lld %lld %lld\n", (before + after) / 2, linked, whole - linked + copying_time);
     fflush(times);
+    copying_time = 0;
     if (getenv("SPVLINK_TIME_ONCE"))
         _Exit(0);
-    return result;
+    return layer.create_pipelines(device, cache, count, infos, allocator, pipelines);
 }
 
 /* Keeps the command that `inner` has, and returns its wrapper if there is one. */
