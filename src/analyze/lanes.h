@@ -20,7 +20,8 @@ static inline bool sl_guards_itself(const struct sl_inst *pointer)
 {
     enum { FIRST = SpvOpFunctionParameter };
     const uint32_t ops = 1U << (SpvOpFunctionParameter - FIRST) | 1U << (SpvOpVariable - FIRST) |
-                         1U << (SpvOpAccessChain - FIRST) | 1U << (SpvOpInBoundsAccessChain - FIRST);
+                         1U << (SpvOpAccessChain - FIRST) |
+                         1U << (SpvOpInBoundsAccessChain - FIRST);
     return pointer->op - (uint32_t)FIRST < 32 && ops >> (pointer->op - FIRST) & 1;
 }
 

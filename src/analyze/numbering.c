@@ -22,7 +22,7 @@ uint32_t sl_number(struct sl_numbering *numbering, const struct sl_module *m,
 {
     const uint32_t op =
         inst->op == SpvOpVectorTimesScalar && !m->has_float_controls ? SpvOpFMul : inst->op;
-    const uint32_t is_relaxed = sl_has_decoration(m, inst->id, SpvDecorationRelaxedPrecision);
+    const uint32_t is_relaxed = sl_is_relaxed(m, inst);
     const uint32_t is_precise = sl_has_decoration(m, inst->id, SpvDecorationNoContraction);
     const bool swaps = ((inst->flags & SL_COMMUTES) || op == SpvOpFAdd || op == SpvOpFMul) &&
                        comes_before(operands[1], operands[0]);

@@ -138,7 +138,7 @@ uint32_t sl_read_like(struct sl_module *m, const struct sl_inst *reader, uint32_
     const uint32_t value = reader->op == SpvOpLoad
                                ? sl_emit(m, reader, SpvOpLoad, type, SL_ARGS(pointer))
                                : sl_emit(m, reader, SpvOpExtInst, type, args, reader->count);
-    if (sl_has_decoration(m, sl_base_of(m, pointer)->id, SpvDecorationRelaxedPrecision))
+    if (sl_is_relaxed(m, sl_base_of(m, pointer)))
         sl_decorate(m, value, SpvDecorationRelaxedPrecision, SL_NONE);
     return value;
 }

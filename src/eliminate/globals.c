@@ -190,9 +190,8 @@ static void unmark(const struct marker *k, const sl_inst_list *list, uint32_t fl
 static void collect(struct sl_module *m, uint32_t flags)
 {
     struct sl_arena *scratch = &m->context->scratch;
-    struct marker k = {.m = m,
-                       .unmarked = sl_start_id_set(m),
-                       .stack = sl_array(scratch, uint32_t, m->ids.count)};
+    struct marker k = {
+        .m = m, .unmarked = sl_start_id_set(m), .stack = sl_array(scratch, uint32_t, m->ids.count)};
     sl_reserve(scratch, k.passed, m->globals.count + m->records.count);
     sl_for_each_value (const struct sl_inst *inst, m->preamble)
         k.unmarked.has[inst->id] |= inst->op != SpvOpNop;

@@ -57,7 +57,8 @@ static bool some_function_has_both(const struct sl_module *m)
 
 bool sl_leave_loops(struct sl_view *view)
 {
-    if (!view->m->revision || !sl_count_of(view->m, SpvOpUnreachable) || !some_function_has_both(view->m))
+    if (!view->m->revision || !sl_count_of(view->m, SpvOpUnreachable) ||
+        !some_function_has_both(view->m))
         return false;
     const struct sl_cfg *cfg = sl_cfg_of(view);
     for (uint32_t b = 0; b < cfg->block_count; b++) {

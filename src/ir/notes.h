@@ -79,6 +79,11 @@ static inline bool sl_has_decoration(const struct sl_module *m, uint32_t id, uin
            sl_find_note(m, id, SL_WHOLE, kind);
 }
 
+static inline bool sl_is_relaxed(const struct sl_module *m, const struct sl_inst *value)
+{
+    return sl_has_decoration(m, value->id, SpvDecorationRelaxedPrecision);
+}
+
 /* The decoration's operand, or SL_NONE. */
 uint32_t sl_decoration(const struct sl_module *m, uint32_t id, uint32_t member, uint32_t kind);
 bool sl_any_member_has(const struct sl_module *m, uint32_t id, uint32_t kind);

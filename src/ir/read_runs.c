@@ -303,7 +303,8 @@ void sl_read_plain_code(struct sl_reader *r)
     while (has_dense_op(&run)) {
         const struct sl_op_info *info = &sl_ops[*run.word & 0xFFFF];
         if (arg_count(&run, VALUE) - info->least_args < info->plain_counts) {
-            if (!take(&run, VALUE, id_args_of(&run, info, VALUE), info->flags | SL_LOCAL, false, inst))
+            if (!take(&run, VALUE, id_args_of(&run, info, VALUE), info->flags | SL_LOCAL, false,
+                      inst))
                 break;
         } else if (*run.word == (3 << 16 | SpvOpStore) || *run.word == (4 << 16 | SpvOpStore)) {
             if (!take(&run, 0, 3, info->flags | SL_LOCAL, false, inst))

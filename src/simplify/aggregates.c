@@ -50,7 +50,7 @@ static uint32_t declare_parts(struct sl_module *m, const struct sl_inst *variabl
                                      : sl_arg(initializer, i)};
         (void)sl_insert(m, variable, SpvOpVariable, sl_pointer_type(m, args[0], part), id, args,
                         args[1] ? 2 : 1);
-        if (sl_has_decoration(m, variable->id, SpvDecorationRelaxedPrecision) ||
+        if (sl_is_relaxed(m, variable) ||
             (count <= MOST_PARTS && sl_find_note(m, type->id, i, SpvDecorationRelaxedPrecision)))
             sl_decorate(m, id, SpvDecorationRelaxedPrecision, SL_NONE);
         if (sl_is_pointer(sl_def(m, part)))

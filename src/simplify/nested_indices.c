@@ -20,7 +20,8 @@ static bool is_nested(const struct sl_module *m, const struct sl_inst *variable)
                                           variable->args[SL_STORAGE] != SpvStorageClassOutput))
         return false;
     const struct sl_inst *type = sl_pointee(m, variable);
-    return type->depth >= 2 && (type->op == SpvOpTypeStruct || sl_part_type(m, type, 0)->op != SpvOpTypeVector) &&
+    return type->depth >= 2 &&
+           (type->op == SpvOpTypeStruct || sl_part_type(m, type, 0)->op != SpvOpTypeVector) &&
            !sl_any_member_has(m, sl_without_arrays(m, type)->id, SpvDecorationBuiltIn);
 }
 

@@ -4,11 +4,6 @@
 
 #include "ir/notes.h"
 
-static inline bool sl_is_relaxed(const struct sl_module *m, const struct sl_inst *value)
-{
-    return sl_has_decoration(m, value->id, SpvDecorationRelaxedPrecision);
-}
-
 static inline bool sl_is_choice(const struct sl_inst *inst)
 {
     return inst->op == SpvOpPhi || inst->op == SpvOpSelect;

@@ -148,7 +148,7 @@ static uint32_t value_after(struct promoter *p, const struct sl_root *root, uint
         return p->values[index] = sl_inst_of(p->flow, access->node)->args[SL_STORE_VALUE];
 
     p->values[index] = sl_new_id(m);
-    if (sl_has_decoration(m, root->variable->id, SpvDecorationRelaxedPrecision))
+    if (sl_is_relaxed(m, root->variable))
         sl_decorate(m, p->values[index], SpvDecorationRelaxedPrecision, SL_NONE);
     sl_push(&m->context->scratch, p->pending, index);
     return p->values[index];

@@ -93,7 +93,7 @@ static uint32_t multiply(struct regrouper *r, uint32_t matrix, uint32_t vector, 
     if (product) {
         r->products_left--;
         is_column ^= is_transposed;
-        is_relaxed &= sl_has_decoration(m, product->id, SpvDecorationRelaxedPrecision);
+        is_relaxed &= sl_is_relaxed(m, product);
         vector = multiply(r, product->args[is_column], vector, is_column, is_relaxed);
         return multiply(r, product->args[!is_column], vector, is_column, is_relaxed);
     }
@@ -140,7 +140,7 @@ static bool regroup(struct regrouper *r, sl_words candidates, const bool *only, 
         const bool is_column = inst->op == SpvOpMatrixTimesVector;
         r->inst = inst;
         r->products_left = MOST_PRODUCTS;
-        const bool is_relaxed = sl_has_decoration(r->m, inst->id, SpvDecorationRelaxedPrecision);
+        const bool is_relaxed = sl_is_relaxed(r->m, inst);
         sl_replace(r->m, inst,
                    multiply(r, matrix_of(inst), inst->args[is_column], is_column, is_relaxed));
     }

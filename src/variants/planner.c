@@ -22,7 +22,8 @@ static bool place(const struct sl_module *m, const struct sl_inst **at, const st
     return true;
 }
 
-static bool place_each(const struct sl_module *m, const struct sl_inst **at, const sl_inst_list *list)
+static bool place_each(const struct sl_module *m, const struct sl_inst **at,
+                       const sl_inst_list *list)
 {
     sl_for_each_value (const struct sl_inst *inst, *list)
         if (!place(m, at, inst))

@@ -151,6 +151,12 @@ static void add_phi(const struct stepper *t, const struct sl_inst *phi)
         add_step(t, step, true);
 }
 
+static void add_call(const struct stepper *t, const struct sl_inst *call)
+{
+    const uint32_t callee = t->s->first_function + sl_callee(t->s->cfg, call);
+    add_step(t, (struct sl_plan_step){.kind = SL_STEP_CALL, .operands = {callee}}, false);
+}
+
 static void add_block(struct stepper *t, uint32_t b)
 {
     const struct sl_cfg *cfg = t->s->cfg;
@@ -160,14 +166,10 @@ static void add_block(struct stepper *t, uint32_t b)
     planned->first_step = plan->steps.count;
     for (uint32_t at = block->first; at < block->last; at++) {
         const struct sl_inst *inst = &t->s->m->code.items[at];
-        if (inst->op != SpvOpFunctionCall && t->must_stay && t->must_stay[inst->id])
-            continue;
         if (inst->op == SpvOpFunctionCall)
-            add_step(
-                t,
-                (struct sl_plan_step){.kind = SL_STEP_CALL,
-                                      .operands = {t->s->first_function + sl_callee(cfg, inst)}},
-                false);
+            add_call(t, inst);
+        else if (t->must_stay && t->must_stay[inst->id])
+            continue;
         else if (inst->op == SpvOpPhi && !sl_is_loop(block))
             add_phi(t, inst);
         else if (inst->id && (inst->flags & SL_STABLE))

@@ -130,13 +130,13 @@ static uint32_t trace_node(struct tracer *t, uint32_t node, uint32_t leaf)
     const uint32_t count = inst->count - sl_first_operand(inst);
     if (count - 1 >= SL_MOST_OPERANDS || !may_move(t, inst))
         return 0;
-    const struct sl_term_key key = {
-        .op = inst->op,
-        .glsl_op = (uint8_t)sl_glsl_op(m, inst),
-        .count = (uint8_t)count,
-        .type = sl_term_type_of(m, sl_type_of(m, inst)),
-        .is_relaxed = sl_has_decoration(m, inst->id, SpvDecorationRelaxedPrecision),
-        .is_precise = sl_has_decoration(m, inst->id, SpvDecorationNoContraction)};
+    const struct sl_term_key key = {.op = inst->op,
+                                    .glsl_op = (uint8_t)sl_glsl_op(m, inst),
+                                    .count = (uint8_t)count,
+                                    .type = sl_term_type_of(m, sl_type_of(m, inst)),
+                                    .is_relaxed = sl_is_relaxed(m, inst),
+                                    .is_precise =
+                                        sl_has_decoration(m, inst->id, SpvDecorationNoContraction)};
     struct sl_operation operation;
     if (mixes_lanes(&key))
         return trace_mixing(t, node, key, leaf);
