@@ -18,11 +18,15 @@ static inline bool sl_guards_all(const struct sl_inst *inst)
 /* Whether a pointer is right in every instance once it is kept in one. */
 static inline bool sl_guards_itself(const struct sl_inst *pointer)
 {
-    enum { FIRST = SpvOpFunctionParameter };
-    const uint32_t ops = 1U << (SpvOpFunctionParameter - FIRST) | 1U << (SpvOpVariable - FIRST) |
-                         1U << (SpvOpAccessChain - FIRST) |
-                         1U << (SpvOpInBoundsAccessChain - FIRST);
-    return pointer->op - (uint32_t)FIRST < 32 && ops >> (pointer->op - FIRST) & 1;
+    switch (pointer->op) {
+    case SpvOpVariable:
+    case SpvOpFunctionParameter:
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        return true;
+    default:
+        return false;
+    }
 }
 
 /* Whether some values of its first operand make its behaviour undefined. */
