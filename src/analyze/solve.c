@@ -200,7 +200,7 @@ static SL_INLINE bool pass_on(const struct walk *w, size_t own, uint32_t id)
     return !is_misplaced(w, offset, own) && (value->flags & SL_PLAIN);
 }
 
-/* Most loads read what one store wrote, and need no access in between. */
+/* Most loads read what one store wrote, which the walk has yet to reach. */
 static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t link)
 {
     struct sl_liveness *live = w->live;
@@ -209,21 +209,17 @@ static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t lin
     const struct sl_access *store = &flow->accesses.items[load->prior];
     const struct sl_place *place = sl_place_of(flow, load);
     if (store->is_whole && place->exact && place->start + place->leaves < 64 &&
-        !live->values->skipped[store->segment]) {
-        const sl_mask leaves = sl_mask_of(w->lanes[own].low << place->start);
-        live->read[place->root] = sl_or(live->read[place->root], leaves);
-        if (!live->is_settled[store->node]) {
-            live->lanes[store->node] = sl_or(live->lanes[store->node], leaves);
-            return;
-        }
-        sl_need(live, store->node, leaves);
-    } else {
-        sl_follow_load(live, w->first_node + (uint32_t)own, &w->code[own], w->lanes[own]);
-        if (live->pending.count &&
-            flow->places.items[flow->roots.items[place->root].place].leaves > SHORT)
-            sl_push(&live->m->context->scratch, live->deferred,
-                    live->pending.items[--live->pending.count]);
+        !live->values->skipped[store->segment] && !live->is_settled[store->node]) {
+        const uint64_t leaves = w->lanes[own].low << place->start;
+        live->read[place->root].low |= leaves;
+        live->lanes[store->node].low |= leaves;
+        return;
     }
+    sl_follow_load(live, w->first_node + (uint32_t)own, &w->code[own], w->lanes[own]);
+    if (live->pending.count &&
+        flow->places.items[flow->roots.items[place->root].place].leaves > SHORT)
+        sl_push(&live->m->context->scratch, live->deferred,
+                live->pending.items[--live->pending.count]);
     if (live->pending.count)
         follow_pending(live);
 }
