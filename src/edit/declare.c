@@ -67,6 +67,9 @@ uint32_t sl_pointer_type(struct sl_module *m, uint32_t storage, uint32_t pointee
 
 uint32_t sl_vector_type(struct sl_module *m, uint32_t scalar, uint32_t lanes)
 {
+    /* The reader does not check the types of operands, and every pass relies on a vector's. */
+    if (!sl_is_scalar(sl_def(m, scalar)) || lanes - 1 > 3)
+        sl_refuse(m, SPVLINK_ERROR_MODULE, "damaged: a value is used as a vector, and is not one");
     return lanes == 1 ? scalar : sl_intern(m, SpvOpTypeVector, 0, SL_ARGS(scalar, lanes));
 }
 

@@ -95,6 +95,7 @@ static void check_refusal(const struct outcome *outcome, const char *line)
     const char *cause = take_until(&line, " ");
     spvlink_status status = strcmp(cause, "mismatch") == 0 ? SPVLINK_ERROR_MISMATCH
                             : strcmp(cause, "option") == 0 ? SPVLINK_ERROR_OPTION
+                            : strcmp(cause, "module") == 0 ? SPVLINK_ERROR_MODULE
                                                            : SPVLINK_ERROR_PIPELINE;
     const char *message =
         link_refusal(outcome->inputs, example->stage_count, example->options, status);

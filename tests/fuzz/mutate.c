@@ -58,6 +58,20 @@ static void splice(struct program *program, size_t at, size_t removed, size_t fr
     program->word_count += added - removed;
 }
 
+/* The id of any type, or `otherwise` if there is none. */
+static uint32_t any_type(struct program *program, uint32_t otherwise)
+{
+    size_t seen = 0;
+    for (size_t i = 0; i < program->instruction_count; i++) {
+        size_t at = program->starts[i];
+        uint32_t op = program->words[at] & SpvOpCodeMask;
+        if (op >= SpvOpTypeVoid && op <= SpvOpTypeFunction && length_at(program, at) > 1 &&
+            below(program, ++seen) == 0)
+            otherwise = program->words[at + 1];
+    }
+    return otherwise;
+}
+
 static void mutate_instruction(struct program *program)
 {
     static const uint32_t edges[] = {0,  1,  2,  3,    4,     5,         31,
@@ -73,7 +87,7 @@ static void mutate_instruction(struct program *program)
     size_t operand = at + (length > 1 ? 1 + below(program, length - 1) : 0);
     size_t other_operand = other + below(program, other_length);
 
-    switch (below(program, 12)) {
+    switch (below(program, 14)) {
     case 0:
         words[operand] = edges[below(program, sizeof edges / sizeof *edges)];
         break;
@@ -104,6 +118,11 @@ static void mutate_instruction(struct program *program)
         break;
     case 8:
         words[operand] = words[other + (other_length > 2 ? 2 : other_length - 1)];
+        break;
+    case 9: /* the reader lets any result type pass */
+    case 10:
+        if (length > 1)
+            words[at + 1] = any_type(program, words[at + 1]);
         break;
     default:
         words[operand] = words[operand - at < other_length ? other + operand - at : other_operand];
