@@ -82,6 +82,9 @@ void sl_add_entry(struct sl_module *m, struct sl_inst *inst, spvlink_stage_kind 
 void sl_settle_entries(struct sl_module *m);
 /* Notes what a capability, extension or import means for the rest of the module. */
 void sl_understand_preamble(struct sl_module *m, const struct sl_inst *inst);
+/* The same for what an extended instruction names, as far as that has been read. */
+void sl_understand_operand(struct sl_module *m, const struct sl_inst *inst,
+                           const struct sl_inst *operand);
 
 /* write.c */
 

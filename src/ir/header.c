@@ -140,3 +140,27 @@ void sl_understand_preamble(struct sl_module *m, const struct sl_inst *inst)
             sl_leave_alone(m, "extension %s is not understood", name);
     }
 }
+
+/* Passes remove or declare anew what no code uses as a value, and mend only debug records. */
+static const char *name_if_transient(const struct sl_inst *inst, const struct sl_inst *operand)
+{
+    if (operand->op == SpvOpFunction)
+        return "a function";
+    if (operand->op == SpvOpLabel)
+        return "a block";
+    if (operand->flags & SL_DEBUG)
+        return "a debug record";
+    if (sl_is_variable(operand) && !(inst->flags & SL_LOCAL))
+        return "a variable outside any function";
+    return !operand->id && (inst->flags & SL_FORWARD) ? "something defined later" : NULL;
+}
+
+void sl_understand_operand(struct sl_module *m, const struct sl_inst *inst,
+                           const struct sl_inst *operand)
+{
+    const struct sl_inst *set = sl_arg_def(m, inst, SL_EXT_SET);
+    const char *what = inst->flags & SL_DEBUG ? NULL : name_if_transient(inst, operand);
+    if (what && sl_string_starts(set, "NonSemantic."))
+        sl_leave_alone(m, "an instruction of %s that names %s is not understood",
+                       sl_string(&m->context->lasting, set, 0), what);
+}

@@ -130,22 +130,10 @@ static inline uint32_t take_id(struct sl_reader *r, uint32_t *word)
     return *word;
 }
 
-static const char between_functions[] =
-    "an extended instruction between functions is not understood";
-
-/* What stands between functions may name any of them. */
-static void note_undefined(const struct sl_reader *r)
-{
-    if (!r->m->code.count || r->position != SL_OUTSIDE ||
-        (r->words[r->at] & SpvOpCodeMask) != SpvOpExtInst)
-        damaged(r, "uses an id that is not defined");
-    sl_leave_alone(r->m, "%s", between_functions);
-}
-
 static inline void check_defined(const struct sl_reader *r, uint32_t id)
 {
     if (sl_def(r->m, id) < r->function && !r->m->left_alone)
-        note_undefined(r);
+        damaged(r, "uses an id that is not defined");
 }
 
 static void take_operands(struct sl_reader *r, struct sl_inst *inst, bool defined_by_now)
@@ -184,6 +172,7 @@ static void take_extended(struct sl_reader *r, struct sl_inst *inst)
         if (!sl_is_id(inst, at))
             continue;
         const uint32_t id = take_id(r, &inst->args[at]);
+        sl_understand_operand(m, inst, sl_def(m, id));
         if (!(inst->flags & (SL_FORWARD | SL_DEBUG)))
             check_defined(r, id);
     }
@@ -352,7 +341,7 @@ static void advance_position(struct sl_reader *r, const struct sl_inst *inst)
 static void place_code(struct sl_reader *r, struct sl_inst *inst)
 {
     if (r->position == SL_OUTSIDE && inst->op == SpvOpExtInst)
-        sl_leave_alone(r->m, "%s", between_functions);
+        sl_leave_alone(r->m, "an extended instruction between functions is not understood");
     if (r->position == SL_BEFORE_BLOCKS && inst->op == SpvOpExtInst)
         sl_leave_alone(r->m, "an extended instruction among parameters is not understood");
     if (inst->op == SpvOpFunction)
