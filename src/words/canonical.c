@@ -2,10 +2,13 @@
  *
  * A type or constant is deeper than all that it names and that came before it, so sorting by depth
  * keeps each definition before its uses. Variables, lines and debug records follow in the order
- * that they had, and so does the code. Equal constants become one, and lose their names. Equal
- * types stay apart, as OpCopyLogical needs them to.
+ * that they had, and so does the code. So does what has a decoration that names ids, which have to
+ * come before it. Equal constants become one, and lose their names. Equal types stay apart, as
+ * OpCopyLogical needs them to.
  */
 #include "words/canonical.h"
+
+#include "ir/notes.h"
 
 #include <stdlib.h>
 
@@ -49,6 +52,8 @@ static void hash_note(const struct sl_listing *listing, struct sl_listed *note)
         note->inst.op = SpvOpNop;
     else if (target)
         target->hash += content_hash(listing, note);
+    if (target && sl_is_id_note(&note->inst))
+        target->depth = IN_GIVEN_ORDER;
 }
 
 static uint32_t depth_of(const struct sl_listing *listing, const struct sl_listed *item)
@@ -59,7 +64,7 @@ static uint32_t depth_of(const struct sl_listing *listing, const struct sl_liste
     if (!(item->inst.flags & SL_TYPE) && !is_plain_constant(item) &&
         (op < SpvOpSpecConstantTrue || op > SpvOpSpecConstantOp))
         return IN_GIVEN_ORDER;
-    uint32_t depth = 1;
+    uint32_t depth = SL_MAX(item->depth, 1);
     for (uint32_t at = 1; at < sl_listed_length(item); at++) {
         const struct sl_listed *def = sl_operand_def(listing, item, at);
         if (def && def < item)

@@ -37,10 +37,20 @@ static uint32_t words_per_case(const struct sl_listing *listing, const struct sl
     return type && sl_arg(&type->inst, 0) > 32 ? 3 : 2;
 }
 
+static uint32_t literal_operands(const struct sl_listing *listing, const struct sl_inst *inst)
+{
+    const struct sl_listed *set =
+        inst->op == SpvOpExtInst ? sl_listed_def(listing, inst->args[SL_EXT_SET]) : NULL;
+    if (set && sl_arg(inst, SL_EXT_OP) < SL_OPENCL_DEBUG_OPS &&
+        sl_string_starts(&set->inst, "OpenCL.DebugInfo.100"))
+        return sl_opencl_debug_literals[sl_arg(inst, SL_EXT_OP)];
+    return sl_literal_operands(inst);
+}
+
 static void find_ids(const struct sl_listing *listing, struct sl_listed *item)
 {
     struct sl_inst *inst = &item->inst;
-    inst->id_args = inst->count ? sl_id_args(sl_literal_operands(inst), inst->count) : 0;
+    inst->id_args = inst->count ? sl_id_args(literal_operands(listing, inst), inst->count) : 0;
     if (inst->op == SpvOpEntryPoint) {
         inst->id_args = 1U << 1;
         item->first_id = 2 + sl_string_words(inst, 2);

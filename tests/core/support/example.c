@@ -64,6 +64,8 @@ static bool parse_switch(struct example *example, const char *name)
                     {"--no-fragment", .flags = SPVLINK_NO_FRAGMENT},
                     {"--prune-attributes", .flags = SPVLINK_PRUNE_ATTRIBUTES},
                     {"--prune-bindings", .flags = SPVLINK_PRUNE_BINDINGS},
+                    {"--compact-ids", .flags = SPVLINK_COMPACT_IDS},
+                    {"--canonicalize-ids", .flags = SPVLINK_CANONICAL_IDS},
                     {"--strip-debug", .flags = SPVLINK_STRIP_DEBUG},
                     {"--fix-defaults", .flags = SPVLINK_FIX_SPEC_DEFAULTS},
                     {"--known-targets", .flags = SPVLINK_KNOWN_TARGETS},
