@@ -18,7 +18,8 @@ struct job {
 static char *problem_of(const struct job *job, const uint32_t *words, size_t word_count)
 {
     const char *env = job->request.settings.target_env;
-    return validate_module(words, word_count, env ? env : "spv1.6", job->request.allowances);
+    return validate_module(job->module->path, words, word_count, env ? env : "spv1.6",
+                           job->request.allowances);
 }
 
 static void print_module(const char *heading, const char *pass, const uint32_t *words,

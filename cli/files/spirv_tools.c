@@ -14,6 +14,7 @@ static struct map verdicts; /* by environment and digest: the problem, or NULL *
 void spirv_tools_start(void)
 {
     lock = checked(os_mutex_create());
+    os_catch_crashes();
 }
 
 const char *spirv_tools_version(void)
@@ -62,8 +63,8 @@ static void add_diagnostic(struct text *text, spv_diagnostic diagnostic)
         text_add(text, " (" TOO_NEW " %s)", spirv_tools_version());
 }
 
-char *validate_module(const uint32_t *given, size_t word_count, const char *env_name,
-                      unsigned allowances)
+char *validate_module(const char *name, const uint32_t *given, size_t word_count,
+                      const char *env_name, unsigned allowances)
 {
     uint32_t *words = words_in_host_order(given, word_count);
     hide_source_language(words, word_count);
@@ -96,9 +97,16 @@ char *validate_module(const uint32_t *given, size_t word_count, const char *env_
     spv_const_binary_t binary = {words, word_count};
     spv_diagnostic diagnostic = NULL;
     struct text problem = {0};
-    if (spvValidateWithOptions(context, options, &binary, &diagnostic) != SPV_SUCCESS)
+    char *crash = format("spvlink: error: %s: it is probably damaged; it crashed the validator of "
+                         "SPIRV-Tools %s\n",
+                         name, spirv_tools_version());
+    os_explain_crash(crash);
+    spv_result_t verdict = spvValidateWithOptions(context, options, &binary, &diagnostic);
+    os_explain_crash(NULL);
+    if (verdict != SPV_SUCCESS)
         add_diagnostic(&problem, diagnostic);
 
+    free(crash);
     spvDiagnosticDestroy(diagnostic);
     spvContextDestroy(context);
     spvValidatorOptionsDestroy(options);
@@ -106,7 +114,8 @@ char *validate_module(const uint32_t *given, size_t word_count, const char *env_
     return problem.data;
 }
 
-const char *validation_problem(const uint32_t *words, size_t word_count, const char *env)
+const char *validation_problem(const char *name, const uint32_t *words, size_t word_count,
+                               const char *env)
 {
     char digest[DIGEST_SIZE];
     words_digest(words, word_count, digest);
@@ -115,8 +124,8 @@ const char *validation_problem(const uint32_t *words, size_t word_count, const c
     os_lock(lock);
     if (!map_find(&verdicts, key)) {
         os_unlock(lock);
-        char *verdict =
-            validate_module(words, word_count, env, ALLOW_SCALAR_LAYOUT | ALLOW_SCALAR_WORKGROUP);
+        char *verdict = validate_module(name, words, word_count, env,
+                                        ALLOW_SCALAR_LAYOUT | ALLOW_SCALAR_WORKGROUP);
         os_lock(lock);
         if (map_add(&verdicts, key))
             map_item(&verdicts, key)->value = verdict;

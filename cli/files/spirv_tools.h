@@ -22,16 +22,18 @@ enum allowance {
     ALLOW_UNLEGALIZED = 1 << 7
 };
 
-/* What is wrong with a module, for the caller to free; or NULL. */
-char *validate_module(const uint32_t *given, size_t word_count, const char *env_name,
-                      unsigned allowances);
+/* What is wrong with a module, for the caller to free; or NULL. Some damaged modules crash the
+ * validator, which ends the program with an error about `name`. */
+char *validate_module(const char *name, const uint32_t *given, size_t word_count,
+                      const char *env_name, unsigned allowances);
 
 /* Whether such a problem may only mean that the module is newer than the validator. */
 bool is_beyond_validator(const char *problem);
 
 /* The same for any device's layouts. Answers are remembered until the program ends, so a module
  * is validated once however many pipelines share it. A NULL `env` goes by the module's version. */
-const char *validation_problem(const uint32_t *words, size_t word_count, const char *env);
+const char *validation_problem(const char *name, const uint32_t *words, size_t word_count,
+                               const char *env);
 
 /* Adds the module's text, or returns false and adds why it cannot be read. */
 bool disassemble(const uint32_t *words, size_t word_count, struct text *text);

@@ -126,6 +126,11 @@ void os_hold_signals(bool hold);
 /* Runs `clean_up`, and ends the process at once. */
 _Noreturn void os_abandon(int status);
 
+/* Call once. If a thread then crashes while it has a message, which NULL takes back, the message is
+ * printed and the process is abandoned. Any other crash is left as it is. */
+void os_catch_crashes(void);
+void os_explain_crash(const char *message);
+
 /* Whether the stream is a terminal that understands escape sequences. */
 bool os_is_terminal(FILE *stream);
 
