@@ -7,7 +7,9 @@
 bool sl_is_resource(const struct sl_inst *variable);
 /* What ray-tracing stages hand to each other, and find in the shader binding table. */
 bool sl_is_ray_data(uint32_t storage);
-/* False for most globals that are not roots, and never for one that is. */
+
+/* False for most globals that are not roots, and never for one that is. A constant with three
+ * leaves may be the workgroup size. */
 static inline bool sl_may_be_root(const struct sl_inst *global)
 {
     return !(global->flags & (SL_TYPE | SL_CONSTANT)) | (global->leaves == 3);

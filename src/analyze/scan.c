@@ -145,7 +145,7 @@ static SL_INLINE uint32_t add_access(struct builder *b, enum sl_access_kind kind
 
     if (is_whole) {
         root->written_in = segment;
-        root->home = root->last_store | root->crosses ? root->home : segment;
+        root->home = (root->last_store | root->crosses) ? root->home : segment;
     } else {
         root->crosses |= root->written_in != segment;
     }

@@ -53,7 +53,7 @@ static uint32_t most_instructions(const struct sl_reader *r, size_t at)
 {
     if (r->words[SL_BOUND_WORD] > UINT16_MAX)
         return count_until(r, &at, SL_NONE);
-    enum { STRIDE = 16 }; /* which the trailing zeros leave room for */
+    enum { STRIDE = 16 }; /* sums that can run side by side; the trailing zeros leave room */
     uint32_t counts[STRIDE] = {0};
     for (; at < r->m->input_count; at += STRIDE)
         for (size_t i = 0; i < STRIDE; i++)

@@ -6,6 +6,7 @@
 #include "ir/motion.h"
 
 enum { VALUE = SL_HAS_TYPE | SL_HAS_ID, USUAL_ARGS = 3, MOST_ARGS = 31 };
+enum { FIRST_ARG = 1, SECOND_ARG = 2 }; /* as `id_args` has them */
 
 /* A copy of the reader's state that can stay in registers. */
 struct run {
@@ -282,7 +283,7 @@ static SL_INLINE enum sl_position enter_block(struct run *run, struct sl_inst **
         return SL_IN_BLOCK;
     if (!expect(run, SpvOpFunctionEnd, 0, 0, 0, next))
         return SL_BETWEEN_BLOCKS;
-    if (!expect(run, SpvOpFunction, VALUE, 2, 2, next))
+    if (!expect(run, SpvOpFunction, VALUE, 2, SECOND_ARG, next))
         return SL_OUTSIDE;
     run->function = *next - 1;
     while (expect(run, SpvOpFunctionParameter, VALUE, 0, 0, next))
@@ -307,7 +308,7 @@ void sl_read_plain_code(struct sl_reader *r)
                       inst))
                 break;
         } else if (*run.word == (3 << 16 | SpvOpStore) || *run.word == (4 << 16 | SpvOpStore)) {
-            if (!take(&run, 0, 3, info->flags | SL_LOCAL, false, inst))
+            if (!take(&run, 0, FIRST_ARG | SECOND_ARG, info->flags | SL_LOCAL, false, inst))
                 break;
         } else if (is_debug_record(&run)) {
             if (!decode_record(r, &run, SL_LOCAL, inst))

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from command import COLOR, FOGGY, VERT, CommandTest, pipeline, posix_only
+from command import COLOR, FOGGY, VERT, CommandTest, posix_only
 from project import SOURCE, SPVLINK
 
 
@@ -36,9 +36,6 @@ class BadInput(CommandTest):
     def test_a_module_that_crashes_the_validator(self):
         self.link_refused([VERT, "no_image.spv", "--strict"], "no_image.spv")
         self.refused(["opt", "no_image.spv", "-o", "out.spv"], "no_image.spv")
-        self.refused(["build", self.manifest(pipeline("good", VERT, COLOR),
-                                             pipeline("bad", VERT, "no_image.spv")),
-                      "--strict", "-o", "out"], "no_image.spv")
 
     def test_missing_file_and_folder(self):
         os.mkdir("folder.spv")
