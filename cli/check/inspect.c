@@ -72,8 +72,7 @@ static void find_invalid(struct linked stage, const spvlink_stage *input)
     if (stage.settings->flags & SETTING_NO_VALIDATE ||
         settings_level(stage.settings, CODE_INVALID) == LEVEL_OFF)
         return;
-    const char *problem = validation_problem(input->options->name, input->words, input->word_count,
-                                             stage.settings->target_env);
+    const char *problem = validation_problem(input, stage.settings->target_env);
     if (problem)
         add(stage,
             (struct finding){.code = CODE_INVALID,

@@ -12,10 +12,8 @@ static char *invalid_stage(const struct pairing *pairing, const struct settings 
     for (size_t i = 0; i < pairing->original.count && !(settings->flags & SETTING_NO_VALIDATE);
          i++) {
         const spvlink_stage *original = &pairing->original.items[i], *linked = &pairing->linked[i];
-        const char *problem = validation_problem(linked->options->name, linked->words,
-                                                 linked->word_count, settings->target_env);
-        if (problem && !validation_problem(original->options->name, original->words,
-                                           original->word_count, settings->target_env))
+        const char *problem = validation_problem(linked, settings->target_env);
+        if (problem && !validation_problem(original, settings->target_env))
             return format("different: %s is not valid: %s", linked->options->name, problem);
     }
     return NULL;

@@ -114,17 +114,16 @@ char *validate_module(const char *name, const uint32_t *given, size_t word_count
     return problem.data;
 }
 
-const char *validation_problem(const char *name, const uint32_t *words, size_t word_count,
-                               const char *env)
+const char *validation_problem(const spvlink_stage *stage, const char *env)
 {
     char digest[DIGEST_SIZE];
-    words_digest(words, word_count, digest);
+    words_digest(stage->words, stage->word_count, digest);
     char *key = format("%s%s", digest, env ? env : "");
 
     os_lock(lock);
     if (!map_find(&verdicts, key)) {
         os_unlock(lock);
-        char *verdict = validate_module(name, words, word_count, env,
+        char *verdict = validate_module(stage->options->name, stage->words, stage->word_count, env,
                                         ALLOW_SCALAR_LAYOUT | ALLOW_SCALAR_WORKGROUP);
         os_lock(lock);
         if (map_add(&verdicts, key))

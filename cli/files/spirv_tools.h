@@ -4,6 +4,8 @@
 
 #include "cli/base/text.h"
 
+#include <spvlink/spvlink.h>
+
 /* Call once, before any thread starts. */
 void spirv_tools_start(void);
 
@@ -32,8 +34,7 @@ bool is_beyond_validator(const char *problem);
 
 /* The same for any device's layouts. Answers are remembered until the program ends, so a module
  * is validated once however many pipelines share it. A NULL `env` goes by the module's version. */
-const char *validation_problem(const char *name, const uint32_t *words, size_t word_count,
-                               const char *env);
+const char *validation_problem(const spvlink_stage *stage, const char *env);
 
 /* Adds the module's text, or returns false and adds why it cannot be read. */
 bool disassemble(const uint32_t *words, size_t word_count, struct text *text);

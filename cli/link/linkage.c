@@ -71,14 +71,13 @@ static bool check_output(const spvlink_stage *input, const uint32_t *words, size
                          struct messages *messages)
 {
     const char *env = settings->target_env;
-    const char *problem = settings->flags & SETTING_NO_VALIDATE
-                              ? NULL
-                              : validation_problem(input->options->name, words, word_count, env);
+    spvlink_stage output = {.words = words, .word_count = word_count, .options = input->options};
+    const char *problem =
+        settings->flags & SETTING_NO_VALIDATE ? NULL : validation_problem(&output, env);
     if (problem && settings->flags & SPVLINK_LEGALIZE_HLSL)
         return fail(messages, "%s: it is not valid after legalizing: %s", input->options->name,
                     problem);
-    return !problem ||
-           validation_problem(input->options->name, input->words, input->word_count, env) ||
+    return !problem || validation_problem(input, env) ||
            fail(messages,
                 "%s: the module was valid, but is not after %s: %s\n"
                 "This is a bug in spvlink, so nothing was written. Please report it.",
@@ -172,8 +171,7 @@ static void check_input(const spvlink_stage *input, const struct settings *setti
 {
     if (settings->flags & SPVLINK_LEGALIZE_HLSL || !map_add(seen, input->options->name))
         return;
-    const char *problem = validation_problem(input->options->name, input->words, input->word_count,
-                                             settings->target_env);
+    const char *problem = validation_problem(input, settings->target_env);
     if (problem && settings->flags & SETTING_STRICT) {
         fail(messages, "%s: it fails validation: %s", input->options->name, problem);
     } else if (problem) {
@@ -201,11 +199,10 @@ static spvlink_stage result_to_validate(const struct linkage *linkage,
 /* Validation takes most of a build's time, so there an input is validated only to explain a bad
  * result, or if the settings are strict. */
 static bool needs_validation(const struct linkage *linkage, const struct settings *settings,
-                             const char *name, spvlink_stage output)
+                             spvlink_stage output)
 {
     return !linkage->trusts_inputs || settings->flags & SETTING_STRICT ||
-           (output.words &&
-            validation_problem(name, output.words, output.word_count, settings->target_env));
+           (output.words && validation_problem(&output, settings->target_env));
 }
 
 /* Only fills the cache of verdicts. */
@@ -215,8 +212,7 @@ static void validate_result(void *user, size_t index)
     const struct settings *settings = &linkage->pipelines[0]->settings;
     spvlink_stage output = result_to_validate(linkage, settings, index);
     if (output.words && !(settings->flags & SETTING_NO_VALIDATE))
-        validation_problem(linkage->stages.items[index].options->name, output.words,
-                           output.word_count, settings->target_env);
+        validation_problem(&output, settings->target_env);
 }
 
 static void validate_stages(struct linkage *linkage, struct messages *messages)
@@ -234,7 +230,7 @@ static void validate_stages(struct linkage *linkage, struct messages *messages)
                 continue;
             is_done[index] = true;
             spvlink_stage output = result_to_validate(linkage, settings, index);
-            if (needs_validation(linkage, settings, input->options->name, output))
+            if (needs_validation(linkage, settings, output))
                 check_input(input, settings, messages, &seen);
             if (output.words)
                 check_output(input, output.words, output.word_count, settings, "linking", messages);

@@ -207,7 +207,7 @@ static void collect(struct sl_module *m, uint32_t flags)
     mark_declarations(&k);
     if (m->has_id_decorations)
         mark_id_decorations(&k);
-    mark_variable_records(&k, &k.passed);
+    mark_variable_records(&k, &k.passed); /* of variables that only a declaration names */
     propagate(&k);
 
     uint32_t listed = 0;

@@ -3,11 +3,11 @@
 uint32_t sl_add_id(struct sl_module *m)
 {
     const uint32_t id = m->ids.count;
-    const uint32_t capacity = m->ids.capacity;
+    uint32_t capacity = m->ids.capacity;
     sl_push(&m->context->lasting, m->ids, (struct sl_id){0});
-    if (m->ids.capacity != capacity)
-        m->defs = memcpy(sl_array(&m->context->lasting, struct sl_inst *, m->ids.capacity), m->defs,
-                         id * sizeof(struct sl_inst *));
+    if (capacity != m->ids.capacity)
+        m->defs = sl_regrow(&m->context->lasting, m->defs, sizeof(struct sl_inst *), id, &capacity,
+                            m->ids.capacity);
     m->defs[id] = m->none;
     return id;
 }

@@ -45,6 +45,12 @@ uint32_t sl_literal_operands(const struct sl_inst *inst)
     return info->literals;
 }
 
+uint32_t sl_opencl_literal_operands(const struct sl_inst *record)
+{
+    const uint32_t op = sl_arg(record, SL_EXT_OP);
+    return op < SL_OPENCL_DEBUG_OPS ? sl_opencl_debug_literals[op] : sl_literal_operands(record);
+}
+
 static char string_byte(const struct sl_inst *inst, size_t at)
 {
     return (char)(sl_arg(inst, (uint32_t)(at / 4)) >> (at % 4 * 8) & 0xFF);

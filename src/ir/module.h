@@ -280,6 +280,8 @@ void sl_leave_alone(struct sl_module *m, const char *format, ...) SL_PRINTF(2, 3
 
 /* Bit n: operand n is not an id; bit 31 covers the rest. Not for an entry point or a switch. */
 uint32_t sl_literal_operands(const struct sl_inst *inst);
+/* The same for a record of OpenCL.DebugInfo.100. */
+uint32_t sl_opencl_literal_operands(const struct sl_inst *record);
 /* The literal string that starts at that operand, in `arena`. */
 const char *sl_string(struct sl_arena *arena, const struct sl_inst *inst, uint32_t at);
 /* The words that it takes; 0 if it does not end. */

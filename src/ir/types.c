@@ -191,8 +191,8 @@ void sl_classify(const struct sl_module *m, struct sl_inst *inst)
     if (inst->op == SpvOpExtInst || inst->op == SL_OP_EXT_INST_FORWARD) {
         if (inst->args[SL_EXT_SET] == m->debug_set) {
             flags |= SL_DEBUG;
-            if (m->debug_has_literals && inst->args[SL_EXT_OP] < SL_OPENCL_DEBUG_OPS)
-                literals = sl_opencl_debug_literals[inst->args[SL_EXT_OP]];
+            if (m->debug_has_literals)
+                literals = sl_opencl_literal_operands(inst);
         } else if (sl_glsl_op(m, inst) < GLSLstd450Count) {
             flags |= sl_glsl_ops[sl_glsl_op(m, inst)].flags;
         }

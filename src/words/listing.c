@@ -41,10 +41,9 @@ static uint32_t literal_operands(const struct sl_listing *listing, const struct 
 {
     const struct sl_listed *set =
         inst->op == SpvOpExtInst ? sl_listed_def(listing, inst->args[SL_EXT_SET]) : NULL;
-    if (set && sl_arg(inst, SL_EXT_OP) < SL_OPENCL_DEBUG_OPS &&
-        sl_string_starts(&set->inst, "OpenCL.DebugInfo.100"))
-        return sl_opencl_debug_literals[sl_arg(inst, SL_EXT_OP)];
-    return sl_literal_operands(inst);
+    return set && sl_string_starts(&set->inst, "OpenCL.DebugInfo.100")
+               ? sl_opencl_literal_operands(inst)
+               : sl_literal_operands(inst);
 }
 
 static void find_ids(const struct sl_listing *listing, struct sl_listed *item)
