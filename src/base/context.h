@@ -171,6 +171,12 @@ static inline bool sl_contains(sl_words words, uint32_t word)
     return words.count;
 }
 
+/* `condition ? a : b`, for where a compiler's branch would often be mispredicted. */
+static inline uint32_t sl_pick(bool condition, uint32_t a, uint32_t b)
+{
+    return b ^ ((a ^ b) & (0U - condition));
+}
+
 static inline uint32_t sl_hash(uint32_t hash, uint32_t word)
 {
     hash = (hash ^ word) * 0x9E3779B1U;

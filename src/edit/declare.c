@@ -19,45 +19,58 @@ static bool is_shareable(const struct sl_module *m, const struct sl_inst *inst)
     }
 }
 
-/* The entry that holds such an instruction, or the free one where it belongs. */
-static uint32_t *find_entry(const struct sl_module *m, uint32_t op, uint32_t type,
-                            const uint32_t *args, uint32_t count)
+/* SL_READABLE_ARGS words can be read at `args`. Only a composite is shared with more than that. */
+static SL_INLINE uint32_t *chain_of(const struct sl_module *m, uint32_t op, uint32_t type,
+                                    const uint32_t *args, uint32_t count)
 {
-    uint32_t hash = sl_hash(op << 16, type);
-    for (uint32_t i = 0; i < count; i++)
-        hash = sl_hash(hash, args[i]);
-    for (;; hash++) {
-        uint32_t *entry = &m->intern_table[hash & (m->intern_size - 1)];
-        const struct sl_inst *held = sl_def(m, *entry);
-        if (!*entry || (held->op == op && held->type == type && held->count == count &&
-                        (!count || !memcmp(held->args, args, count * sizeof *args))))
-            return entry;
-    }
+    const uint32_t *present = sl_id_masks[(1U << SL_MIN(count, SL_READABLE_ARGS)) - 1];
+    uint32_t hash = op << 16 ^ type;
+    for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
+        hash = hash * 0x01000193U + (args[at] & present[at]);
+    for (uint32_t at = SL_READABLE_ARGS; op == SpvOpConstantComposite && at < count; at++)
+        hash = sl_hash(hash, args[at]);
+    return &m->intern_table[sl_hash(0, hash) & (m->intern_size - 1)];
 }
 
-static void update_table(struct sl_module *m)
+/* Backwards, so that of two equal declarations the first is found. */
+static SL_APART void update_table(struct sl_module *m)
 {
-    if ((size_t)m->globals.count * 3 >= (size_t)m->intern_size * 2) {
-        m->intern_size = sl_table_size((size_t)m->globals.count * 2 + 32);
-        m->intern_table = sl_zeroed(&m->context->lasting, uint32_t, m->intern_size);
+    if (m->globals.count >= m->intern_size) {
+        m->intern_size = sl_table_size((size_t)m->globals.count + m->globals.count / 8 + 32);
+        m->intern_table = sl_zeroed(&m->context->lasting, uint32_t, (size_t)m->intern_size * 2);
         m->interned = 0;
     }
-    for (; m->interned < m->globals.count; m->interned++) {
-        const struct sl_inst *inst = m->globals.items[m->interned];
-        if (!is_shareable(m, inst))
-            continue;
-        uint32_t *entry = find_entry(m, inst->op, inst->type, inst->args, inst->count);
-        if (!*entry)
-            *entry = inst->id;
+    uint32_t *links = m->intern_table + m->intern_size;
+    for (uint32_t at = m->globals.count; at > m->interned; at--) {
+        const struct sl_inst *inst = m->globals.items[at - 1];
+        uint32_t *chain = chain_of(m, inst->op, inst->type, inst->args, inst->count);
+        links[at - 1] = *chain;
+        *chain = sl_pick(inst->flags & (SL_TYPE | SL_CONSTANT), at, *chain);
     }
+    m->interned = m->globals.count;
 }
 
 uint32_t sl_intern(struct sl_module *m, uint32_t op, uint32_t type, const uint32_t *args,
                    uint32_t count)
 {
-    update_table(m);
-    const uint32_t found = *find_entry(m, op, type, args, count);
-    return found ? found : sl_add_global(m, op, type, sl_new_id(m), args, count)->id;
+    uint32_t padded[SL_READABLE_ARGS] = {0};
+    for (uint32_t at = 0; at < count && at < SL_READABLE_ARGS; at++)
+        padded[at] = args[at];
+    if (m->interned != m->globals.count || !m->intern_size)
+        update_table(m);
+    uint32_t *links = m->intern_table + m->intern_size;
+    uint32_t *link = chain_of(m, op, type, count > SL_READABLE_ARGS ? args : padded, count);
+    while (*link) {
+        const struct sl_inst *held = m->globals.items[*link - 1];
+        if (held->op != op || held->type != type || held->count != count ||
+            (count && memcmp(held->args, args, count * sizeof *args) != 0))
+            link = &links[*link - 1];
+        else if (is_shareable(m, held))
+            return held->id;
+        else /* there may be thousands like it */
+            *link = links[*link - 1];
+    }
+    return sl_add_global(m, op, type, sl_new_id(m), args, count)->id;
 }
 
 uint32_t sl_pointer_type(struct sl_module *m, uint32_t storage, uint32_t pointee)

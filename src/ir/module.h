@@ -138,12 +138,13 @@ struct sl_module {
     uint32_t insertion_count;
     sl_words replaced; /* ids */
     bool has_edits;
-    bool has_gaps;      /* the code has killed instructions, or new places */
+    bool has_gaps;      /* the code has killed instructions */
     bool moves_handles; /* one may now be used outside the block that made it */
 
     sl_words stand_ins; /* see sl_stand_in */
 
-    /* Types and constants by content; covers the first `interned` globals. */
+    /* Types and constants by content, for the first `interned` globals: the head of each chain,
+     * and then each global's link. Both are positions, plus 1. */
     uint32_t *intern_table;
     uint32_t intern_size, interned;
 
