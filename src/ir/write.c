@@ -3,11 +3,14 @@
 #include "ir/limits.h"
 #include "ir/notes.h"
 
-enum { SLACK = SL_READABLE_ARGS + SL_EXT_INST_WORDS };
+/* Any instruction may be written with this many words more than it has operands. */
+enum { SLACK = 3 + SL_READABLE_ARGS };
 
 struct writer {
     const struct sl_module *m;
-    uint32_t *next;
+    struct sl_arena *arena;
+    uint32_t *words, *next;
+    const uint32_t *end; /* of the room, less SLACK */
     uint32_t bound;
     struct sl_line line; /* in effect */
     uint32_t next_entry;
@@ -28,17 +31,35 @@ bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst)
     return false;
 }
 
-static inline size_t head_of(const struct sl_inst *inst)
+static SL_APART void grow(struct writer *w, size_t more)
 {
-    return (size_t)1 + (inst->type != 0) + (inst->id != 0);
+    const size_t count = (size_t)(w->next - w->words);
+    const size_t room = count + count / 2 + more;
+    w->words =
+        memcpy(sl_array(w->arena, uint32_t, room + SLACK), w->words, count * sizeof *w->words);
+    w->next = w->words + count;
+    w->end = w->words + room;
 }
 
-/* May write up to SL_READABLE_ARGS words past the instruction. */
+static SL_INLINE void make_room(struct writer *w, size_t words)
+{
+    if (w->end - w->next < (ptrdiff_t)words)
+        grow(w, words);
+}
+
+static void put_words(struct writer *w, const uint32_t *first, size_t count)
+{
+    make_room(w, count);
+    memcpy(w->next, first, count * sizeof *first);
+    w->next += count;
+}
+
 static inline void put(struct writer *w, const struct sl_inst *inst)
 {
+    make_room(w, inst->count);
     const uint32_t *args = inst->args;
     const size_t count = inst->count;
-    const size_t head = head_of(inst);
+    const size_t head = (size_t)1 + (inst->type != 0) + (inst->id != 0);
     const uint32_t id = inst->id;
     uint32_t *out = w->next;
     /* What it lacks is overwritten. */
@@ -58,14 +79,14 @@ static void put_line_part(struct writer *w, enum sl_line_part part, const uint32
         return;
     w->line.parts[part] = words;
     if (part == SL_CORE_LINE && !words) {
-        *w->next++ = 1U << 16 | SpvOpNoLine;
+        put_words(w, &(const uint32_t){1U << 16 | SpvOpNoLine}, 1);
         return;
     }
     const uint32_t length = words ? words[0] >> 16 : SL_EXT_INST_WORDS;
-    uint32_t *out = memcpy(w->next, words ? words : previous, length * sizeof *words);
-    w->next += length;
+    put_words(w, words ? words : previous, length);
     if (part == SL_CORE_LINE)
         return;
+    uint32_t *out = w->next - length;
     out[2] = w->bound++;
     if (!words) {
         out[0] = length << 16 | SpvOpExtInst;
@@ -116,10 +137,12 @@ static void sort_out_interface(struct writer *w)
 }
 
 /* One of several entry points lists what is left of its own variables, and every new one. */
-static void put_interface(struct writer *w, uint32_t *entry_point)
+static void put_interface(struct writer *w, ptrdiff_t start)
 {
     const struct sl_module *m = w->m;
     const sl_words own = w->is_listed ? m->entries.items[w->next_entry++].listed : m->interface;
+    make_room(w, (size_t)own.count + w->added.count);
+    uint32_t *entry_point = w->words + start;
     for (uint32_t i = 0; i < own.count; i++)
         if (!w->is_listed || w->is_listed[own.items[i]])
             *w->next++ = own.items[i];
@@ -136,17 +159,11 @@ static void put_preamble(struct writer *w, bool after_names)
     sl_for_each_value (const struct sl_inst *inst, m->preamble) {
         if (inst->op == SpvOpNop || after_names != (inst->op == SpvOpModuleProcessed))
             continue;
-        uint32_t *start = w->next;
+        const ptrdiff_t start = w->next - w->words;
         put(w, inst);
         if (inst->op == SpvOpEntryPoint)
             put_interface(w, start);
     }
-}
-
-static void put_words(struct writer *w, const uint32_t *first, const uint32_t *end)
-{
-    memcpy(w->next, first, (size_t)(end - first) * sizeof *first);
-    w->next += end - first;
 }
 
 /* Notes that still lie side by side, as most do, are copied together. */
@@ -160,12 +177,12 @@ static void put_notes(struct writer *w, bool names)
         if (sl_is_name(note) != names || !note->count || m->defs[note->args[0]] == m->none)
             continue;
         if (note->args - 1 != end) {
-            put_words(w, first, end);
+            put_words(w, first, (size_t)(end - first));
             first = note->args - 1;
         }
         end = note->args + note->count;
     }
-    put_words(w, first, end);
+    put_words(w, first, (size_t)(end - first));
 }
 
 static void put_without_function(struct writer *w, const struct sl_inst *record)
@@ -174,7 +191,7 @@ static void put_without_function(struct writer *w, const struct sl_inst *record)
         const uint32_t none[SL_EXT_INST_WORDS] = {SL_EXT_INST_WORDS << 16 | SpvOpExtInst,
                                                   record->type, w->no_function = w->bound++,
                                                   w->m->debug_set, SL_DEBUG_OP_NONE};
-        put_words(w, none, none + SL_EXT_INST_WORDS);
+        put_words(w, none, SL_EXT_INST_WORDS);
     }
     put(w, record);
     (w->next - record->count)[SL_DESCRIBED_FUNCTION] = w->no_function;
@@ -205,61 +222,19 @@ static void put_records(struct writer *w)
     }
 }
 
-/* The most that it takes to go from one source position to another. */
-static size_t most_line_words(const struct sl_module *m)
-{
-    uint32_t longest = SL_EXT_INST_WORDS;
-    for (uint32_t line = 1; line < m->lines.count; line++)
-        for (int part = 0; part < SL_LINE_PARTS; part++)
-            if (m->lines.items[line].parts[part])
-                longest = SL_MAX(longest, *m->lines.items[line].parts[part] >> 16);
-    return (size_t)longest * SL_LINE_PARTS;
-}
-
-static size_t words_of(const struct sl_inst *inst)
-{
-    return head_of(inst) + inst->count;
-}
-
-/* Counts what has been dropped, and a type and a result for every instruction of the code. */
-static size_t most_words(const struct sl_module *m)
-{
-    size_t words = SL_HEADER_WORDS + m->interface.count;
-    size_t positions = sl_count_of(m, SpvOpLabel) + sl_count_of(m, SpvOpFunction);
-    sl_for_each (const struct sl_entry *entry, m->entries)
-        words += entry->listed.count;
-    sl_for_each_value (struct sl_inst *inst, m->preamble)
-        words += words_of(inst);
-    sl_for_each (struct sl_inst *note, m->notes)
-        words += 1U + note->count;
-    sl_for_each_value (struct sl_inst *global, m->globals) {
-        words += words_of(global);
-        positions += global->op == SpvOpVariable;
-    }
-    sl_for_each_value (struct sl_inst *record, m->records)
-        words += words_of(record);
-    words += (size_t)m->code.count * 3;
-    sl_for_each_inst (inst, m)
-        words += inst->count;
-    if (m->lines.count == 1)
-        return words;
-    for (uint32_t at = 1; at < m->code.count; at++)
-        positions += m->code.items[at].line != m->code.items[at - 1].line;
-    return words + positions * most_line_words(m);
-}
-
 const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size_t *word_count)
 {
     if (!m->revision || m->left_alone) {
         *word_count = m->input_count;
         return m->input;
     }
-    struct writer w = {.m = m, .bound = m->ids.count};
+    struct writer w = {.m = m, .arena = arena, .bound = m->ids.count};
     if (m->entries.count > 1)
         sort_out_interface(&w);
-    const size_t room = most_words(m) + (size_t)w.added.count * m->entries.count + SLACK;
-    uint32_t *words = sl_array(arena, uint32_t, room);
-    w.next = words + SL_HEADER_WORDS;
+    const size_t room = m->input_count + m->input_count / 16 + 64; /* enough for nearly all */
+    w.words = sl_array(arena, uint32_t, room + SLACK);
+    w.next = w.words + SL_HEADER_WORDS;
+    w.end = w.words + room;
     while (w.bound > 1 && sl_def(m, w.bound - 1) == m->none)
         w.bound--;
 
@@ -272,7 +247,6 @@ const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size
     put_code(&w);
 
     const uint32_t header[SL_HEADER_WORDS] = {SpvMagicNumber, m->version, m->generator, w.bound, 0};
-    memcpy(words, header, sizeof header);
-    *word_count = (size_t)(w.next - words);
-    return words;
+    *word_count = (size_t)(w.next - w.words);
+    return memcpy(w.words, header, sizeof header);
 }
