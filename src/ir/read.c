@@ -9,15 +9,17 @@
 #include "ir/motion.h"
 #include "ir/types.h"
 
-/* Moves `*at` on to the next instruction with that opcode, or to the end. Returns how many it
- * passed, having checked that they lie within the module. */
-static inline uint32_t count_until(const struct sl_reader *r, size_t *at, uint32_t op)
+/* Records to spare, for what passes add. */
+enum { ROOM = 16 };
+
+/* Refuses the module unless its instructions fill it exactly. Returns their number. */
+static uint32_t check_lengths(const struct sl_reader *r)
 {
     const size_t end = r->m->input_count;
-    size_t next = *at;
+    size_t next = SL_HEADER_WORDS;
     size_t length = 1;
     uint32_t count = 0;
-    for (; next < end && length && (r->words[next] & 0xFFFF) != op; count++)
+    for (; next < end && length; count++)
         next += length = r->words[next] >> 16;
     size_t zeros = next;
     while (!length && zeros < end && !r->words[zeros])
@@ -30,59 +32,58 @@ static inline uint32_t count_until(const struct sl_reader *r, size_t *at, uint32
         sl_refuse(r->m, SPVLINK_ERROR_MODULE, "%s: the instruction at word %zu %s",
                   length ? "truncated or damaged" : "damaged", next - length,
                   length ? "runs past the end" : "has no length");
-    *at = next;
     return count;
-}
-
-static void check_lengths(const struct sl_reader *r)
-{
-    size_t at = SL_HEADER_WORDS;
-    (void)count_until(r, &at, SL_NONE);
 }
 
 static _Noreturn void damaged(const struct sl_reader *r, const char *cause)
 {
-    check_lengths(r); /* a wrong one is the likelier cause */
+    (void)check_lengths(r); /* a wrong one is the likelier cause */
     sl_refuse(r->m, SPVLINK_ERROR_MODULE, "damaged: %s at word %zu %s",
               sl_op_name(r->words[r->at] & 0xFFFF), r->at, cause);
 }
 
-/* At least the instructions from `at` on. While ids are short, few other words have an upper half,
- * and no step of this count waits for the one before. */
-static uint32_t most_instructions(const struct sl_reader *r, size_t at)
+/* No fewer than there are. While ids are short, few words but the first of an instruction have a
+ * small upper half, and no step of this count waits for the one before. */
+static uint32_t most_instructions(const struct sl_reader *r)
 {
     if (r->words[SL_BOUND_WORD] > UINT16_MAX)
-        return count_until(r, &at, SL_NONE);
+        return check_lengths(r);
     enum { STRIDE = 16 }; /* sums that can run side by side; the trailing zeros leave room */
+    enum { LONG = 'A' };  /* from this length on, the word is more likely the end of a name */
     uint32_t counts[STRIDE] = {0};
-    for (; at < r->m->input_count; at += STRIDE)
+    for (size_t at = SL_HEADER_WORDS; at < r->m->input_count; at += STRIDE)
         for (size_t i = 0; i < STRIDE; i++)
-            counts[i] += r->words[at + i] > UINT16_MAX;
+            counts[i] += r->words[at + i] - (1U << 16) < (LONG - 1U) << 16;
     for (size_t i = 1; i < STRIDE; i++)
         counts[0] += counts[i];
-    return counts[0];
+    return counts[0] + (uint32_t)r->m->input_count / LONG;
 }
 
-/* Makes room for the instructions, and checks the lengths of those before the code. */
-static void survey(struct sl_reader *r)
+static void make_room(struct sl_reader *r)
 {
-    enum { ROOM = 16 }; /* for what passes add */
     struct sl_module *m = r->m;
     struct sl_arena *arena = &m->context->lasting;
-    size_t at = SL_HEADER_WORDS;
-    const uint32_t declarations = count_until(r, &at, SpvOpFunction) + ROOM;
-    const uint32_t code = most_instructions(r, at);
-
-    m->code.capacity = code + code / 16 + ROOM;
-    m->none = sl_array(arena, struct sl_inst, 1 + m->code.capacity + declarations);
+    const uint32_t most = most_instructions(r);
+    const uint32_t size = most + most / 32 + 2 * ROOM;
+    m->none = sl_array(arena, struct sl_inst, 1 + size);
     *m->none = (struct sl_inst){.args = m->no_args};
-    r->function = m->code.items = m->none + 1;
-    m->notes.items = m->code.items + m->code.capacity;
-    r->record = m->notes.items + declarations - 1;
+    r->function = m->code.items = m->notes.items = m->none + 1;
+    r->record = m->none + size;
     sl_reserve(arena, m->preamble, ROOM);
     sl_reserve(arena, m->variables, 2 * ROOM);
-    sl_reserve(arena, m->globals, declarations);
+    sl_reserve(&m->context->scratch, m->globals, size);
     sl_push(arena, m->lines, r->line);
+}
+
+/* The code gets the room that they have left. */
+static void end_declarations(struct sl_reader *r)
+{
+    struct sl_module *m = r->m;
+    m->notes.capacity = m->notes.count + ROOM;
+    m->code.items = m->notes.items + m->notes.capacity;
+    m->code.capacity = (uint32_t)(r->record + 1 - m->code.items);
+    m->globals.capacity = 0;
+    sl_reserve(&m->context->lasting, m->globals, m->globals.count + 4 * ROOM);
 }
 
 static void make_id_table(struct sl_reader *r, bool renumber)
@@ -382,6 +383,8 @@ static void read_instruction(struct sl_reader *r)
         return;
     }
 
+    if (in_code && !m->code.count)
+        end_declarations(r);
     struct sl_inst *inst = in_code ? &m->code.items[m->code.count] : r->record;
     *inst = (struct sl_inst){.args = word + head,
                              .id_args = sl_id_args(info->literals, count),
@@ -425,7 +428,7 @@ static void read_all(struct sl_reader *r)
         const uint32_t notes = r->m->notes.count;
         const uint32_t globals = r->m->globals.count + r->m->records.count;
         if ((r->words[r->at] >> 16) - (size_t)1 >= r->m->input_count - r->at)
-            check_lengths(r);
+            (void)check_lengths(r);
         read_instruction(r);
         r->at += r->words[r->at] >> 16;
         if (r->renumbering)
@@ -438,8 +441,9 @@ static void read_all(struct sl_reader *r)
             sl_read_plain_notes(r);
     }
     if (r->at > r->m->input_count)
-        check_lengths(r);
-    r->m->notes.capacity = (uint32_t)(r->record + 1 - r->m->notes.items);
+        (void)check_lengths(r);
+    if (!r->m->code.count)
+        end_declarations(r);
 }
 
 static void check_forward_references(struct sl_module *m)
@@ -467,7 +471,7 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
                             .input_count = stage->word_count,
                             .plain_widths = {4 | 8, 4 | 8}};
     struct sl_reader r = {.m = m, .words = sl_read_header(m)};
-    survey(&r);
+    make_room(&r);
     make_id_table(&r, renumber);
 
     read_all(&r);

@@ -14,7 +14,8 @@ struct run {
     struct sl_inst **defs;
     uint32_t *census;
     const struct sl_inst *none, *function;
-    uint32_t bound, line;
+    size_t bound;
+    uint32_t line;
     uint32_t debug_set; /* 0 if its records have literals */
 };
 
@@ -30,7 +31,7 @@ static inline struct run start_run(const struct sl_reader *r)
                         .debug_set = r->m->debug_has_literals ? 0 : r->m->debug_set};
 }
 
-static inline bool is_in_range(const struct run *run, uint32_t id)
+static inline bool is_in_range(const struct run *run, size_t id)
 {
     return id - 1 < run->bound - 1;
 }
@@ -71,6 +72,8 @@ void sl_read_plain_notes(struct sl_reader *r)
 
     for (uint32_t kind; is_plain_note(run.word, &kind) && is_in_range(&run, run.word[1]);) {
         const uint32_t first = *run.word;
+        if (first >> 16 > 1 + MOST_ARGS) /* it might end past the zeros */
+            break;
         struct sl_id *target = &ids[run.word[1]];
         *note++ = (struct sl_inst){.args = run.word + 1,
                                    .id_args = 1,
@@ -87,30 +90,29 @@ void sl_read_plain_notes(struct sl_reader *r)
 }
 
 /* For any word, and without a branch: the id after the last is undefined too. */
-static SL_INLINE const struct sl_inst *def_of(const struct run *run, uint32_t id)
+static SL_INLINE const struct sl_inst *def_of(const struct run *run, size_t id)
 {
-    const uint32_t bound = run->bound;
-    return run->defs[SL_MIN(id, bound)];
+    const size_t bound = run->bound;
+    const size_t index = SL_MIN(id, bound);
+    return run->defs[index];
 }
 
-static SL_INLINE bool are_in_range(const struct run *run, const uint32_t *args, uint32_t id_args)
+static SL_INLINE bool is_unusable(const struct run *run, uint32_t id, bool looks_ahead)
 {
-    for (; id_args; id_args &= id_args - 1)
-        if (!is_in_range(run, args[sl_lowest_bit(id_args)]))
-            return false;
-    return true;
+    return looks_ahead ? !is_in_range(run, id) : def_of(run, id) < run->function;
 }
 
-/* Looks up the first words whether or not they are ids, which spares a branch on their number. */
-static SL_INLINE bool are_defined(const struct run *run, const uint32_t *args, uint32_t id_args)
+/* Tests the first words whether or not they are ids, which spares a branch on their number. */
+static SL_INLINE bool are_usable(const struct run *run, const uint32_t *args, uint32_t id_args,
+                                 bool looks_ahead)
 {
-    uint32_t undefined = 0;
+    uint32_t unusable = 0;
     for (uint32_t at = USUAL_ARGS; at--;)
-        undefined = undefined * 2 + (def_of(run, args[at]) < run->function);
+        unusable = unusable * 2 + is_unusable(run, args[at], looks_ahead);
     for (uint32_t rest = id_args >> USUAL_ARGS << USUAL_ARGS; rest; rest &= rest - 1)
-        if (def_of(run, args[sl_lowest_bit(rest)]) < run->function)
+        if (is_unusable(run, args[sl_lowest_bit(rest)], looks_ahead))
             return false;
-    return !(undefined & id_args);
+    return !(unusable & id_args);
 }
 
 static SL_INLINE uint32_t head_of(uint32_t layout)
@@ -141,28 +143,29 @@ static SL_INLINE bool take(const struct run *run, uint32_t layout, uint32_t id_a
     const struct sl_inst *type = def_of(run, type_id);
     if ((layout & SL_HAS_TYPE) && !(type->flags & SL_TYPE))
         return false;
-
-    /* Field by field, since a compound literal would be zeroed first. */
-    inst->op = (uint16_t)*run->word;
-    inst->count = (uint16_t)count;
-    inst->args = args;
-    inst->type = type_id;
-    inst->id = id;
-    inst->id_args = id_args;
-    inst->line = run->line;
-    inst->flags =
-        (uint16_t)(layout & SL_HAS_TYPE ? flags | (type->flags & (SL_PLAIN | SL_OVERLAID)) : flags);
-    inst->leaves = layout & SL_HAS_TYPE ? type->leaves : 0;
-    inst->is_folded = false;
-    if (looks_ahead ? !are_in_range(run, args, id_args) : !are_defined(run, args, id_args))
+    if (!are_usable(run, args, id_args, looks_ahead))
         return false;
     if (layout & SL_HAS_ID) {
         if (!is_in_range(run, id) || run->defs[id] != run->none)
             return false;
         run->defs[id] = inst;
     }
+
+    /* Field by field, since a compound literal would be zeroed first. */
+    const uint32_t op = *run->word & 0xFFFF;
+    inst->flags =
+        (uint16_t)(layout & SL_HAS_TYPE ? flags | (type->flags & (SL_PLAIN | SL_OVERLAID)) : flags);
+    inst->leaves = layout & SL_HAS_TYPE ? type->leaves : 0;
+    inst->is_folded = false;
+    inst->op = (uint16_t)op;
+    inst->count = (uint16_t)count;
+    inst->args = args;
+    inst->type = type_id;
+    inst->id = id;
+    inst->id_args = id_args;
+    inst->line = run->line;
     if (flags & SL_LOCAL)
-        run->census[inst->op]++;
+        run->census[op]++;
     return true;
 }
 
@@ -307,7 +310,11 @@ void sl_read_plain_code(struct sl_reader *r)
             if (!take(&run, VALUE, id_args_of(&run, info, VALUE), info->flags | SL_LOCAL, false,
                       inst))
                 break;
-        } else if (*run.word == (3 << 16 | SpvOpStore) || *run.word == (4 << 16 | SpvOpStore)) {
+            run.word += *run.word >> 16;
+            inst++;
+            continue;
+        }
+        if (*run.word == (3 << 16 | SpvOpStore) || *run.word == (4 << 16 | SpvOpStore)) {
             if (!take(&run, 0, FIRST_ARG | SECOND_ARG, info->flags | SL_LOCAL, false, inst))
                 break;
         } else if (is_debug_record(&run)) {

@@ -16,7 +16,7 @@ struct sl_reader {
     size_t at;
     uint32_t bound;
     enum sl_position position;
-    /* One array holds the module's `none`, its code, its notes, and from the end down the other
+    /* One array holds the module's `none`, its notes, its code, and from the end down the other
      * records. So an id can be used if its definition does not lie before the current function. */
     const struct sl_inst *function;
     struct sl_inst *record; /* the next of those */

@@ -76,6 +76,22 @@ START_TEST(an_unknown_source_language_is_harmless)
 }
 END_TEST
 
+/* The reader has to make room for them without having walked the module. */
+START_TEST(hundreds_of_long_instructions_are_read)
+{
+    enum { NAMES = 300, LETTERS = 400 };
+    const char *name = memset(test_allocate(LETTERS + 1), 'v', LETTERS);
+    const char *body = "";
+    for (int i = 0; i < NAMES; i++)
+        body = text_format("%s{ float %s = sinh(color); color += %s; }", body, name, name);
+    spvlink_stage module = fragment_stage(text_format(
+        "L(0) in vec4 a; L(0) out float color; void main() { color = a.x; cosh(a.y); %s }", body));
+    module = result_module(link_stages(&module, 1, options_with(0)), 0);
+    ck_assert_int_eq(count_matches(disassemble(module), "OpName .*v+"), NAMES);
+    assert_lacks(module, "Cosh");
+}
+END_TEST
+
 START_TEST(text_is_refused_with_advice)
 {
     const char *text = "#version 450\nvoid main() { gl_Position = vec4(0); }\n";
@@ -105,6 +121,7 @@ START_TEST(damage_is_refused)
     spvlink_stage module = fragment_stage(source);
     size_t load = offset_of(module, SpvOpLoad);
     size_t store = offset_of(module, SpvOpStore);
+    size_t note = offset_of(module, SpvOpDecorate);
     size_t vector = offset_of(module, SpvOpTypeVector);
     uint32_t variable = module.words[offset_of(module, SpvOpVariable) + 2];
     const struct {
@@ -112,6 +129,7 @@ START_TEST(damage_is_refused)
         uint32_t word;
     } faults[] = {{0, 0x12345678},
                   {BOUND_WORD, 2},
+                  {note, 0xFFFFU << SpvWordCountShift | SpvOpDecorate},
                   {load, SpvOpLoad},
                   {load, 0xFFFFU << SpvWordCountShift | SpvOpLoad},
                   {load + 2, 0},
@@ -181,6 +199,7 @@ int main(void)
     const TTest *tests[] = {every_version_is_read_and_kept,
                             either_byte_order_gives_the_same_result,
                             an_unknown_source_language_is_harmless,
+                            hundreds_of_long_instructions_are_read,
                             text_is_refused_with_advice,
                             every_truncation_is_refused,
                             damage_is_refused,
