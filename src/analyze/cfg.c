@@ -1,6 +1,7 @@
 #include "analyze/cfg.h"
 
 #include "ir/limits.h"
+#include "ir/walk.h"
 
 /* In place of a function's height while its callees are being visited. */
 #define VISITING UINT32_MAX
@@ -34,23 +35,40 @@ static inline void open_block(struct sl_cfg *cfg, uint32_t block, uint32_t at)
                                            .heads = SL_NONE};
 }
 
+/* Fills `block_of`. In the same walk it lists terminators and what may look ahead, as sl_select
+ * would. */
+static struct sl_inst **number_blocks(const struct sl_cfg *cfg)
+{
+    const struct sl_module *m = cfg->m;
+    struct sl_inst **listed = sl_array(&m->context->scratch, struct sl_inst *, m->code.count + 1);
+    struct sl_inst **next = listed;
+    uint32_t *block_of = cfg->block_of;
+    uint32_t block = 0;
+    sl_for_each_inst (inst, m) {
+        *block_of++ = block;
+        block += (inst->flags & SL_TERMINATOR) != 0;
+        *next = inst;
+        next += (inst->flags & (SL_FORWARD | SL_TERMINATOR)) != 0;
+    }
+    *next = NULL;
+    return listed;
+}
+
 /* Returns the number of edges. */
 static uint32_t find_blocks(struct sl_cfg *cfg)
 {
     const struct sl_module *m = cfg->m;
     struct sl_arena *scratch = &m->context->scratch;
-    uint32_t *block_of = cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
+    cfg->block_of = sl_array(scratch, uint32_t, m->code.count);
     cfg->blocks = sl_array(scratch, struct sl_block, sl_count_of(m, SpvOpLabel) + 1);
     cfg->functions = sl_array(scratch, struct sl_function, sl_count_of(m, SpvOpFunction));
     cfg->calls.items = sl_array(scratch, struct sl_inst *, sl_count_of(m, SpvOpFunctionCall));
 
+    const struct sl_mark mark = sl_mark(scratch);
     uint32_t edges = 0;
     uint32_t block = 0;
     open_block(cfg, block, 0);
-    sl_for_each_inst (inst, m) {
-        *block_of++ = block;
-        if (!(inst->flags & (SL_FORWARD | SL_TERMINATOR)))
-            continue;
+    sl_for_each_selected (inst, number_blocks(cfg)) {
         const uint32_t at = sl_index(m, inst);
         if (inst->flags & SL_TERMINATOR) {
             cfg->blocks[block].last = at;
@@ -70,6 +88,7 @@ static uint32_t find_blocks(struct sl_cfg *cfg)
     for (uint32_t f = 0; f < cfg->function_count; f++)
         cfg->block_of[cfg->functions[f].last]--; /* an OpFunctionEnd is in the last block */
     cfg->block_count = block;
+    sl_rewind(scratch, mark);
     return edges;
 }
 
@@ -208,6 +227,7 @@ static void visit_calls(struct sl_cfg *cfg, uint32_t f, uint32_t depth)
     const struct sl_module *m = cfg->m;
     struct sl_function *function = &cfg->functions[f];
     uint32_t below = 0;
+    uint64_t size = function->last - function->first + 1;
     function->height = VISITING;
     sl_for_each_value (const struct sl_inst *call, sl_calls_of(cfg, function)) {
         const uint32_t target = sl_callee(cfg, call);
@@ -222,7 +242,9 @@ static void visit_calls(struct sl_cfg *cfg, uint32_t f, uint32_t depth)
         if (!callee->callers++)
             visit_calls(cfg, target, depth + 1);
         below = SL_MAX(below, callee->height);
+        size += callee->whole_size;
     }
+    function->whole_size = (uint32_t)SL_MIN(size, SL_NONE);
     function->height = below + 1;
     cfg->callees_first.items[cfg->callees_first.count++] = f;
 }

@@ -23,6 +23,7 @@ struct sl_function {
     uint32_t first_call, end_call; /* in `calls` */
     uint32_t callers;              /* call sites that an entry point reaches */
     uint32_t height;               /* of the calls below it, plus 1; 0 if it is not reached */
+    uint32_t whole_size;           /* its instructions if all calls were inlined, up to SL_NONE */
     bool is_entry;
 };
 

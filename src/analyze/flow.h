@@ -90,6 +90,7 @@ struct sl_flow {
     sl_words phi_operands;                /* accesses, in the order of the segment's sources */
     sl_words output_reads;                /* the accesses that are SL_ACCESS_OUTPUT */
     sl_words effects;                     /* nodes that are live whatever else is */
+    bool is_wide;                         /* a value or a root may have more than 64 leaves */
     uint32_t *instance_counts;            /* by function */
     uint32_t *pointer_place; /* by id; a local pointer's is that of the instance scanned last */
 };

@@ -54,13 +54,19 @@ static uint64_t measure(struct expander *b, uint64_t *sizes, bool sparingly)
 
 static void choose_opaque(struct expander *b, bool expand)
 {
+    const uint64_t most_nodes = (uint64_t)b->m->code.count * GROWTH + SLACK;
+    uint64_t nodes = 0;
+    sl_for_each_value (const uint32_t f, b->cfg->entries)
+        nodes += b->cfg->functions[f].whole_size;
     b->made.opaque = sl_array(b->arena, bool, b->cfg->function_count);
-    memset(b->made.opaque, true, b->cfg->function_count);
+    memset(b->made.opaque, !expand, b->cfg->function_count);
+    if (!expand || (nodes <= most_nodes && b->cfg->calls.count <= POPULAR))
+        return;
     uint64_t *sizes = sl_array(b->arena, uint64_t, b->cfg->function_count);
-    for (uint32_t f = 0; b->cfg->calls.count > POPULAR && f < b->cfg->function_count; f++)
+    for (uint32_t f = 0; f < b->cfg->function_count; f++)
         b->popular_calls +=
             b->cfg->functions[f].callers > POPULAR ? b->cfg->functions[f].callers : 0;
-    if (expand && measure(b, sizes, false) > (uint64_t)b->m->code.count * GROWTH + SLACK)
+    if (measure(b, sizes, false) > most_nodes)
         (void)measure(b, sizes, true);
 }
 

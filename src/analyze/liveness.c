@@ -379,7 +379,7 @@ static void skip_block(const struct sl_liveness *live, const struct sl_instance 
         if (inst->id && !(inst->flags & SL_PLAIN))
             continue;
         live->is_skipped[sl_node_in(in, inst)] = true;
-        live->lanes[sl_node_in(in, inst)] = sl_first(SL_MAX_LEAVES);
+        (void)sl_add_lanes(live, sl_node_in(in, inst), sl_first(SL_MAX_LEAVES));
     }
 }
 
@@ -411,8 +411,9 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
                                  .cause = SL_NONE,
                                  .guard = SL_NONE};
     live->kept = sl_zeroed(arena, bool, flow->m->code.count);
-    live->lanes = sl_zeroed(arena, sl_mask, items + flow->roots.count);
-    live->read = live->lanes + items;
+    live->low = sl_zeroed(arena, uint64_t, items);
+    live->high = flow->is_wide ? sl_zeroed(arena, uint64_t, items) : NULL;
+    live->read = sl_zeroed(arena, sl_mask, flow->roots.count);
     live->is_settled = sl_zeroed(arena, bool, items);
     memset(live->is_settled + flow->node_count, !explains, items - flow->node_count);
     live->active = sl_zeroed(arena, uint32_t, (size_t)flow->cfg->function_count * 2);

@@ -28,9 +28,11 @@ struct sl_liveness {
     const struct sl_module *m;
     const struct sl_flow *flow;
     const struct sl_values *values;
-    bool *kept;     /* by instruction; for a header's terminator, the construct is live */
-    sl_mask *lanes; /* by item: nodes, then accesses, then roots */
-    sl_mask *read;  /* by root: what live loads read */
+    bool *kept; /* by instruction; for a header's terminator, the construct is live */
+    /* The halves of a mask, by item: nodes, then accesses, then roots. `high` is NULL unless the
+     * flow is wide. */
+    uint64_t *low, *high;
+    sl_mask *read; /* by root: what live loads read */
     /* Kept instructions that run in one instance, and need sl_mask_dead_lanes. */
     sl_words partial;
     bool shares_partial; /* another such runs in several, and so needs every lane */
@@ -70,12 +72,28 @@ void sl_follow_load(struct sl_liveness *live, uint32_t node, const struct sl_ins
 void sl_enter_block(struct sl_liveness *live, uint32_t instance, uint32_t block);
 void sl_add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh);
 
+static SL_INLINE sl_mask sl_live_lanes(const struct sl_liveness *live, uint32_t item)
+{
+    return (sl_mask){live->low[item], live->high ? live->high[item] : 0};
+}
+
+/* Returns those that are new. */
+static SL_INLINE sl_mask sl_add_lanes(const struct sl_liveness *live, uint32_t item, sl_mask lanes)
+{
+    sl_mask fresh = sl_mask_of(lanes.low & ~live->low[item]);
+    live->low[item] |= lanes.low;
+    if (live->high) {
+        fresh.high = lanes.high & ~live->high[item];
+        live->high[item] |= lanes.high;
+    }
+    return fresh;
+}
+
 static SL_INLINE void sl_need(struct sl_liveness *live, uint32_t item, sl_mask lanes)
 {
-    const sl_mask fresh = sl_without(lanes, live->lanes[item]);
+    const sl_mask fresh = sl_add_lanes(live, item, lanes);
     if (!sl_any(fresh))
         return;
-    live->lanes[item] = sl_or(live->lanes[item], fresh);
     if (live->is_settled[item]) {
         live->is_settled[item] = false;
         sl_push(&live->m->context->scratch, live->pending, item);

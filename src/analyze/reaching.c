@@ -28,18 +28,22 @@ static inline bool needs_search(const struct sl_root *root)
 /* The accesses of those roots. `firsts` is by segment, with one more at the end. */
 static sl_words list_crossing(const struct sl_flow *flow, uint32_t *firsts)
 {
-    sl_words list = {sl_array(&flow->m->context->scratch, uint32_t, flow->accesses.count), 0, 0};
-    uint32_t index = 1;
-    for (uint32_t s = 0; s <= flow->graph.count; s++) {
-        for (const uint32_t end = flow->segments[s].first_access; index < end; index++) {
-            struct sl_access *access = &flow->accesses.items[index];
-            const struct sl_root *root = sl_root_of(flow, access);
-            access->prior *= root->ordered & !root->crosses;
-            list.items[list.count] = index;
-            list.count += needs_search(root);
-        }
-        firsts[s] = list.count;
+    struct sl_arena *scratch = &flow->m->context->scratch;
+    sl_words list = {sl_array(scratch, uint32_t, flow->accesses.count), 0, 0};
+    const struct sl_mark mark = sl_mark(scratch);
+    uint32_t *before = sl_array(scratch, uint32_t, flow->accesses.count + 1); /* by access */
+    for (uint32_t index = 1; index < flow->accesses.count; index++) {
+        struct sl_access *access = &flow->accesses.items[index];
+        const struct sl_root *root = sl_root_of(flow, access);
+        access->prior *= root->ordered & !root->crosses;
+        before[index] = list.count;
+        list.items[list.count] = index;
+        list.count += needs_search(root);
     }
+    before[flow->accesses.count] = list.count;
+    for (uint32_t s = 0; s <= flow->graph.count; s++)
+        firsts[s] = before[flow->segments[s].first_access];
+    sl_rewind(scratch, mark);
     return list;
 }
 
@@ -76,8 +80,9 @@ static void check_homes(struct sl_flow *flow, sl_words crossing)
     sl_for_each_value (const uint32_t index, crossing) {
         const struct sl_access *access = &flow->accesses.items[index];
         struct sl_root *root = sl_root_of(flow, access);
-        if (root->home != SL_NONE && !sl_dominates(&flow->graph, root->home, access->segment))
-            root->home = SL_NONE;
+        const uint32_t home = SL_MIN(root->home, flow->graph.count - 1); /* any, for none */
+        root->home =
+            sl_pick(sl_dominates(&flow->graph, home, access->segment), root->home, SL_NONE);
     }
 }
 
@@ -160,8 +165,7 @@ static void place_phis(struct sl_flow *flow, sl_words crossing)
 static SL_INLINE uint32_t reaching(const struct sl_access *accesses, const struct sl_graph *graph,
                                    uint32_t store, uint32_t segment)
 {
-    while (store && accesses[store].segment != segment &&
-           !sl_dominates(graph, accesses[store].segment, segment))
+    while ((store != 0) & !sl_dominates(graph, accesses[store].segment, segment))
         store = accesses[store].prior;
     return store;
 }

@@ -21,6 +21,7 @@ struct builder {
     uint32_t *first_edge, *targets;
     uint32_t instance, segment, next_callee, edge;
     bool in_opaque;
+    uint32_t sizes; /* the leaf counts that were met, joined by or */
 };
 
 static SL_INLINE uint32_t add_root(struct builder *b, const struct sl_inst *variable,
@@ -36,6 +37,7 @@ static SL_INLINE uint32_t add_root(struct builder *b, const struct sl_inst *vari
     place->leaves = sl_pointee(b->m, variable)->leaves;
     place->exact = true;
     place->start = 0;
+    b->sizes |= place->leaves;
     struct sl_root *root = &flow->roots.items[flow->roots.count++];
     root->variable = variable;
     root->instance = instance;
@@ -145,7 +147,7 @@ static SL_INLINE uint32_t add_access(struct builder *b, enum sl_access_kind kind
 
     if (is_whole) {
         root->written_in = segment;
-        root->home = (root->last_store | root->crosses) ? root->home : segment;
+        root->home = sl_pick(root->last_store | root->crosses, root->home, segment);
     } else {
         root->crosses |= root->written_in != segment;
     }
@@ -371,6 +373,7 @@ static SL_APART void scan_run(struct builder *b, const struct sl_inst *inst, uin
 {
     const uint32_t instance = b->instance;
     for (struct sl_node *made = &b->flow->nodes[node]; node < end; node++, inst++, made++) {
+        b->sizes |= inst->leaves;
         made->instance = instance;
         made->link = scan(b, inst, node);
     }
@@ -492,6 +495,7 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
             scan_instance(&b);
     begin_segment(&b, b.calls.segment_count, SL_NONE);
     link_returns(&b);
+    flow->is_wide = b.sizes >= 64;
 
     flow->graph = (struct sl_graph){
         .count = b.calls.segment_count, .first_edge = b.first_edge, .targets = b.targets};

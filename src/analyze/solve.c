@@ -19,7 +19,8 @@ struct walk {
     struct sl_liveness *live;
     struct sl_inst *const *defs;
     const struct sl_inst *code;
-    sl_mask *lanes;
+    uint64_t *lanes;       /* the first 64 of each */
+    const uint64_t *other; /* the rest; or the same again, if there are none */
     bool *kept, *is_settled;
     const struct sl_node *nodes;
     size_t size;
@@ -35,7 +36,7 @@ static SL_APART void follow_pending(struct sl_liveness *live)
     while (live->pending.count) {
         const uint32_t item = live->pending.items[--live->pending.count];
         live->is_settled[item] = true;
-        sl_follow(live, item, live->lanes[item]);
+        sl_follow(live, item, sl_live_lanes(live, item));
     }
 }
 
@@ -61,9 +62,19 @@ static SL_INLINE size_t offset_of(const struct walk *w, const struct sl_inst *in
 
 /* Of an operand. A global has none, and takes the OpFunctionEnd's, which nothing reads: a branch
  * would cost more. */
-static SL_INLINE sl_mask *lanes_at(const struct walk *w, size_t offset, size_t own)
+static SL_INLINE uint64_t *lanes_at(const struct walk *w, size_t offset, size_t own)
 {
     return &w->lanes[offset < own ? offset : w->size - 1];
+}
+
+static SL_INLINE bool is_needed(const struct walk *w, size_t own)
+{
+    return w->lanes[own] | w->other[own];
+}
+
+static SL_INLINE uint32_t node_at(const struct walk *w, size_t own)
+{
+    return w->first_node + (uint32_t)own;
 }
 
 /* Whether an operand lies after its user, as in an invalid module. */
@@ -101,12 +112,12 @@ static SL_INLINE uint64_t ruled_lanes(enum rule rule, const struct sl_inst *inst
 static SL_INLINE bool apply_rule(const struct walk *w, size_t own, enum rule rule)
 {
     const struct sl_inst *inst = &w->code[own];
-    const uint64_t lanes = w->lanes[own].low;
+    const uint64_t lanes = w->lanes[own];
     uint32_t leaves_before = 0;
     for (uint32_t id_args = inst->id_args; id_args; id_args &= id_args - 1) {
         const struct sl_inst *operand = def_of(w, inst->args[sl_lowest_bit(id_args)]);
         const size_t offset = offset_of(w, operand);
-        lanes_at(w, offset, own)->low |= ruled_lanes(rule, inst, operand, lanes, leaves_before);
+        *lanes_at(w, offset, own) |= ruled_lanes(rule, inst, operand, lanes, leaves_before);
         if (is_misplaced(w, offset, own))
             return false;
         leaves_before += operand->leaves;
@@ -114,18 +125,18 @@ static SL_INLINE bool apply_rule(const struct walk *w, size_t own, enum rule rul
     return true;
 }
 
-static SL_APART bool apply_any_rule(const struct walk *w, size_t own)
+static SL_APART bool apply_any_rule(struct sl_liveness *live, uint32_t node)
 {
-    const struct sl_inst *inst = &w->code[own];
+    const struct sl_instance *in = &live->flow->instances.items[live->flow->nodes[node].instance];
+    const struct sl_inst *inst = sl_inst_of(live->flow, node);
+    const sl_mask lanes = sl_live_lanes(live, node);
     uint32_t leaves_before = 0;
     sl_for_each_id (at, inst) {
-        const struct sl_inst *operand = def_of(w, inst->args[at]);
-        const size_t offset = offset_of(w, operand);
-        if (offset < own)
-            w->lanes[offset] =
-                sl_or(w->lanes[offset], sl_operand_lanes(w->live->m, inst, at, operand,
-                                                         w->lanes[own], leaves_before));
-        else if (offset < w->size)
+        const struct sl_inst *operand = sl_def(live->m, inst->args[at]);
+        if (sl_offset_in(in, operand) < sl_offset_in(in, inst))
+            (void)sl_add_lanes(live, sl_node_in(in, operand),
+                               sl_operand_lanes(live->m, inst, at, operand, lanes, leaves_before));
+        else if (sl_is_in(in, operand))
             return false;
         leaves_before += operand->leaves;
     }
@@ -144,7 +155,7 @@ static SL_INLINE bool follow_arithmetic(const struct walk *w, size_t own)
         const uint32_t whole = def_of(w, def_of(w, inst->args[0])->type)->op;
         return inst->count == 2 && (whole == SpvOpTypeVector || whole == SpvOpTypeMatrix)
                    ? apply_rule(w, own, PICKED_LANES)
-                   : apply_any_rule(w, own);
+                   : apply_any_rule(w->live, node_at(w, own));
     }
     case SpvOpCompositeConstruct:
         return apply_rule(w, own, JOINED_LANES);
@@ -153,11 +164,12 @@ static SL_INLINE bool follow_arithmetic(const struct walk *w, size_t own)
     case SpvOpDot:
     case SpvOpBitcast:
     case SpvOpExtInst:
-        return inst->leaves == 1 ? apply_rule(w, own, WHOLE_OPERANDS) : apply_any_rule(w, own);
+        return inst->leaves == 1 ? apply_rule(w, own, WHOLE_OPERANDS)
+                                 : apply_any_rule(w->live, node_at(w, own));
     case SpvOpMatrixTimesVector:
     case SpvOpVectorTimesMatrix:
     case SpvOpMatrixTimesMatrix:
-        return apply_any_rule(w, own);
+        return apply_any_rule(w->live, node_at(w, own));
     default:
         return false;
     }
@@ -169,7 +181,7 @@ static SL_INLINE bool guard_pointer(const struct walk *w, size_t own)
 {
     const struct sl_inst *pointer = def_of(w, w->code[own].args[0]);
     const size_t offset = offset_of(w, pointer);
-    lanes_at(w, offset, own)->low |= 1;
+    *lanes_at(w, offset, own) |= 1;
     if (is_misplaced(w, offset, own) || pointer->leaves != 1)
         return false;
     return sl_guards_itself(pointer) || w->is_only_instance || w->kept[own];
@@ -185,7 +197,7 @@ static SL_INLINE bool guard_chain(const struct walk *w, size_t own)
             continue;
         if (offset >= own || !w->is_only_instance)
             return false;
-        w->lanes[offset].low |= all_lanes(index);
+        w->lanes[offset] |= all_lanes(index);
     }
     return guard_pointer(w, own);
 }
@@ -195,9 +207,8 @@ static SL_INLINE bool pass_on(const struct walk *w, size_t own, uint32_t id)
 {
     const struct sl_inst *value = def_of(w, id);
     const size_t offset = offset_of(w, value);
-    sl_mask *lanes = lanes_at(w, offset, own);
-    *lanes = sl_or(*lanes, w->lanes[own]);
-    return !is_misplaced(w, offset, own) && (value->flags & SL_PLAIN);
+    *lanes_at(w, offset, own) |= w->lanes[own];
+    return !is_misplaced(w, offset, own) && (value->flags & SL_PLAIN) && value->leaves <= 64;
 }
 
 /* Most loads read what one store wrote, which the walk has yet to reach. */
@@ -210,12 +221,12 @@ static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t lin
     const struct sl_place *place = sl_place_of(flow, load);
     if (store->is_whole && place->exact && place->start + place->leaves < 64 &&
         !live->values->skipped[store->segment] && !live->is_settled[store->node]) {
-        const uint64_t leaves = w->lanes[own].low << place->start;
+        const uint64_t leaves = w->lanes[own] << place->start;
         live->read[place->root].low |= leaves;
-        live->lanes[store->node].low |= leaves;
+        live->low[store->node] |= leaves;
         return;
     }
-    sl_follow_load(live, w->first_node + (uint32_t)own, &w->code[own], w->lanes[own]);
+    sl_follow_load(live, node_at(w, own), &w->code[own], sl_live_lanes(live, node_at(w, own)));
     if (live->pending.count &&
         flow->places.items[flow->roots.items[place->root].place].leaves > SHORT)
         sl_push(&live->m->context->scratch, live->deferred,
@@ -224,15 +235,17 @@ static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t lin
         follow_pending(live);
 }
 
-static SL_APART void follow_parameter(const struct walk *w, size_t own)
+static SL_APART void follow_parameter(struct sl_liveness *live, uint32_t node)
 {
-    const struct sl_flow *flow = w->live->flow;
-    const struct sl_inst *argument = def_of(w, sl_argument(flow, w->instance, &w->code[own]));
-    const uint32_t node = sl_node_of(flow, flow->instances.items[w->instance].caller, argument);
-    if (node != SL_NONE)
-        sl_need(w->live, node, w->lanes[own]);
-    if (w->live->pending.count)
-        follow_pending(w->live);
+    const struct sl_flow *flow = live->flow;
+    const uint32_t instance = flow->nodes[node].instance;
+    const uint32_t id = sl_argument(flow, instance, sl_inst_of(flow, node));
+    const uint32_t argument =
+        sl_node_of(flow, flow->instances.items[instance].caller, sl_def(live->m, id));
+    if (argument != SL_NONE)
+        sl_need(live, argument, sl_live_lanes(live, node));
+    if (live->pending.count)
+        follow_pending(live);
 }
 
 /* In a live block of a live instance, where what is kept has been guarded. Returns false if
@@ -263,7 +276,7 @@ static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
         return inst->count == 1 || !(def_of(w, inst->args[SL_INITIALIZER])->flags & SL_LOCAL);
     case SpvOpFunctionParameter:
         if (inst->flags & SL_PLAIN) /* of any other, the call's guard needs all */
-            follow_parameter(w, own);
+            follow_parameter(w->live, node_at(w, own));
         return true;
     default:
         return false;
@@ -272,9 +285,10 @@ static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
 
 static void follow_if_needed(struct sl_liveness *live, uint32_t node)
 {
-    if (!sl_any(live->lanes[node]) || (live->is_skipped && live->is_skipped[node]))
+    const sl_mask lanes = sl_live_lanes(live, node);
+    if (!sl_any(lanes) || (live->is_skipped && live->is_skipped[node]))
         return;
-    sl_follow_node(live, node, live->lanes[node]);
+    sl_follow_node(live, node, lanes);
     follow_pending(live);
 }
 
@@ -285,16 +299,18 @@ static SL_INLINE bool is_expanded_call(const struct walk *w, size_t own)
 
 /* Goes down a live block from `end`. Returns the offset after the first call on the way, or
  * `first`. */
-static SL_APART size_t walk_live_block(const struct walk *w, size_t first, size_t end)
+static SL_APART size_t walk_live_block(const struct walk *walk, size_t first, size_t end)
 {
+    const struct walk copy = *walk; /* which the stores cannot change */
+    const struct walk *w = &copy;
     for (size_t own = end; own-- > first;) {
         w->is_settled[own] = true;
-        if (sl_any(w->lanes[own])) {
+        if (is_needed(w, own)) {
             if (follow_quickly(w, own)) {
                 w->kept[own] = true;
                 continue;
             }
-            follow_if_needed(w->live, w->first_node + (uint32_t)own);
+            follow_if_needed(w->live, node_at(w, own));
         }
         if (is_expanded_call(w, own))
             return own + 1;
@@ -311,14 +327,14 @@ static size_t walk_block(const struct walk *w, uint32_t b, size_t first, size_t 
     if (runs && live->is_active[w->instance] && live->control.block_is_live[b])
         return walk_live_block(w, first, end);
     for (; end > first; end--) {
-        if (runs && sl_any(w->lanes[end - 1])) {
+        if (runs && is_needed(w, end - 1)) {
             sl_enter_block(live, w->instance, b);
             follow_pending(live);
             return walk_live_block(w, first, end);
         }
         w->is_settled[end - 1] = true;
         if (!runs)
-            follow_if_needed(live, w->first_node + (uint32_t)end - 1);
+            follow_if_needed(live, node_at(w, end - 1));
         if (is_expanded_call(w, end - 1))
             break;
     }
@@ -342,7 +358,8 @@ static uint32_t walk_instance(struct walk *w, uint32_t instance, uint32_t from)
     const struct sl_instance *in = &live->flow->instances.items[instance];
     const uint32_t first_block = cfg->functions[in->function].first_block;
     w->code = in->code;
-    w->lanes = live->lanes + in->first_node;
+    w->lanes = live->low + in->first_node;
+    w->other = (live->high ? live->high : live->low) + in->first_node;
     w->kept = live->kept + in->first;
     w->is_settled = live->is_settled + in->first_node;
     w->nodes = live->flow->nodes + in->first_node;

@@ -15,7 +15,7 @@ static sl_mask lanes_in_all(const struct sl_liveness *live, const struct sl_inst
     sl_mask lanes = sl_first(inst->leaves);
     for (uint32_t i = live->active[cfg->blocks[sl_block_at(cfg, inst)].function]; i;
          i = live->earlier[i - 1])
-        lanes = sl_and(lanes, live->lanes[sl_node_of(live->flow, i - 1, inst)]);
+        lanes = sl_and(lanes, sl_live_lanes(live, sl_node_of(live->flow, i - 1, inst)));
     return lanes;
 }
 
