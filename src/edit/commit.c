@@ -1,11 +1,5 @@
-/* Applies a pass's edits in one walk, which does not branch on what each instruction is. */
+/* Applies a pass's edits: first where each instruction lies, then what it names. */
 #include "edit/edit.h"
-
-static SL_APART void resolve_cases(struct sl_module *m, struct sl_inst *branch)
-{
-    for (uint32_t i = 1; i < sl_target_count(m, branch); i++)
-        *sl_target(m, branch, i) = sl_resolve(m, *sl_target(m, branch, i));
-}
 
 /* Makes `to` the instruction's place. Returns false if it has been killed. */
 static SL_INLINE bool put(struct sl_inst **defs, const struct sl_inst *inst, struct sl_inst *to)
@@ -18,10 +12,14 @@ static SL_INLINE bool put(struct sl_inst **defs, const struct sl_inst *inst, str
 
 static void close_gaps(struct sl_module *m)
 {
-    struct sl_inst **defs = m->defs;
     struct sl_inst *next = m->code.items;
-    sl_for_each_inst (inst, m)
-        next += put(defs, inst, next);
+    const struct sl_inst *end = next + m->code.count;
+    while (next < end && next->op != SpvOpNop)
+        next++;
+    struct sl_inst **defs = m->defs;
+    for (const struct sl_inst *inst = next; inst < end; inst++)
+        if (inst->op != SpvOpNop)
+            next += put(defs, inst, next);
     m->code.count = sl_index(m, next);
 }
 
@@ -58,22 +56,25 @@ static void merge_insertions(struct sl_module *m)
     m->insertion_count = 0;
 }
 
+struct sl_id_set sl_take_replaced(struct sl_module *m)
+{
+    const struct sl_id_set replaced = sl_start_id_set(m);
+    sl_for_each_value (const uint32_t id, m->replaced) {
+        replaced.has[id] = true;
+        (void)sl_follow_replacements(m, id);
+    }
+    m->has_edits |= m->replaced.count != 0;
+    m->replaced.count = 0;
+    return replaced;
+}
+
 static void apply_replacements(struct sl_module *m)
 {
     const struct sl_mark mark = sl_mark(&m->context->scratch);
-    const struct sl_id_set replaced = sl_start_id_set(m);
-    for (uint32_t i = 0; i < m->replaced.count; i++) {
-        replaced.has[m->replaced.items[i]] = true;
-        (void)sl_follow_replacements(m, m->replaced.items[i]);
-    }
-    sl_for_each_inst (inst, m) {
-        if (!sl_may_name_any(inst, replaced))
-            continue;
-        sl_update_operands(inst, m->ids.items, m->ids.count);
-        if (inst->op == SpvOpSwitch)
-            resolve_cases(m, inst);
-    }
-    m->replaced.count = 0;
+    const struct sl_id_set replaced = sl_take_replaced(m);
+    sl_for_each_inst (inst, m)
+        if (sl_may_name_any(inst, replaced))
+            sl_update_operands(inst, m->ids.items, m->ids.count);
     sl_rewind(&m->context->scratch, mark);
 }
 

@@ -16,7 +16,7 @@
 uint32_t sl_new_id(struct sl_module *m);
 /* Room for an instruction's operands. */
 uint32_t *sl_new_args(const struct sl_module *m, uint32_t count);
-/* Kills `inst`; its uses become uses of `value`. */
+/* Kills `inst`; its uses become uses of `value`. Not for the label of a switch's case. */
 void sl_replace(struct sl_module *m, struct sl_inst *inst, uint32_t value);
 /* The same where it is known to be `value`; a NonUniform result stays, as a copy. */
 void sl_forward(struct sl_module *m, struct sl_inst *inst, uint32_t value);
@@ -51,6 +51,8 @@ bool sl_commit(struct sl_module *m);
 /* The same, more quickly, after a walk that met values before their uses and gave each instruction
  * to sl_update_operands. */
 bool sl_commit_walk(struct sl_module *m);
+/* The ids that have been replaced, for a caller that gives their users to sl_update_operands. */
+struct sl_id_set sl_take_replaced(struct sl_module *m);
 /* Takes these instructions, copied, as the whole code. Replacements still apply. */
 void sl_set_code(struct sl_module *m, const struct sl_inst *code, uint32_t count);
 

@@ -14,7 +14,7 @@ enum { LONGEST_SEARCH = 256 };
 struct walk {
     struct sl_module *m;
     struct sl_id_set used; /* by the code that the walk has passed */
-    struct sl_id_set named_by_phis;
+    struct sl_id_set named_by_phis, replaced;
     uint32_t *loops; /* by the id of a merge block: its OpLoopMerge; NULL without phis */
 };
 
@@ -38,35 +38,39 @@ static bool has_purpose(const struct walk *w, const struct sl_inst *exit)
     return false;
 }
 
-static void survey(const struct walk *w, const struct sl_inst *last)
+static void survey(const struct walk *w, struct sl_inst *last)
 {
-    for (const struct sl_inst *inst = last; inst->op != SpvOpFunction; inst--) {
-        if (inst->op == SpvOpPhi)
+    for (struct sl_inst *inst = last; inst->op != SpvOpFunction; inst--) {
+        if (inst->op == SpvOpPhi) {
+            sl_update_operands(inst, w->m->ids.items, w->m->ids.count);
             sl_add_operands(w->named_by_phis, inst);
-        else if (inst->op == SpvOpLoopMerge)
+        } else if (inst->op == SpvOpLoopMerge) {
             w->loops[inst->args[SL_MERGE_BLOCK]] = sl_index(w->m, inst);
+        }
     }
 }
 
 static bool kill_in_function(const struct walk *w, struct sl_inst *last)
 {
     struct sl_module *m = w->m;
-    uint8_t *used = w->used.has;
-    uint8_t *named = w->named_by_phis.has;
+    const struct sl_id_set used = w->used;
+    const struct sl_id_set replaced = w->replaced;
+    const uint8_t *named = w->named_by_phis.has;
+    const uint32_t *loops = w->loops;
     bool is_final = true;
-    if (w->loops)
+    if (loops)
         survey(w, last);
     for (struct sl_inst *inst = last; inst->op != SpvOpFunction; inst--) {
-        const bool is_unused = ((used[inst->id] | named[inst->id]) == 0) & inst->flags & SL_PURE;
+        const bool is_unused =
+            ((used.has[inst->id] | named[inst->id]) == 0) & inst->flags & SL_PURE;
         if (is_unused && may_go(m, inst)) {
             sl_kill(m, inst);
-        } else if (inst->op == SpvOpNop) {
-            used[sl_resolve(m, inst->id)] |= used[inst->id];
-            named[sl_resolve(m, inst->id)] |= named[inst->id];
-        } else if (w->loops && w->loops[inst->id]) {
+        } else if (loops && loops[inst->id]) {
             is_final &= has_purpose(w, inst);
         } else if (!(inst->flags & SL_DEBUG)) {
-            sl_add_operands(w->used, inst);
+            if (sl_may_name_any(inst, replaced))
+                sl_update_operands(inst, m->ids.items, m->ids.count);
+            sl_add_operands(used, inst);
         }
     }
     return is_final;
@@ -74,7 +78,8 @@ static bool kill_in_function(const struct walk *w, struct sl_inst *last)
 
 bool sl_kill_unused_values(struct sl_module *m, sl_inst_list changed)
 {
-    struct walk w = {m, sl_start_id_set(m), sl_start_id_set(m), NULL};
+    sl_drop_stand_ins(m);
+    struct walk w = {m, sl_start_id_set(m), sl_start_id_set(m), sl_take_replaced(m), NULL};
     if (sl_count_of(m, SpvOpPhi))
         w.loops = sl_zeroed(&m->context->scratch, uint32_t, m->ids.count);
     struct sl_inst *last = m->code.items;
@@ -86,7 +91,6 @@ bool sl_kill_unused_values(struct sl_module *m, sl_inst_list changed)
             last++;
         is_final &= kill_in_function(&w, last);
     }
-    sl_drop_stand_ins(m);
     sl_kill_dangling_code(m);
     return is_final;
 }

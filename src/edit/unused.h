@@ -4,8 +4,9 @@
 
 #include "edit/edit.h"
 
-/* Looks at the functions that hold `changed`, which is in order. Returns whether nothing else can
- * be dead. Does not commit. */
+/* Looks at the functions that hold `changed`, which is in order, and applies replacements there.
+ * No other may name a stand-in or a replaced value. Returns whether nothing else can be dead.
+ * Does not commit. */
 bool sl_kill_unused_values(struct sl_module *m, sl_inst_list changed);
 
 #endif

@@ -53,8 +53,8 @@ static bool choose(const struct sl_liveness *live, bool *stays)
     memcpy(stays, live->kept, m->code.count * sizeof *stays);
     for (uint32_t f = 0; f < cfg->function_count; f++) {
         const struct sl_function *function = &cfg->functions[f];
-        for (uint32_t at = function->first; at < cfg->blocks[function->first_block].first; at++)
-            stays[at] = live->kept[function->first];
+        memset(stays + function->first, live->kept[function->first],
+               cfg->blocks[function->first_block].first - function->first);
         stays[function->last] = live->kept[function->first];
     }
     for (uint32_t b = 0; b < cfg->block_count; b++)
@@ -151,7 +151,7 @@ static void patch_function(const struct sl_stage *stage, const bool *stays, stru
     for_each_dead (at, stays, first, function->last)
         lost.has[code[at].id] = code[at].type != 0;
     for (uint32_t at = function->first; at < function->last; at++)
-        if (sl_may_name_any(&code[at], lost) && stays[at] && may_lose_operands(&code[at]))
+        if ((sl_may_name_any(&code[at], lost) & stays[at]) && may_lose_operands(&code[at]))
             patch_operands(stage, stays, &code[at]);
 }
 

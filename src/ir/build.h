@@ -8,8 +8,7 @@ static inline void sl_kill(struct sl_module *m, struct sl_inst *inst)
 {
     if (inst->op == SpvOpNop)
         return;
-    struct sl_inst **def = &m->defs[inst->id];
-    *def = *def == inst ? m->none : *def;
+    m->defs[inst->id & (0U - (m->defs[inst->id] == inst))] = m->none;
     if (inst->flags & SL_LOCAL) {
         m->has_edits = m->has_gaps = true;
         m->census[SL_MIN(inst->op, SL_DENSE_OPS)]--;

@@ -65,10 +65,11 @@ static inline struct sl_id_set sl_start_id_set(const struct sl_module *m)
     return (struct sl_id_set){sl_zeroed(&m->context->scratch, uint8_t, size), size - 1};
 }
 
-/* For a set that few instructions name. It errs towards yes: any word may be taken for an id. */
+/* For a set that few instructions name. It errs towards yes: any word may be taken for an id.
+ * The cases of a switch are left out. */
 static inline bool sl_may_name_any(const struct sl_inst *inst, struct sl_id_set set)
 {
-    uint8_t found = inst->count > SL_READABLE_ARGS;
+    uint8_t found = inst->id_args >> SL_READABLE_ARGS != 0;
     for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
         found |= set.has[inst->args[at] & set.mask];
     return found;

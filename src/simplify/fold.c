@@ -81,7 +81,9 @@ static bool mend(struct sl_view *view)
         const size_t revision = m->revision;
         sl_update_operands(inst, m->ids.items, m->ids.count);
         (void)fold(m, inst, view->rules);
-        if (m->revision == revision)
+        /* Narrowing leaves a copy beside its stand-ins, and sl_kill_unused_values has to see them.
+         */
+        if (m->revision == revision && old.op != SpvOpCopyObject)
             continue;
         sl_push(&m->context->scratch, folded, inst);
         is_final = is_final && only_moved_lanes(m, &old);

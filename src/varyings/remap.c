@@ -321,7 +321,9 @@ static void remap_side(struct sl_remap *remap)
     sl_declare_pieces(remap);
     const uint32_t *indices = record_moves(remap);
     const bool is_simple = only_moves_lanes(remap);
-    const bool keeps_lanes = is_simple && (remap->stage->analyses & SL_NEEDS);
+    /* Older stand-ins, left where zero-stand-ins is off, may be in any function. */
+    const bool keeps_lanes =
+        is_simple && (remap->stage->analyses & SL_NEEDS) && !m->stand_ins.count;
     remap->stage->depends_on_layout |= !is_simple;
 
     sl_for_each (const struct sl_use *use, uses)

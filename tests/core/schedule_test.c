@@ -35,6 +35,18 @@ START_TEST(a_disabled_fold_stays_off_after_a_remap)
 }
 END_TEST
 
+START_TEST(a_narrowed_read_that_is_not_folded_gets_zeros)
+{
+    const spvlink_stage stages[] = {
+        vertex_stage("L(0) in vec4 p; L(0) out vec4 v; void main() { v = sinh(p); }"),
+        fragment_stage("L(0) in vec4 v; L(0) out vec2 color; void main() { color = v.yw; }")};
+    const spvlink_options options = {.disabled_passes = "fold-composites"};
+    const spvlink_stage fragment = result_module(link_stages(stages, 2, options), 1);
+    assert_holds(fragment, "OpCompositeConstruct %v4float %float_0");
+    assert_lacks(fragment, "OpUndef");
+}
+END_TEST
+
 START_TEST(every_pass_of_the_last_phase_runs)
 {
     const spvlink_stage stages[] = {
@@ -95,9 +107,9 @@ END_TEST
 
 int main(void)
 {
-    const TTest *tests[] = {a_disabled_fold_stays_off_after_a_remap,
-                            every_pass_of_the_last_phase_runs,
-                            helpers_called_from_every_arm_do_not_multiply,
-                            a_pipeline_that_would_grow_holds_no_other_back};
+    const TTest *tests[] = {
+        a_disabled_fold_stays_off_after_a_remap, a_narrowed_read_that_is_not_folded_gets_zeros,
+        every_pass_of_the_last_phase_runs, helpers_called_from_every_arm_do_not_multiply,
+        a_pipeline_that_would_grow_holds_no_other_back};
     return run_tests("schedule", tests, COUNT_OF(tests));
 }
