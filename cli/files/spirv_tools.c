@@ -2,6 +2,7 @@
 
 #include "cli/base/map.h"
 #include "module.h"
+#include "validator_bugs.h"
 
 #include <spirv-tools/libspirv.h>
 #include <spirv/unified1/spirv.h>
@@ -67,6 +68,13 @@ char *validate_module(const char *name, const uint32_t *given, size_t word_count
                       const char *env_name, unsigned allowances)
 {
     uint32_t *words = words_in_host_order(given, word_count);
+    if (may_hang_validator(spirv_tools_version(), words, word_count)) {
+        free(words);
+        return format(
+            "it has descriptor heaps and follows a loaded pointer, on which the validator "
+            "may never finish (" TOO_NEW " %s)",
+            spirv_tools_version());
+    }
     hide_source_language(words, word_count);
     spv_target_env env = env_for_version(word_count > 1 ? words[1] : 0);
     if (env_name)

@@ -155,6 +155,16 @@ class Validation(CommandTest):
         self.spvlink("--strict", "--target-env", "vulkan1.3", VERT, COLOR, "-o", "newer")
         self.refused(["--strict", "--target-env", "vulkan1.0", VERT, COLOR, "-o", "out"], "1.3")
 
+    def test_a_module_on_which_some_validators_never_finish(self):
+        op_extension, op_capability, descriptor_heap = 10, 17, 5128
+        name = struct.unpack("<6I", b"SPV_EXT_descriptor_heap\0")
+        self.spvlink("address.spv", "--strict", "-o", "plain")
+        edit("address.spv", op_capability, lambda words: [*words, words[0], descriptor_heap])
+        edit("address.spv", op_extension, lambda words: [*words, 7 << 16 | op_extension, *name])
+        self.assertRegex(self.spvlink("address.spv", "-o", "out").stderr,
+                         r"\A\Z|address.spv.*too new")
+        self.assertIn("address.spv", files("out"))
+
     def test_a_module_from_the_future_passes_through(self):
         edit(COLOR, OP_RETURN, lambda words: [1 << 16 | 0xfff0, *words])
         result = self.spvlink(VERT, COLOR, "-o", "out", "--report", "r.json")
