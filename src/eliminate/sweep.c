@@ -116,18 +116,16 @@ static bool constructs_may_hide_more(const struct sl_liveness *live)
     return live->control.returns.count || live->values->has_dead_edge;
 }
 
-/* Returns whether there is any. */
-static bool skip_dead_constructs(struct sl_module *m, const struct sl_cfg *cfg, const bool *stays)
+/* The headers that stay though their constructs go. */
+static sl_words find_dead_constructs(const struct sl_cfg *cfg, const bool *stays)
 {
-    bool found = false;
+    sl_words headers = {0};
     for (uint32_t b = 0; b < cfg->block_count; b++) {
         const struct sl_block *block = &cfg->blocks[b];
-        if (block->merge == SL_NONE || !stays[block->last] || stays[block->last - 1])
-            continue;
-        sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch, SL_ARGS(sl_label(cfg, block->merge)->id));
-        found = true;
+        if (block->merge != SL_NONE && stays[block->last] && !stays[block->last - 1])
+            sl_push(&cfg->m->context->scratch, headers, b);
     }
-    return found;
+    return headers;
 }
 
 /* The first instruction from `at` on that goes; `end` if there is none before that. */
@@ -211,7 +209,13 @@ bool sl_sweep(struct sl_view *view)
         return sl_progress(view, sl_commit(m), SL_NEEDS);
     }
 
-    const bool loses_construct = skip_dead_constructs(m, cfg, stays);
+    const sl_words dead_headers = find_dead_constructs(cfg, stays);
+    const bool loses_construct = dead_headers.count;
+    if (loses_construct && cfg->has_stray_blocks) /* one may branch into it */
+        return sl_progress(view, sl_repair_control_flow(m, cfg), 0);
+    sl_for_each_value (const uint32_t b, dead_headers)
+        sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch,
+                   SL_ARGS(sl_label(cfg, cfg->blocks[b].merge)->id));
     const struct sl_id_set lost = sl_start_id_set(m);
     for (uint32_t f = 0; f < cfg->function_count; f++)
         patch_function(view->stage, stays, lost, &cfg->functions[f]);

@@ -47,6 +47,24 @@ START_TEST(a_narrowed_read_that_is_not_folded_gets_zeros)
 }
 END_TEST
 
+START_TEST(a_stray_block_that_was_left_goes_with_the_construct_it_enters)
+{
+    const spvlink_stage module =
+        assemble("OpCapability Shader\n OpMemoryModel Logical GLSL450\n"
+                 "OpEntryPoint Fragment %main \"main\"\n OpExecutionMode %main OriginUpperLeft\n"
+                 "%void = OpTypeVoid\n %function = OpTypeFunction %void\n %bool = OpTypeBool\n"
+                 "%again = OpUndef %bool\n"
+                 "%main = OpFunction %void None %function\n %start = OpLabel\n OpBranch %loop\n"
+                 "%loop = OpLabel\n OpLoopMerge %end %next None\n"
+                 "OpBranchConditional %again %next %end\n"
+                 "%next = OpLabel\n OpBranch %loop\n %stray = OpLabel\n OpBranch %next\n"
+                 "%end = OpLabel\n OpReturn\n OpFunctionEnd\n",
+                 0);
+    const spvlink_options options = {.disabled_passes = "unreachable"};
+    assert_lacks(result_module(link_stages(&module, 1, options), 0), "OpLoopMerge");
+}
+END_TEST
+
 START_TEST(every_pass_of_the_last_phase_runs)
 {
     const spvlink_stage stages[] = {
@@ -107,9 +125,11 @@ END_TEST
 
 int main(void)
 {
-    const TTest *tests[] = {
-        a_disabled_fold_stays_off_after_a_remap, a_narrowed_read_that_is_not_folded_gets_zeros,
-        every_pass_of_the_last_phase_runs, helpers_called_from_every_arm_do_not_multiply,
-        a_pipeline_that_would_grow_holds_no_other_back};
+    const TTest *tests[] = {a_disabled_fold_stays_off_after_a_remap,
+                            a_narrowed_read_that_is_not_folded_gets_zeros,
+                            a_stray_block_that_was_left_goes_with_the_construct_it_enters,
+                            every_pass_of_the_last_phase_runs,
+                            helpers_called_from_every_arm_do_not_multiply,
+                            a_pipeline_that_would_grow_holds_no_other_back};
     return run_tests("schedule", tests, COUNT_OF(tests));
 }
