@@ -229,8 +229,7 @@ static void visit_calls(struct sl_cfg *cfg, uint32_t f, uint32_t depth)
     uint32_t below = 0;
     uint64_t size = function->last - function->first + 1;
     function->height = VISITING;
-    sl_for_each_value (const struct sl_inst *call, sl_calls_of(cfg, function)) {
-        const uint32_t target = sl_callee(cfg, call);
+    sl_for_each_value (const uint32_t target, sl_callees_of(cfg, function)) {
         struct sl_function *callee = &cfg->functions[target];
         if (callee->height == VISITING)
             sl_refuse(m, SPVLINK_ERROR_MODULE, "a function calls itself, which shaders may not");
@@ -260,6 +259,9 @@ static void visit_entries(struct sl_cfg *cfg)
             cfg->entries.items[cfg->entries.count++] = f;
         cfg->functions[f].is_entry = true;
     }
+    cfg->callees = sl_array(&m->context->scratch, uint32_t, cfg->calls.count);
+    for (uint32_t i = 0; i < cfg->calls.count; i++)
+        cfg->callees[i] = sl_callee(cfg, cfg->calls.items[i]);
     for (uint32_t i = 0; i < cfg->entries.count; i++)
         visit_calls(cfg, cfg->entries.items[i], 0);
 }

@@ -36,6 +36,7 @@ struct sl_cfg {
     uint32_t *block_of;             /* by instruction */
     uint32_t *first_edge, *targets; /* by block, with one more at the end */
     sl_inst_list calls;
+    uint32_t *callees;      /* by call */
     sl_words callees_first; /* the functions that an entry point reaches */
     bool has_choices;       /* conditional branches or switches */
     bool has_stray_blocks;  /* unreachable ones, not in canonical form */
@@ -84,6 +85,12 @@ static inline sl_inst_list sl_calls_of(const struct sl_cfg *cfg, const struct sl
 {
     return (sl_inst_list){cfg->calls.items + function->first_call,
                           function->end_call - function->first_call, 0};
+}
+
+static inline sl_words sl_callees_of(const struct sl_cfg *cfg, const struct sl_function *function)
+{
+    return (sl_words){cfg->callees + function->first_call,
+                      function->end_call - function->first_call, 0};
 }
 
 static inline bool sl_is_loop(const struct sl_block *block)

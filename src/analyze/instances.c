@@ -38,10 +38,8 @@ static uint64_t measure(struct expander *b, uint64_t *sizes, bool sparingly)
     sl_for_each_value (const uint32_t f, b->cfg->callees_first) {
         const struct sl_function *function = &b->cfg->functions[f];
         uint64_t size = function->last - function->first + 1;
-        sl_for_each_value (const struct sl_inst *call, sl_calls_of(b->cfg, function)) {
-            const uint32_t callee = sl_callee(b->cfg, call);
+        sl_for_each_value (const uint32_t callee, sl_callees_of(b->cfg, function))
             size += b->made.opaque[callee] ? 0 : sizes[callee];
-        }
         sizes[f] = SL_MIN(size, UINT32_MAX);
         b->made.opaque[f] = (sparingly && function->callers > 1 && size > TINY) ||
                             is_too_popular(b, function, size);
@@ -121,7 +119,7 @@ static void count_segments(struct expander *b)
         for (uint32_t block = function->first_block; block < function->end_block; block++) {
             for (; call < function->end_call && sl_block_at(cfg, cfg->calls.items[call]) == block;
                  call++)
-                count += splits_block(b, sl_callee(cfg, cfg->calls.items[call]));
+                count += splits_block(b, cfg->callees[call]);
             offsets[block] = count++;
         }
         const bool is_straight = count == 1 && !b->made.opaque[f] && !function->is_entry &&
@@ -161,6 +159,7 @@ static void add_instances(struct expander *b)
 {
     const struct sl_cfg *cfg = b->cfg;
     b->flow->instance_counts = sl_zeroed(b->arena, uint32_t, cfg->function_count);
+    sl_reserve(b->arena, b->flow->instances, SL_MIN(cfg->calls.count, POPULAR) * 3 / 2 + 1);
     for (uint32_t i = 0; i < cfg->entries.count; i++)
         add_instance(b, cfg->entries.items[i], SL_NONE, SL_NONE);
     sl_for_each_value (const uint32_t f, cfg->callees_first)
@@ -170,9 +169,9 @@ static void add_instances(struct expander *b)
     for (uint32_t i = 0; i < b->flow->instances.count; i++) {
         const struct sl_function *function = &cfg->functions[b->flow->instances.items[i].function];
         b->flow->instances.items[i].first_callee = b->flow->instances.count;
-        sl_for_each_value (const struct sl_inst *call, sl_calls_of(b->cfg, function))
-            if (!b->made.opaque[sl_callee(cfg, call)])
-                add_instance(b, sl_callee(cfg, call), i, sl_index(b->m, call));
+        for (uint32_t call = function->first_call; call < function->end_call; call++)
+            if (!b->made.opaque[cfg->callees[call]])
+                add_instance(b, cfg->callees[call], i, sl_index(b->m, cfg->calls.items[call]));
     }
 }
 

@@ -263,17 +263,17 @@ static SL_INLINE bool follow_quickly(const struct walk *w, size_t own)
     }
     if (sl_is_arithmetic(inst))
         return follow_arithmetic(w, own);
-    switch (inst->op) {
-    case SpvOpStore:
+    if (inst->op == SpvOpStore)
         return inst->id_args == 3 && pass_on(w, own, inst->args[SL_STORE_VALUE]) &&
                guard_pointer(w, own);
+    if (inst->op == SpvOpVariable)
+        return inst->count == 1 || !(def_of(w, inst->args[SL_INITIALIZER])->flags & SL_LOCAL);
+    switch (inst->op) {
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
         return w->kept[own] || guard_chain(w, own);
     case SpvOpReturnValue:
         return pass_on(w, own, inst->args[0]);
-    case SpvOpVariable:
-        return inst->count == 1 || !(def_of(w, inst->args[SL_INITIALIZER])->flags & SL_LOCAL);
     case SpvOpFunctionParameter:
         if (inst->flags & SL_PLAIN) /* of any other, the call's guard needs all */
             follow_parameter(w->live, node_at(w, own));

@@ -128,29 +128,36 @@ static sl_words find_dead_constructs(const struct sl_cfg *cfg, const bool *stays
     return headers;
 }
 
-/* The first instruction from `at` on that goes; `end` if there is none before that. */
-static uint32_t next_dead(const bool *stays, uint32_t at, uint32_t end)
+/* The positions of the instructions that go, and then the end of the code. */
+static const uint32_t *list_dead(const struct sl_module *m, const bool *stays)
 {
-    const bool *found = at < end && stays[at] ? memchr(stays + at, false, end - at) : stays + at;
-    return found ? (uint32_t)(found - stays) : end;
+    const uint32_t count = m->code.count;
+    uint32_t *dead = sl_array(&m->context->scratch, uint32_t, count + 1);
+    size_t found = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        dead[found] = at;
+        found += !stays[at];
+    }
+    dead[found] = count;
+    return dead;
 }
 
-#define for_each_dead(at, stays, first, end)                                                       \
-    for (uint32_t at = next_dead(stays, first, end); (at) < (end);                                 \
-         (at) = next_dead(stays, (at) + 1, end))
-
-static void patch_function(const struct sl_stage *stage, const bool *stays, struct sl_id_set lost,
-                           const struct sl_function *function)
+static void patch_functions(const struct sl_stage *stage, const struct sl_cfg *cfg,
+                            const bool *stays, const uint32_t *dead)
 {
     struct sl_inst *code = stage->m->code.items;
-    const uint32_t first = next_dead(stays, function->first, function->last);
-    if (first == function->first || first == function->last)
-        return;
-    for_each_dead (at, stays, first, function->last)
-        lost.has[code[at].id] = code[at].type != 0;
-    for (uint32_t at = function->first; at < function->last; at++)
-        if ((sl_may_name_any(&code[at], lost) & stays[at]) && may_lose_operands(&code[at]))
-            patch_operands(stage, stays, &code[at]);
+    const struct sl_id_set lost = sl_start_id_set(stage->m);
+    while (*dead < stage->m->code.count) {
+        const uint32_t f = cfg->blocks[cfg->block_of[*dead]].function;
+        const struct sl_function *function = &cfg->functions[f];
+        for (; *dead <= function->last; dead++)
+            lost.has[code[*dead].id] = code[*dead].type != 0;
+        if (!stays[function->first])
+            continue;
+        for (uint32_t at = function->first; at < function->last; at++)
+            if ((sl_may_name_any(&code[at], lost) & stays[at]) && may_lose_operands(&code[at]))
+                patch_operands(stage, stays, &code[at]);
+    }
 }
 
 static inline bool ends_function(const struct sl_inst *inst, const void *unused)
@@ -216,13 +223,12 @@ bool sl_sweep(struct sl_view *view)
     sl_for_each_value (const uint32_t b, dead_headers)
         sl_rewrite(m, sl_terminator(cfg, b), SpvOpBranch,
                    SL_ARGS(sl_label(cfg, cfg->blocks[b].merge)->id));
-    const struct sl_id_set lost = sl_start_id_set(m);
-    for (uint32_t f = 0; f < cfg->function_count; f++)
-        patch_function(view->stage, stays, lost, &cfg->functions[f]);
+    const uint32_t *dead = list_dead(m, stays);
+    patch_functions(view->stage, cfg, stays, dead);
     sl_mask_dead_lanes(m, live);
     const uint32_t calls = sl_count_of(m, SpvOpFunctionCall);
-    for_each_dead (at, stays, 0, m->code.count)
-        sl_kill(m, &m->code.items[at]);
+    for (; *dead < m->code.count; dead++)
+        sl_kill(m, &m->code.items[*dead]);
     const bool loses_call = sl_count_of(m, SpvOpFunctionCall) < calls;
     const bool changed = sl_commit(m);
 

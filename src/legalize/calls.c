@@ -33,8 +33,8 @@ bool sl_mark_flawed_functions(struct sl_view *view)
 
     bool changed = false;
     sl_for_each_value (const uint32_t f, cfg->callees_first) {
-        sl_for_each_value (const struct sl_inst *call, sl_calls_of(cfg, &cfg->functions[f]))
-            is_flawed[f] |= is_flawed[sl_callee(cfg, call)];
+        sl_for_each_value (const uint32_t callee, sl_callees_of(cfg, &cfg->functions[f]))
+            is_flawed[f] |= is_flawed[callee];
         changed |= is_flawed[f] && mark(m, cfg, f);
     }
     return changed;

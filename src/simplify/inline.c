@@ -172,8 +172,8 @@ static void count_copies(const struct inliner *n)
     for (uint32_t i = cfg->callees_first.count; i--;) {
         const struct sl_function *function = &cfg->functions[cfg->callees_first.items[i]];
         const struct facts *facts = &n->facts[cfg->callees_first.items[i]];
-        sl_for_each_value (const struct sl_inst *call, sl_calls_of(cfg, function)) {
-            struct facts *callee = &n->facts[sl_callee(cfg, call)];
+        sl_for_each_value (const uint32_t called, sl_callees_of(cfg, function)) {
+            struct facts *callee = &n->facts[called];
             callee->copies = SL_MIN(callee->copies + (facts->is_inlined ? facts->copies : 1), 2);
         }
     }
