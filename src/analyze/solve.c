@@ -19,8 +19,8 @@ struct walk {
     struct sl_liveness *live;
     struct sl_inst *const *defs;
     const struct sl_inst *code;
-    uint64_t *lanes;       /* the first 64 of each */
-    const uint64_t *other; /* the rest; or the same again, if there are none */
+    uint64_t *lanes;            /* the first 64 of each */
+    const uint64_t *high_lanes; /* the rest; or the same again, if there are none */
     bool *kept, *is_settled;
     const struct sl_node *nodes;
     size_t size;
@@ -69,7 +69,7 @@ static SL_INLINE uint64_t *lanes_at(const struct walk *w, size_t offset, size_t 
 
 static SL_INLINE bool is_needed(const struct walk *w, size_t own)
 {
-    return w->lanes[own] | w->other[own];
+    return w->lanes[own] | w->high_lanes[own];
 }
 
 static SL_INLINE uint32_t node_at(const struct walk *w, size_t own)
@@ -359,7 +359,7 @@ static uint32_t walk_instance(struct walk *w, uint32_t instance, uint32_t from)
     const uint32_t first_block = cfg->functions[in->function].first_block;
     w->code = in->code;
     w->lanes = live->low + in->first_node;
-    w->other = (live->high ? live->high : live->low) + in->first_node;
+    w->high_lanes = (live->high ? live->high : live->low) + in->first_node;
     w->kept = live->kept + in->first;
     w->is_settled = live->is_settled + in->first_node;
     w->nodes = live->flow->nodes + in->first_node;

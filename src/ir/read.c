@@ -75,7 +75,7 @@ static void make_room(struct sl_reader *r)
     sl_push(arena, m->lines, r->line);
 }
 
-/* The code gets the room that they have left. */
+/* Gives the code the room that is left, and the list of globals a lasting place. */
 static void end_declarations(struct sl_reader *r)
 {
     struct sl_module *m = r->m;

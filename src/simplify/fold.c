@@ -81,8 +81,7 @@ static bool mend(struct sl_view *view)
         const size_t revision = m->revision;
         sl_update_operands(inst, m->ids.items, m->ids.count);
         (void)fold(m, inst, view->rules);
-        /* Narrowing leaves a copy beside its stand-ins, and sl_kill_unused_values has to see them.
-         */
+        /* Narrowing leaves a copy beside its stand-ins, which sl_kill_unused_values must see. */
         if (m->revision == revision && old.op != SpvOpCopyObject)
             continue;
         sl_push(&m->context->scratch, folded, inst);
