@@ -5,7 +5,7 @@
 static SL_INLINE bool put(struct sl_inst **defs, const struct sl_inst *inst, struct sl_inst *to)
 {
     const bool stays = inst->op != SpvOpNop;
-    defs[inst->id & (0U - stays)] = to;
+    defs[sl_pick(stays, inst->id, 0)] = to;
     *to = *inst;
     return stays;
 }
@@ -19,7 +19,7 @@ static void close_gaps(struct sl_module *m)
     struct sl_inst **defs = m->defs;
     for (const struct sl_inst *inst = next; inst < end; inst++)
         if (inst->op != SpvOpNop)
-            next += put(defs, inst, next);
+            (void)put(defs, inst, next++);
     m->code.count = sl_index(m, next);
 }
 

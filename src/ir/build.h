@@ -8,7 +8,7 @@ static inline void sl_kill(struct sl_module *m, struct sl_inst *inst)
 {
     if (inst->op == SpvOpNop)
         return;
-    m->defs[inst->id & (0U - (m->defs[inst->id] == inst))] = m->none;
+    m->defs[sl_pick(m->defs[inst->id] == inst, inst->id, 0)] = m->none;
     if (inst->flags & SL_LOCAL) {
         m->has_edits = m->has_gaps = true;
         m->census[SL_MIN(inst->op, SL_DENSE_OPS)]--;

@@ -33,12 +33,12 @@ bool sl_dangles(const struct sl_module *m, const struct sl_inst *inst)
 
 static SL_APART void grow(struct writer *w, size_t more)
 {
-    const size_t count = (size_t)(w->next - w->words);
-    const size_t room = count + count / 2 + more;
+    const uint32_t count = (uint32_t)(w->next - w->words);
+    uint32_t capacity = (uint32_t)(w->end - w->words) + SLACK;
     w->words =
-        memcpy(sl_array(w->arena, uint32_t, room + SLACK), w->words, count * sizeof *w->words);
+        sl_regrow(w->arena, w->words, sizeof *w->words, count, &capacity, count + more + SLACK);
     w->next = w->words + count;
-    w->end = w->words + room;
+    w->end = w->words + capacity - SLACK;
 }
 
 static SL_INLINE void make_room(struct writer *w, size_t words)
