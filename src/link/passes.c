@@ -16,6 +16,7 @@ const struct sl_pass sl_passes[] = {
     {"private-to-local",   SL_CLEAN,      SL_ONLY_O | SL_ON_ACCESSES, .on_stage = sl_localize_privates},
     {"split-aggregates",   SL_CLEAN,      SL_ONLY_O | SL_ON_ACCESSES, .on_stage = sl_split_aggregates},
     {"promote",            SL_CLEAN,      SL_ONLY_O | SL_ON_ACCESSES, .on_stage = sl_promote_variables},
+    {"join-stores",        SL_CLEAN,      SL_ONLY_O,                  .on_stage = sl_join_stores},
     {"fold",               SL_CLEAN,      SL_ONLY_O | SL_MENDS,       .on_stage = sl_fold},
     {"fold-composites",    SL_RULE,       SL_ALWAYS,                  .on_inst = sl_fold_composite, SL_LANE_MOVES},
     {"fold-constants",     SL_RULE,       SL_ONLY_O,                  .on_inst = sl_fold_constant, SL_OPERATIONS},

@@ -14,6 +14,7 @@ bool sl_split_aggregates(struct sl_view *view);
 bool sl_promote_variables(struct sl_view *view);
 bool sl_forward_stores(struct sl_view *view);
 bool sl_remove_overwritten_stores(struct sl_view *view);
+bool sl_join_stores(struct sl_view *view);
 bool sl_merge_blocks(struct sl_view *view);
 bool sl_flatten_ifs(struct sl_view *view);
 bool sl_share_expressions(struct sl_view *view);
