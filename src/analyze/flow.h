@@ -4,13 +4,15 @@
  * one instance, and a segment is a block's nodes between calls. A callee without
  * branches is straight: its nodes are part of its call's segment. Where instances would
  * grow too many a function is opaque instead: it has one instance, which is
- * assumed to be needed whole, and a call of it needs all its arguments.
+ * assumed to be needed whole, and a call of it needs all its arguments. A pooled function
+ * has one instance too, but loses nothing by it: see pools.h.
  */
 #ifndef SL_FLOW_H
 #define SL_FLOW_H
 
 #include "analyze/cfg.h"
 #include "analyze/graph.h"
+#include "analyze/pools.h"
 
 struct sl_instance {
     struct sl_inst *code; /* the function's first instruction */
@@ -21,19 +23,20 @@ struct sl_instance {
     uint32_t exit_segment; /* SL_NONE if it is straight */
     uint32_t first_callee; /* the instance of its first expanded call; the others follow */
     bool in_opaque;        /* it or a caller is opaque */
+    bool in_pool;          /* likewise */
 };
 
 /* A variable whose every access is known. */
 struct sl_root {
-    const struct sl_inst *variable;
-    uint32_t instance;   /* SL_NONE for a global */
-    uint32_t place;      /* all of it */
-    uint32_t last_store; /* an access; 0 for none */
-    uint32_t written_in; /* while scanning: the segment that last overwrote it whole */
-    uint32_t home;       /* the segment that overwrites it before all else; SL_NONE if none does */
-    bool ordered;        /* loads know their stores; otherwise any store may reach any load */
-    bool escapes;        /* something else uses its address: all of it is live */
-    bool crosses;        /* a load may see a store of another segment */
+    const struct sl_inst *variable; /* or a pool's parameter */
+    uint32_t instance;              /* SL_NONE for a global */
+    uint32_t place;                 /* all of it */
+    uint32_t last_store;            /* an access; 0 for none */
+    uint32_t written_in;            /* while scanning: the segment that last overwrote it whole */
+    uint32_t home; /* the segment that overwrites it before all else; SL_NONE if none does */
+    bool ordered;  /* loads know their stores; otherwise any store may reach any load */
+    bool escapes;  /* something else uses its address: all of it is live */
+    bool crosses;  /* a load may see a store of another segment */
 };
 
 /* What a pointer may point to: `leaves` leaves of a root, from any of `starts`. */
@@ -51,7 +54,9 @@ enum sl_access_kind {
     SL_ACCESS_OUTPUT, /* an emit or the end of the program reads an output */
     SL_ACCESS_STORE,
     SL_ACCESS_UPDATE, /* an instruction that may change the place as it works */
-    SL_ACCESS_PHI
+    SL_ACCESS_PHI,
+    SL_ACCESS_PASSED, /* a pool's copy gets what its sites have loaded */
+    SL_ACCESS_SPOILED /* a site may have changed the place */
 };
 
 struct sl_access {
@@ -71,7 +76,8 @@ struct sl_segment {
 
 struct sl_node {
     uint32_t instance;
-    /* A pointer's place, a load's or store's access, or a call's instance; 0 for none. */
+    /* A pointer's place, a load's or store's access, or a call's instance; 0 for none. Sites are
+     * numbered on from the last instance. */
     uint32_t link;
 };
 
@@ -91,12 +97,14 @@ struct sl_flow {
     sl_words output_reads;                /* the accesses that are SL_ACCESS_OUTPUT */
     sl_words effects;                     /* nodes that are live whatever else is */
     bool is_wide;                         /* a value or a root may have more than 64 leaves */
-    uint32_t *instance_counts;            /* by function */
+    uint32_t *instance_counts;            /* by function; in a pool, at least 2 */
+    struct sl_pools *pools;               /* NULL for none */
     uint32_t *pointer_place; /* by id; a local pointer's is that of the instance scanned last */
 };
 
-/* Lives in scratch memory. Without `expand` every function is opaque. */
-struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand);
+/* Lives in scratch memory. Without `expand` every function is opaque. With `unfit`, which holds the
+ * ids of functions, the others may be pooled. */
+struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand, const sl_words *unfit);
 /* reaching.c: links each access to the store that reaches it. */
 void sl_find_reaching_stores(struct sl_flow *flow);
 
@@ -109,6 +117,31 @@ static inline size_t sl_offset_in(const struct sl_instance *in, const struct sl_
 static inline bool sl_is_straight(const struct sl_instance *in)
 {
     return in->exit_segment == SL_NONE;
+}
+
+static inline bool sl_is_pool(const struct sl_instance *in)
+{
+    return in->in_pool && in->call == SL_NONE;
+}
+
+/* The pooled function that an instance is part of. */
+static inline uint32_t sl_pool_around(const struct sl_flow *flow, uint32_t instance)
+{
+    while (flow->instances.items[instance].caller != SL_NONE)
+        instance = flow->instances.items[instance].caller;
+    return flow->instances.items[instance].function;
+}
+
+/* For the link of a call; 0 if it is no site. */
+static inline uint32_t sl_site_at(const struct sl_flow *flow, uint32_t link)
+{
+    return link < flow->instances.count ? 0 : link - flow->instances.count + 1;
+}
+
+static inline uint32_t sl_root_storage(const struct sl_root *root)
+{
+    return root->variable->op == SpvOpVariable ? root->variable->args[SL_STORAGE]
+                                               : SpvStorageClassFunction;
 }
 
 /* Of a straight instance. */
@@ -185,6 +218,19 @@ static inline uint32_t sl_argument(const struct sl_flow *flow, uint32_t instance
     if (in->call == SL_NONE)
         return 0;
     return sl_arg(&flow->m->code.items[in->call], sl_index(flow->m, parameter) - in->first);
+}
+
+/* The same at a site, counting from 0. */
+static inline uint32_t sl_site_argument(const struct sl_flow *flow, const struct sl_site *site,
+                                        uint32_t parameter)
+{
+    return sl_arg(sl_inst_of(flow, site->node), parameter + 1);
+}
+
+static inline const struct sl_access *sl_site_load(const struct sl_flow *flow,
+                                                   const struct sl_site *site, uint32_t parameter)
+{
+    return &flow->accesses.items[flow->pools->loads.items[site->first_load + parameter]];
 }
 
 /* The leaves of the root that those lanes of the place may be. */

@@ -1,8 +1,7 @@
 #include "analyze/instances.h"
 
+#include "analyze/conduct.h"
 #include "ir/notes.h"
-#include "ir/pointers.h"
-#include "ir/types.h"
 
 /* Calls are expanded while the nodes stay within GROWTH times the code, plus SLACK.
  * Past that, only functions that are called once, or are TINY, still are. */
@@ -50,7 +49,7 @@ static uint64_t measure(struct expander *b, uint64_t *sizes, bool sparingly)
     return total;
 }
 
-static void choose_opaque(struct expander *b, bool expand)
+static void choose_opaque(struct expander *b, bool expand, const sl_words *unfit)
 {
     const uint64_t most_nodes = (uint64_t)b->m->code.count * GROWTH + SLACK;
     uint64_t nodes = 0;
@@ -58,7 +57,9 @@ static void choose_opaque(struct expander *b, bool expand)
         nodes += b->cfg->functions[f].whole_size;
     b->made.opaque = sl_array(b->arena, bool, b->cfg->function_count);
     memset(b->made.opaque, !expand, b->cfg->function_count);
-    if (!expand || (nodes <= most_nodes && b->cfg->calls.count <= POPULAR))
+    if (unfit)
+        b->flow->pools = sl_choose_pools(b->cfg, *unfit, most_nodes, POPULAR);
+    if (!expand || b->flow->pools || (nodes <= most_nodes && b->cfg->calls.count <= POPULAR))
         return;
     uint64_t *sizes = sl_array(b->arena, uint64_t, b->cfg->function_count);
     for (uint32_t f = 0; f < b->cfg->function_count; f++)
@@ -68,43 +69,19 @@ static void choose_opaque(struct expander *b, bool expand)
         (void)measure(b, sizes, true);
 }
 
-/* Whether it may do more than compute a value, and change its function's own variables. */
-static bool has_effect(const struct expander *b, const struct sl_inst *inst)
+static bool is_pooled(const struct expander *b, uint32_t f)
 {
-    const struct sl_module *m = b->m;
-    switch (inst->op) {
-    case SpvOpLoad:
-        return sl_is_volatile(m, inst);
-    case SpvOpStore: {
-        const struct sl_inst *base = sl_base_of(m, inst->args[0]);
-        return base->op != SpvOpVariable || !(base->flags & SL_LOCAL) || sl_is_volatile(m, inst);
-    }
-    case SpvOpFunctionCall:
-        return !b->made.is_pure[sl_callee(b->cfg, inst)];
-    case SpvOpLabel:
-    case SpvOpUnreachable:
-        return false;
-    default:
-        if (inst->flags & SL_PURE)
-            return sl_is_volatile_read(m, inst);
-        return !(inst->flags & SL_DEBUG) && !sl_is_merge(inst) && !sl_is_return(inst) &&
-               !sl_target_count(m, inst);
-    }
+    return b->flow->pools && b->flow->pools->by_function[f].is_pooled;
 }
 
-static void find_pure(struct expander *b)
+static bool is_expanded(const struct expander *b, uint32_t f)
 {
-    sl_for_each_value (const uint32_t f, b->cfg->callees_first) {
-        uint32_t at = b->cfg->functions[f].first + 1;
-        while (at < b->cfg->functions[f].last && !has_effect(b, &b->m->code.items[at]))
-            at++;
-        b->made.is_pure[f] = at == b->cfg->functions[f].last;
-    }
+    return !b->made.opaque[f] && !is_pooled(b, f);
 }
 
 static bool splits_block(const struct expander *b, uint32_t callee)
 {
-    return !b->made.opaque[callee] && b->segments[callee];
+    return is_expanded(b, callee) && b->segments[callee];
 }
 
 static void count_segments(struct expander *b)
@@ -122,7 +99,7 @@ static void count_segments(struct expander *b)
                 count += splits_block(b, cfg->callees[call]);
             offsets[block] = count++;
         }
-        const bool is_straight = count == 1 && !b->made.opaque[f] && !function->is_entry &&
+        const bool is_straight = count == 1 && is_expanded(b, f) && !function->is_entry &&
                                  function->height <= TALLEST_STRAIGHT &&
                                  sl_is_return(sl_terminator(cfg, function->first_block));
         b->segments[f] = is_straight ? 0 : count + 1;
@@ -143,16 +120,29 @@ static void add_instance(struct expander *b, uint32_t f, uint32_t caller, uint32
         .first_node = flow->node_count,
         .first_segment = b->made.segment_count,
         .exit_segment = b->segments[f] ? b->made.segment_count + b->segments[f] - 1 : SL_NONE,
-        .in_opaque =
-            caller == SL_NONE ? !function->is_entry : flow->instances.items[caller].in_opaque};
+        .in_opaque = caller == SL_NONE ? !function->is_entry && !is_pooled(b, f)
+                                       : flow->instances.items[caller].in_opaque,
+        .in_pool = caller == SL_NONE ? is_pooled(b, f) : flow->instances.items[caller].in_pool};
     sl_push(b->arena, flow->instances, instance);
     flow->instance_counts[f]++;
-    if (caller == SL_NONE)
-        sl_push(b->arena, b->made.starts, b->made.segment_count);
     flow->node_count += instance.size;
     b->made.segment_count += b->segments[f];
     b->made.edge_count += b->segments[f] + b->cfg->first_edge[function->end_block] -
                           b->cfg->first_edge[function->first_block];
+}
+
+/* Pools come first, since what is constant in them may decide their callers' branches. */
+static void list_starts(struct expander *b)
+{
+    const struct sl_flow *flow = b->flow;
+    const uint32_t first = flow->pools ? b->cfg->entries.count : 0;
+    for (uint32_t i = 0; i < flow->instances.count; i++) {
+        const uint32_t index = (first + i) % flow->instances.count;
+        const struct sl_instance *instance = &flow->instances.items[index];
+        sl_push(b->arena, b->made.starts, instance->first_segment);
+        if (instance->in_pool)
+            flow->pools->by_function[instance->function].instance = index;
+    }
 }
 
 static void add_instances(struct expander *b)
@@ -163,29 +153,29 @@ static void add_instances(struct expander *b)
     for (uint32_t i = 0; i < cfg->entries.count; i++)
         add_instance(b, cfg->entries.items[i], SL_NONE, SL_NONE);
     sl_for_each_value (const uint32_t f, cfg->callees_first)
-        if (b->made.opaque[f] && !cfg->functions[f].is_entry)
+        if (!is_expanded(b, f) && !cfg->functions[f].is_entry)
             add_instance(b, f, SL_NONE, SL_NONE);
+    list_starts(b);
 
     for (uint32_t i = 0; i < b->flow->instances.count; i++) {
         const struct sl_function *function = &cfg->functions[b->flow->instances.items[i].function];
         b->flow->instances.items[i].first_callee = b->flow->instances.count;
         for (uint32_t call = function->first_call; call < function->end_call; call++)
-            if (!b->made.opaque[cfg->callees[call]])
+            if (is_expanded(b, cfg->callees[call]))
                 add_instance(b, cfg->callees[call], i, sl_index(b->m, cfg->calls.items[call]));
     }
 }
 
-struct sl_expansion sl_expand_calls(struct sl_flow *flow, bool expand)
+struct sl_expansion sl_expand_calls(struct sl_flow *flow, bool expand, const sl_words *unfit)
 {
     struct expander b = {
         .flow = flow, .m = flow->m, .cfg = flow->cfg, .arena = &flow->m->context->scratch};
-    choose_opaque(&b, expand);
+    choose_opaque(&b, expand, unfit);
     count_segments(&b);
     add_instances(&b);
-    b.made.is_pure = sl_zeroed(b.arena, bool, b.cfg->function_count);
     /* To read a Sample input is an effect: it sets the shading rate. */
-    if (expand && b.made.starts.count > b.cfg->entries.count &&
+    if (expand && !flow->pools && b.made.starts.count > b.cfg->entries.count &&
         !sl_may_have_decoration(b.m, SpvDecorationSample))
-        find_pure(&b);
+        b.made.conduct = sl_find_conduct(b.cfg);
     return b.made;
 }

@@ -5,13 +5,13 @@
 #include "analyze/flow.h"
 
 struct sl_expansion {
-    bool *opaque;  /* by function */
-    bool *is_pure; /* likewise: it has no effect; known only where some are too large to expand */
+    bool *opaque;           /* by function */
+    const uint8_t *conduct; /* likewise; NULL unless some are too large to expand */
     uint32_t segment_count, edge_count;
     sl_words starts; /* the first segment of each instance that is not expanded */
 };
 
 /* Fills in the flow's instances, and numbers their nodes and segments. */
-struct sl_expansion sl_expand_calls(struct sl_flow *flow, bool expand);
+struct sl_expansion sl_expand_calls(struct sl_flow *flow, bool expand, const sl_words *unfit);
 
 #endif

@@ -32,8 +32,6 @@ static inline void want(struct sl_liveness *live, uint32_t at)
         sl_push(arena_of(live), live->wanted, at);
 }
 
-static void activate(struct sl_liveness *live, uint32_t instance);
-
 /* Nothing but pointers and handles: any number can be stood in for. */
 static inline void guard_call(struct sl_liveness *live, const struct sl_instance *in,
                               const struct sl_inst *call)
@@ -86,12 +84,14 @@ static inline void guard(struct sl_liveness *live, const struct sl_instance *in,
     else
         guard_operands(live, in, inst);
     live->guard = SL_NONE;
-    if (inst->op == SpvOpFunctionCall && live->flow->nodes[node].link)
-        activate(live, live->flow->nodes[node].link);
+    const uint32_t link = inst->op == SpvOpFunctionCall ? live->flow->nodes[node].link : 0;
+    if (sl_site_at(live->flow, link))
+        sl_follow_site(live, sl_site_at(live->flow, link));
+    else if (link)
+        sl_activate(live, link);
 }
 
-/* The instance runs: so do its caller, and whatever is kept of its function. */
-static void activate(struct sl_liveness *live, uint32_t instance)
+void sl_activate(struct sl_liveness *live, uint32_t instance)
 {
     if (live->is_active[instance])
         return;
@@ -106,7 +106,7 @@ static void activate(struct sl_liveness *live, uint32_t instance)
     if (in->call != SL_NONE) {
         want(live, in->call);
         if (!live->is_active[in->caller])
-            activate(live, in->caller);
+            sl_activate(live, in->caller);
     }
 }
 
@@ -159,14 +159,13 @@ static inline void keep_wanted(struct sl_liveness *live)
 void sl_enter_block(struct sl_liveness *live, uint32_t instance, uint32_t block)
 {
     if (!live->is_active[instance])
-        activate(live, instance);
+        sl_activate(live, instance);
     if (!live->control.block_is_live[block])
         sl_need_block(&live->control, block);
     keep_wanted(live);
 }
 
-static inline void need_memory(struct sl_liveness *live, const struct sl_access *reader,
-                               sl_mask leaves)
+void sl_need_memory(struct sl_liveness *live, const struct sl_access *reader, sl_mask leaves)
 {
     const uint32_t root = sl_place_of(live->flow, reader)->root;
     if (reader->kind == SL_ACCESS_LOAD)
@@ -184,9 +183,9 @@ void sl_follow_load(struct sl_liveness *live, uint32_t node, const struct sl_ins
     const struct sl_place *place = sl_place_of(live->flow, load);
     if (load->kind != SL_ACCESS_LOAD)
         return;
-    need_memory(live, load,
-                inst->flags & SL_READS_QUERY ? sl_place_leaves(place)
-                                             : sl_lanes_in_root(place, lanes));
+    sl_need_memory(live, load,
+                   inst->flags & SL_READS_QUERY ? sl_place_leaves(place)
+                                                : sl_lanes_in_root(place, lanes));
 }
 
 static void follow_phi(struct sl_liveness *live, uint32_t instance, const struct sl_inst *phi,
@@ -198,13 +197,10 @@ static void follow_phi(struct sl_liveness *live, uint32_t instance, const struct
             need_value(live, instance_at(live, instance), sl_def(live->m, phi->args[at]), lanes);
 }
 
-static void follow_call(struct sl_liveness *live, uint32_t node, sl_mask lanes)
+void sl_need_result(struct sl_liveness *live, uint32_t instance, sl_mask lanes)
 {
     const struct sl_flow *flow = live->flow;
-    const uint32_t callee = flow->nodes[node].link;
-    if (!callee)
-        return; /* its guard needs the arguments */
-    const struct sl_instance *in = instance_at(live, callee);
+    const struct sl_instance *in = instance_at(live, instance);
     if (sl_is_straight(in)) {
         if (!live->values->skipped[in->first_segment])
             sl_need(live, sl_node_in(in, sl_only_return(in)), lanes);
@@ -215,6 +211,14 @@ static void follow_call(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         const uint32_t block = flow->segments[flow->graph.sources[exit->first_source + i]].block;
         need_value(live, in, sl_terminator(flow->cfg, block), lanes);
     }
+}
+
+static void follow_call(struct sl_liveness *live, uint32_t link, sl_mask lanes)
+{
+    if (sl_site_at(live->flow, link))
+        sl_follow_site(live, sl_site_at(live->flow, link));
+    else if (link) /* or else its guard needs the arguments */
+        sl_need_result(live, link, lanes);
 }
 
 /* `unused` is an operand to leave out, or SL_NONE. */
@@ -251,7 +255,7 @@ void sl_follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
     const struct sl_inst *inst = sl_inst_of(flow, node);
     const uint32_t at = sl_index(m, inst);
     if (!live->is_active[instance])
-        activate(live, instance);
+        sl_activate(live, instance);
     if (!live->kept[at])
         keep(live, at);
 
@@ -267,12 +271,14 @@ void sl_follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
         need_value(live, in, sl_arg_def(m, inst, inst->op == SpvOpStore), lanes);
         break;
     case SpvOpFunctionCall:
-        follow_call(live, node, lanes);
+        follow_call(live, flow->nodes[node].link, lanes);
         break;
     case SpvOpFunctionParameter:
         if (in->caller != SL_NONE)
             need_value(live, instance_at(live, in->caller),
                        sl_def(m, sl_argument(flow, instance, inst)), lanes);
+        else if (in->in_pool)
+            sl_follow_passed(live, node);
         break;
     default:
         if ((inst->flags & (SL_HARMLESS | SL_LANEWISE)) || inst->op == SpvOpVectorInsertDynamic)
@@ -286,8 +292,13 @@ void sl_follow_node(struct sl_liveness *live, uint32_t node, sl_mask lanes)
 static inline void follow_store(struct sl_liveness *live, const struct sl_access *store,
                                 sl_mask leaves)
 {
-    if (!live->values->skipped[store->segment])
-        sl_need(live, store->node, sl_lanes_in_place(sl_place_of(live->flow, store), leaves));
+    if (live->values->skipped[store->segment])
+        return;
+    const sl_mask lanes = sl_lanes_in_place(sl_place_of(live->flow, store), leaves);
+    if (store->kind < SL_ACCESS_PASSED)
+        sl_need(live, store->node, lanes);
+    else if (sl_any(lanes))
+        sl_follow_pool_access(live, store, lanes);
 }
 
 static void follow_access(struct sl_liveness *live, const struct sl_access *access, sl_mask leaves)
@@ -347,7 +358,7 @@ void sl_keep_stores(struct sl_liveness *live, uint32_t root)
         const struct sl_access *store = &flow->accesses.items[index];
         if (store->kind != SL_ACCESS_STORE || live->values->skipped[store->segment])
             continue;
-        activate(live, flow->nodes[store->node].instance);
+        sl_activate(live, flow->nodes[store->node].instance);
         want(live, sl_index(live->m, sl_inst_of(flow, store->node)));
         keep_wanted(live);
     }
@@ -366,7 +377,7 @@ void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands)
     for (uint32_t i = 0; i < flow->output_reads.count; i++) {
         const struct sl_access *access = &flow->accesses.items[flow->output_reads.items[i]];
         if (!live->values->skipped[access->segment])
-            need_memory(live, access, demands[sl_place_of(flow, access)->root]);
+            sl_need_memory(live, access, demands[sl_place_of(flow, access)->root]);
     }
 }
 
@@ -422,12 +433,16 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
     live->is_active = sl_zeroed(arena, bool, flow->instances.count);
     sl_reserve(arena, live->pending, 64);
     sl_reserve(arena, live->wanted, 32);
+    if (flow->pools) {
+        live->pools = sl_zeroed(arena, struct sl_pool_needs, flow->cfg->function_count);
+        live->site_runs = sl_zeroed(arena, bool, flow->pools->sites.count);
+    }
     sl_start_control(&live->control, flow, &live->wanted);
     if (values->has_dead_edge || flow->cfg->has_stray_blocks)
         mark_skipped(live);
 
     sl_for_each (const struct sl_instance *instance, flow->instances)
-        if (instance->call == SL_NONE)
+        if (instance->call == SL_NONE && !instance->in_pool)
             sl_demand_node(live, instance->first_node);
     for (uint32_t i = 0; i < flow->effects.count; i++)
         sl_demand_node(live, flow->effects.items[i]);

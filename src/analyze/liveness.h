@@ -24,6 +24,11 @@ struct sl_guarded {
     uint32_t earlier; /* the function's one before it, plus 1 */
 };
 
+struct sl_pool_needs {
+    sl_mask result; /* at any site */
+    bool is_walked;
+};
+
 struct sl_liveness {
     const struct sl_module *m;
     const struct sl_flow *flow;
@@ -54,6 +59,8 @@ struct sl_liveness {
     SL_VECTOR(struct sl_guarded) guarded;
     uint32_t *last_guarded; /* by function, plus 1 */
     uint32_t cause, guard, next_reason;
+    struct sl_pool_needs *pools; /* by function */
+    bool *site_runs;
 };
 
 /* Lives in scratch memory. Demands follow, and then sl_solve_liveness. */
@@ -70,6 +77,12 @@ void sl_follow_load(struct sl_liveness *live, uint32_t node, const struct sl_ins
                     sl_mask lanes);
 /* Something in that block of that instance is live. */
 void sl_enter_block(struct sl_liveness *live, uint32_t instance, uint32_t block);
+/* The instance runs: so do its caller, and whatever is kept of its function. */
+void sl_activate(struct sl_liveness *live, uint32_t instance);
+/* Those lanes of an instance's result. */
+void sl_need_result(struct sl_liveness *live, uint32_t instance, sl_mask lanes);
+/* Those leaves of the root, as a load or an output finds them. */
+void sl_need_memory(struct sl_liveness *live, const struct sl_access *reader, sl_mask leaves);
 void sl_add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh);
 
 static SL_INLINE sl_mask sl_live_lanes(const struct sl_liveness *live, uint32_t item)
@@ -101,6 +114,15 @@ static SL_INLINE void sl_need(struct sl_liveness *live, uint32_t item, sl_mask l
         sl_add_reason(live, item, fresh);
     }
 }
+
+/* pool_needs.c: a site runs, or its result has gained lanes. */
+void sl_follow_site(struct sl_liveness *live, uint32_t site);
+/* A pool's parameter has gained lanes. */
+void sl_follow_passed(struct sl_liveness *live, uint32_t node);
+/* For SL_ACCESS_PASSED and SL_ACCESS_SPOILED. */
+void sl_follow_pool_access(struct sl_liveness *live, const struct sl_access *access, sl_mask lanes);
+/* Once liveness is solved. */
+void sl_check_pools(const struct sl_liveness *live);
 
 /* solve.c: follows every demand to its end. */
 void sl_solve_liveness(struct sl_liveness *live);

@@ -11,7 +11,7 @@ static sl_mask *root_demands(const struct sl_stage *stage, const struct sl_flow 
 
     /* An output that the entry point fails to list is not ours to judge. */
     for (uint32_t r = 0; r < flow->roots.count; r++) {
-        const uint32_t storage = flow->roots.items[r].variable->args[SL_STORAGE];
+        const uint32_t storage = sl_root_storage(&flow->roots.items[r]);
         if (storage == SpvStorageClassOutput ||
             (storage == SpvStorageClassTaskPayloadWorkgroupEXT &&
              sl_has_kind(stage->m, SPVLINK_STAGE_TASK)))
@@ -92,7 +92,8 @@ static void keep_sample_reads(struct sl_liveness *live)
     for (uint32_t a = 1; a < flow->accesses.count; a++) {
         const struct sl_access *access = &flow->accesses.items[a];
         const struct sl_inst *variable = sl_root_of(flow, access)->variable;
-        if (access->kind == SL_ACCESS_LOAD && variable->args[SL_STORAGE] == SpvStorageClassInput &&
+        if (access->kind == SL_ACCESS_LOAD &&
+            sl_root_storage(sl_root_of(flow, access)) == SpvStorageClassInput &&
             (sl_has_decoration(m, variable->id, SpvDecorationSample) ||
              sl_any_member_has(m, sl_without_arrays(m, sl_pointee(m, variable))->id,
                                SpvDecorationSample)))

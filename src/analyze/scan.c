@@ -1,160 +1,12 @@
 /* Resolves the pointers of each instance, and lists its accesses and effects. */
-#include "analyze/instances.h"
+#include "analyze/conduct.h"
+#include "analyze/scanner.h"
 #include "ir/notes.h"
 #include "ir/pointers.h"
-#include "ir/types.h"
 #include "stage/kinds.h"
 
 /* Emits read every output, as long as that makes no more accesses than nodes, plus these. */
 enum { SPARE_OUTPUT_READS = 32768 };
-
-struct builder {
-    struct sl_flow *flow;
-    const struct sl_module *m;
-    const struct sl_cfg *cfg;
-    struct sl_arena *arena;
-    struct sl_expansion calls;
-    sl_words outputs; /* the places of the outputs */
-    size_t output_reads_left;
-    bool workgroup_is_opaque;
-    /* While scanning. */
-    uint32_t *first_edge, *targets;
-    uint32_t instance, segment, next_callee, edge;
-    bool in_opaque;
-    uint32_t sizes; /* the leaf counts that were met, joined by or */
-};
-
-static SL_INLINE uint32_t add_root(struct builder *b, const struct sl_inst *variable,
-                                   uint32_t instance, bool ordered)
-{
-    struct sl_flow *flow = b->flow;
-    const uint32_t index = flow->places.count;
-    sl_reserve(b->arena, flow->places, (size_t)index + 1);
-    sl_reserve(b->arena, flow->roots, (size_t)flow->roots.count + 1);
-    struct sl_place *place = &flow->places.items[flow->places.count++];
-    place->starts = sl_leaf(0);
-    place->root = flow->roots.count;
-    place->leaves = sl_pointee(b->m, variable)->leaves;
-    place->exact = true;
-    place->start = 0;
-    b->sizes |= place->leaves;
-    struct sl_root *root = &flow->roots.items[flow->roots.count++];
-    root->variable = variable;
-    root->instance = instance;
-    root->place = index;
-    root->last_store = 0;
-    root->written_in = root->home = SL_NONE;
-    root->ordered = ordered;
-    root->escapes = root->crosses = false;
-    return index;
-}
-
-static uint32_t add_global_root(struct builder *b, const struct sl_inst *variable)
-{
-    switch (variable->args[SL_STORAGE]) {
-    case SpvStorageClassPrivate:
-        return add_root(b, variable, SL_NONE, true);
-    case SpvStorageClassOutput:
-        return add_root(b, variable, SL_NONE, !sl_kind_has(b->m, SL_SHARES_OUTPUTS));
-    case SpvStorageClassWorkgroup:
-        return b->workgroup_is_opaque ? 0 : add_root(b, variable, SL_NONE, false);
-    case SpvStorageClassInput:
-    case SpvStorageClassTaskPayloadWorkgroupEXT:
-        return add_root(b, variable, SL_NONE, false);
-    default:
-        return 0;
-    }
-}
-
-static SL_APART uint32_t global_place(struct builder *b, const struct sl_inst *variable)
-{
-    struct sl_flow *flow = b->flow;
-    if (!flow->pointer_place[variable->id])
-        flow->pointer_place[variable->id] = add_global_root(b, variable);
-    const uint32_t place = flow->pointer_place[variable->id];
-    if (place && b->in_opaque)
-        flow->roots.items[flow->places.items[place].root].ordered = false;
-    return place;
-}
-
-static SL_INLINE uint32_t operand_place(struct builder *b, const struct sl_inst *inst, uint32_t at)
-{
-    const uint32_t id = inst->args[at] < b->m->ids.count ? inst->args[at] : 0;
-    const uint32_t place = b->flow->pointer_place[id];
-    if (place && !b->in_opaque)
-        return place;
-    const struct sl_inst *def = b->m->defs[id];
-    return def->op == SpvOpVariable && !(def->flags & SL_LOCAL) ? global_place(b, def) : place;
-}
-
-static SL_INLINE uint32_t define_pointer(struct builder *b, const struct sl_inst *inst,
-                                         uint32_t place)
-{
-    return b->flow->pointer_place[inst->id] = place;
-}
-
-static SL_APART uint32_t chain_place(struct builder *b, const struct sl_inst *chain)
-{
-    const struct sl_module *m = b->m;
-    const uint32_t base = operand_place(b, chain, 0);
-    if (!base)
-        return 0;
-    sl_mask starts = b->flow->places.items[base].starts;
-    bool exact = b->flow->places.items[base].exact;
-    const struct sl_inst *type = sl_pointee(m, sl_arg_def(m, chain, 0));
-
-    for (uint32_t at = 1; at < chain->count; at++) {
-        const uint32_t index = sl_constant_index(m, chain->args[at]);
-        const struct sl_inst *part = sl_part_type(m, type, index);
-        const bool is_known = index < sl_part_count(m, type);
-        exact &= is_known && !(type->flags & SL_OVERLAID);
-        if (is_known)
-            starts = sl_up(starts, sl_part_leaf(m, type, index));
-        else if (part->leaves)
-            starts = sl_repeat(starts, part->leaves, type->leaves / part->leaves);
-        type = part;
-    }
-    sl_push(b->arena, b->flow->places,
-            (struct sl_place){.starts = starts,
-                              .root = b->flow->places.items[base].root,
-                              .leaves = type->leaves,
-                              .exact = exact,
-                              .start = (uint8_t)sl_next_lane(starts, 0)});
-    return b->flow->places.count - 1;
-}
-
-static SL_INLINE uint32_t add_access(struct builder *b, enum sl_access_kind kind, uint32_t node,
-                                     uint32_t place)
-{
-    struct sl_flow *flow = b->flow;
-    if (!place)
-        return 0;
-    const uint32_t index = flow->accesses.count;
-    const uint32_t segment = b->segment;
-    struct sl_root *root = &flow->roots.items[flow->places.items[place].root];
-    const bool is_whole = kind == SL_ACCESS_STORE && place == root->place;
-    sl_reserve(b->arena, flow->accesses, (size_t)index + 1);
-    flow->accesses.count = index + 1;
-    /* Field by field, since a compound literal would be zeroed and then copied. */
-    struct sl_access *access = &flow->accesses.items[index];
-    access->kind = (uint8_t)kind;
-    access->is_whole = is_whole;
-    access->node = node;
-    access->place = place;
-    access->segment = segment;
-    access->prior = root->last_store; /* see sl_find_reaching_stores */
-    access->next = kind >= SL_ACCESS_STORE ? root->last_store : 0;
-
-    if (is_whole) {
-        root->written_in = segment;
-        root->home = sl_pick(root->last_store | root->crosses, root->home, segment);
-    } else {
-        root->crosses |= root->written_in != segment;
-    }
-    if (kind >= SL_ACCESS_STORE)
-        root->last_store = index;
-    return index;
-}
 
 /* An output that does not say which stream it is part of may be read by any emit. */
 static bool is_in_stream(const struct sl_module *m, uint32_t variable, uint32_t stream)
@@ -168,7 +20,7 @@ static bool is_in_stream(const struct sl_module *m, uint32_t variable, uint32_t 
 }
 
 /* `stream` is SL_NONE for all. */
-static void read_outputs(struct builder *b, uint32_t node, uint32_t stream)
+static void read_outputs(struct sl_scanner *b, uint32_t node, uint32_t stream)
 {
     const bool follows = b->output_reads_left >= b->outputs.count && !b->in_opaque;
     for (uint32_t i = 0; i < b->outputs.count; i++) {
@@ -177,7 +29,7 @@ static void read_outputs(struct builder *b, uint32_t node, uint32_t stream)
         root->ordered &= follows;
         if (root->ordered && is_in_stream(b->m, root->variable->id, stream))
             sl_push(b->arena, b->flow->output_reads,
-                    add_access(b, SL_ACCESS_OUTPUT, node, b->outputs.items[i]));
+                    sl_add_access(b, SL_ACCESS_OUTPUT, node, b->outputs.items[i]));
     }
     if (follows)
         b->output_reads_left -= b->outputs.count;
@@ -185,24 +37,12 @@ static void read_outputs(struct builder *b, uint32_t node, uint32_t stream)
         b->outputs.count = 0;
 }
 
-static void let_escape(struct builder *b, const struct sl_inst *inst, uint32_t from)
-{
-    for (uint32_t at = from; at < inst->count; at++) {
-        const uint32_t place = sl_is_id(inst, at) ? operand_place(b, inst, at) : 0;
-        if (place) {
-            struct sl_root *root = &b->flow->roots.items[b->flow->places.items[place].root];
-            root->escapes = true;
-            root->ordered = false;
-        }
-    }
-}
-
-static void add_effect(struct builder *b, uint32_t node)
+static void add_effect(struct sl_scanner *b, uint32_t node)
 {
     sl_push(b->arena, b->flow->effects, node);
 }
 
-static void begin_segment(struct builder *b, uint32_t segment, uint32_t block)
+static void begin_segment(struct sl_scanner *b, uint32_t segment, uint32_t block)
 {
     b->segment = segment;
     b->first_edge[segment] = b->edge;
@@ -210,7 +50,7 @@ static void begin_segment(struct builder *b, uint32_t segment, uint32_t block)
         .instance = b->instance, .block = block, .first_access = b->flow->accesses.count};
 }
 
-static void scan_run(struct builder *b, const struct sl_inst *inst, uint32_t node, uint32_t end);
+static void scan_run(struct sl_scanner *b, const struct sl_inst *inst, uint32_t node, uint32_t end);
 
 /* Not by copying one node to the next, which would wait for the first to be stored. */
 static inline void leave_blank(struct sl_node *node, uint32_t instance)
@@ -220,7 +60,7 @@ static inline void leave_blank(struct sl_node *node, uint32_t instance)
 }
 
 /* Starts on the current instance. Returns the offset of its first label. */
-static inline uint32_t enter(struct builder *b, const struct sl_instance *instance)
+static inline uint32_t enter(struct sl_scanner *b, const struct sl_instance *instance)
 {
     struct sl_node *nodes = b->flow->nodes + instance->first_node;
     uint32_t at = 1;
@@ -229,12 +69,12 @@ static inline uint32_t enter(struct builder *b, const struct sl_instance *instan
     leave_blank(&nodes[instance->size - 1], b->instance);
     for (; instance->code[at].op == SpvOpFunctionParameter; at++) {
         const uint32_t place = instance->call == SL_NONE ? 0 : nodes[at].link; /* see scan_call */
-        nodes[at] = (struct sl_node){b->instance, define_pointer(b, &instance->code[at], place)};
+        nodes[at] = (struct sl_node){b->instance, sl_define_pointer(b, &instance->code[at], place)};
     }
     return at;
 }
 
-static void scan_straight(struct builder *b, struct sl_instance *callee)
+static void scan_straight(struct sl_scanner *b, struct sl_instance *callee)
 {
     const uint32_t instance = b->instance = b->next_callee;
     const uint32_t label = enter(b, callee);
@@ -244,23 +84,26 @@ static void scan_straight(struct builder *b, struct sl_instance *callee)
     leave_blank(&b->flow->nodes[end], instance);
     scan_run(b, &callee->code[label + 1], callee->first_node + label + 1, end);
     if (!(callee->code->flags & SL_PLAIN))
-        let_escape(b, sl_only_return(callee), 0);
+        sl_let_escape(b, sl_only_return(callee), 0);
     b->instance = callee->caller;
     b->next_callee = instance;
 }
 
-static SL_APART uint32_t scan_call(struct builder *b, const struct sl_inst *call, uint32_t node)
+static SL_APART uint32_t scan_call(struct sl_scanner *b, const struct sl_inst *call, uint32_t node)
 {
-    if (b->calls.opaque[sl_callee(b->cfg, call)]) {
-        let_escape(b, call, 1);
-        if (!b->calls.is_pure[sl_callee(b->cfg, call)])
+    const uint32_t function = sl_callee(b->cfg, call);
+    if (b->flow->pools && b->flow->pools->by_function[function].is_pooled)
+        return sl_scan_site(b, call, node, function);
+    if (b->calls.opaque[function]) {
+        sl_let_escape(b, call, 1);
+        if (!b->calls.conduct || (b->calls.conduct[function] & SL_CHANGES_ANYTHING))
             add_effect(b, node);
         return 0;
     }
     struct sl_instance *callee = &b->flow->instances.items[b->next_callee];
     for (uint32_t at = 1; callee->code[at].op == SpvOpFunctionParameter; at++)
         b->flow->nodes[callee->first_node + at].link =
-            at < call->count ? operand_place(b, call, at) : 0;
+            at < call->count ? sl_operand_place(b, call, at) : 0;
     if (sl_is_straight(callee)) {
         scan_straight(b, callee);
     } else {
@@ -270,13 +113,13 @@ static SL_APART uint32_t scan_call(struct builder *b, const struct sl_inst *call
     return b->next_callee++;
 }
 
-static void scan_exit(struct builder *b, const struct sl_inst *inst, uint32_t node)
+static void scan_exit(struct sl_scanner *b, const struct sl_inst *inst, uint32_t node)
 {
     const struct sl_instance *instance = &b->flow->instances.items[b->instance];
     if (sl_is_return(inst)) {
         b->targets[b->edge++] = instance->exit_segment;
-        let_escape(b, inst, 0);
-        if (inst->count && instance->call == SL_NONE)
+        sl_let_escape(b, inst, 0);
+        if (inst->count && instance->call == SL_NONE && !instance->in_pool)
             add_effect(b, node);
     } else if (inst->op != SpvOpUnreachable) {
         add_effect(b, node);
@@ -284,59 +127,60 @@ static void scan_exit(struct builder *b, const struct sl_inst *inst, uint32_t no
 }
 
 /* Returns the access that reads through the pointer, if there is one. */
-static uint32_t scan_update(struct builder *b, const struct sl_inst *inst, uint32_t node,
+static uint32_t scan_update(struct sl_scanner *b, const struct sl_inst *inst, uint32_t node,
                             uint32_t pointer_at)
 {
-    const uint32_t place = operand_place(b, inst, pointer_at);
+    const uint32_t place = sl_operand_place(b, inst, pointer_at);
     const uint32_t read =
-        inst->flags & SL_READS_QUERY ? add_access(b, SL_ACCESS_LOAD, node, place) : 0;
-    if (!(inst->flags & SL_PURE) && !add_access(b, SL_ACCESS_UPDATE, node, place))
+        inst->flags & SL_READS_QUERY ? sl_add_access(b, SL_ACCESS_LOAD, node, place) : 0;
+    if (!(inst->flags & SL_PURE) && !sl_add_access(b, SL_ACCESS_UPDATE, node, place))
         add_effect(b, node);
     return read;
 }
 
-static SL_APART uint32_t scan_other(struct builder *b, const struct sl_inst *inst, uint32_t node)
+static SL_APART uint32_t scan_other(struct sl_scanner *b, const struct sl_inst *inst, uint32_t node)
 {
     const uint32_t glsl_op = sl_glsl_op(b->m, inst);
-    if (sl_is_interpolation(b->m, inst) && operand_place(b, inst, SL_EXT_FIRST))
-        return add_access(b, SL_ACCESS_LOAD, node, operand_place(b, inst, SL_EXT_FIRST));
+    if (sl_is_interpolation(b->m, inst) && sl_operand_place(b, inst, SL_EXT_FIRST))
+        return sl_add_access(b, SL_ACCESS_LOAD, node, sl_operand_place(b, inst, SL_EXT_FIRST));
     if (glsl_op == GLSLstd450Modf || glsl_op == GLSLstd450Frexp)
         return scan_update(b, inst, node, SL_EXT_FIRST + 1);
     if (inst->flags & (SL_READS_QUERY | SL_WRITES_QUERY))
         return scan_update(b, inst, node, 0);
     if (inst->flags & SL_DEBUG)
         return 0;
-    let_escape(b, inst, 0);
+    sl_let_escape(b, inst, 0);
     if (!(inst->flags & SL_PURE) || (!(inst->flags & SL_STABLE) && sl_is_volatile_read(b->m, inst)))
         add_effect(b, node);
     return 0;
 }
 
-static SL_INLINE bool is_volatile(const struct builder *b, const struct sl_inst *access,
+static SL_INLINE bool is_volatile(const struct sl_scanner *b, const struct sl_inst *access,
                                   uint32_t plain_count)
 {
     return (sl_arg(access, plain_count) || b->m->has_volatile) && sl_is_volatile(b->m, access);
 }
 
-static SL_INLINE uint32_t scan_load(struct builder *b, const struct sl_inst *load, uint32_t node)
+static SL_INLINE uint32_t scan_load(struct sl_scanner *b, const struct sl_inst *load, uint32_t node)
 {
     if (is_volatile(b, load, 1))
         add_effect(b, node);
-    return add_access(b, SL_ACCESS_LOAD, node, operand_place(b, load, 0));
+    return sl_add_access(b, SL_ACCESS_LOAD, node, sl_operand_place(b, load, 0));
 }
 
-static SL_INLINE uint32_t scan_store(struct builder *b, const struct sl_inst *store, uint32_t node)
+static SL_INLINE uint32_t scan_store(struct sl_scanner *b, const struct sl_inst *store,
+                                     uint32_t node)
 {
-    const uint32_t access = add_access(b, SL_ACCESS_STORE, node, operand_place(b, store, 0));
+    const uint32_t access = sl_add_access(b, SL_ACCESS_STORE, node, sl_operand_place(b, store, 0));
     if (store->id_args > 3 || !(sl_def(b->m, store->args[SL_STORE_VALUE])->flags & SL_PLAIN))
-        let_escape(b, store, SL_STORE_VALUE);
+        sl_let_escape(b, store, SL_STORE_VALUE);
     if (!access || is_volatile(b, store, 2))
         add_effect(b, node);
     return access;
 }
 
 /* Returns the node's link. */
-static SL_INLINE uint32_t scan(struct builder *b, const struct sl_inst *inst, uint32_t node)
+static SL_INLINE uint32_t scan(struct sl_scanner *b, const struct sl_inst *inst, uint32_t node)
 {
     if (inst->op == SpvOpLoad)
         return scan_load(b, inst, node);
@@ -346,16 +190,16 @@ static SL_INLINE uint32_t scan(struct builder *b, const struct sl_inst *inst, ui
         return scan_store(b, inst, node);
     switch (inst->op) {
     case SpvOpVariable: {
-        const uint32_t place = add_root(b, inst, b->instance, true);
+        const uint32_t place = sl_add_root(b, inst, b->instance, true);
         if (inst->count > SL_INITIALIZER)
-            (void)add_access(b, SL_ACCESS_STORE, node, place);
-        return define_pointer(b, inst, place);
+            (void)sl_add_access(b, SL_ACCESS_STORE, node, place);
+        return sl_define_pointer(b, inst, place);
     }
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
-        return define_pointer(b, inst, chain_place(b, inst));
+        return sl_define_pointer(b, inst, sl_chain_place(b, inst));
     case SpvOpCopyObject:
-        return define_pointer(b, inst, operand_place(b, inst, 0));
+        return sl_define_pointer(b, inst, sl_operand_place(b, inst, 0));
     case SpvOpFunctionCall:
         return scan_call(b, inst, node);
     case SpvOpEmitVertex:
@@ -368,7 +212,7 @@ static SL_INLINE uint32_t scan(struct builder *b, const struct sl_inst *inst, ui
     }
 }
 
-static SL_APART void scan_run(struct builder *b, const struct sl_inst *inst, uint32_t node,
+static SL_APART void scan_run(struct sl_scanner *b, const struct sl_inst *inst, uint32_t node,
                               uint32_t end)
 {
     const uint32_t instance = b->instance;
@@ -379,13 +223,15 @@ static SL_APART void scan_run(struct builder *b, const struct sl_inst *inst, uin
     }
 }
 
-static void scan_block(struct builder *b, const struct sl_instance *instance, uint32_t index)
+static void scan_block(struct sl_scanner *b, const struct sl_instance *instance, uint32_t index)
 {
     const struct sl_cfg *cfg = b->cfg;
     const struct sl_block *block = &cfg->blocks[index];
     const uint32_t first_edge = cfg->first_edge[index];
     const uint32_t end_edge = cfg->first_edge[index + 1];
     begin_segment(b, sl_first_segment(b->flow, b->instance, index), index);
+    if (sl_is_pool(instance) && b->segment == instance->first_segment)
+        sl_copy_arguments(b, instance);
     const uint32_t shift = instance->first_node - instance->first;
     const uint32_t end = block->last - (block->merge != SL_NONE) + shift;
     struct sl_node *nodes = b->flow->nodes;
@@ -401,7 +247,7 @@ static void scan_block(struct builder *b, const struct sl_instance *instance, ui
         scan_exit(b, sl_terminator(cfg, index), sl_node_in(instance, sl_terminator(cfg, index)));
 }
 
-static void scan_instance(struct builder *b)
+static void scan_instance(struct sl_scanner *b)
 {
     struct sl_flow *flow = b->flow;
     const struct sl_instance *instance = &flow->instances.items[b->instance];
@@ -420,7 +266,7 @@ static void scan_instance(struct builder *b)
 }
 
 /* An instance returns to the segment after the one that enters it. */
-static void link_returns(struct builder *b)
+static void link_returns(struct sl_scanner *b)
 {
     const struct sl_flow *flow = b->flow;
     for (uint32_t s = 0; s + 1 < b->calls.segment_count; s++) {
@@ -432,11 +278,11 @@ static void link_returns(struct builder *b)
     }
 }
 
-static void add_outputs(struct builder *b)
+static void add_outputs(struct sl_scanner *b)
 {
     sl_for_each_value (const struct sl_inst *inst, b->m->variables) {
         if (inst->op == SpvOpVariable && inst->args[SL_STORAGE] == SpvStorageClassOutput) {
-            const uint32_t place = global_place(b, inst);
+            const uint32_t place = sl_global_place(b, inst);
             sl_push(b->arena, b->outputs, place);
         }
     }
@@ -444,7 +290,7 @@ static void add_outputs(struct builder *b)
 }
 
 /* A guess is quicker. Where calls multiply the code, its error would be most of the memory. */
-static void reserve_tables(const struct builder *b)
+static void reserve_tables(const struct sl_scanner *b)
 {
     struct sl_flow *flow = b->flow;
     const bool counts = flow->node_count / 2 > b->m->code.count;
@@ -465,12 +311,12 @@ static void reserve_tables(const struct builder *b)
     sl_reserve(b->arena, flow->accesses, 48 + accesses);
 }
 
-struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
+struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand, const sl_words *unfit)
 {
     const struct sl_module *m = cfg->m;
     struct sl_arena *arena = &m->context->scratch;
     struct sl_flow *flow = sl_zeroed(arena, struct sl_flow, 1);
-    struct builder b = {.flow = flow, .m = m, .cfg = cfg, .arena = arena};
+    struct sl_scanner b = {.flow = flow, .m = m, .cfg = cfg, .arena = arena};
     flow->m = m;
     flow->cfg = cfg;
     if (sl_kind_has(m, SL_HAS_WORKGROUP))
@@ -478,7 +324,7 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
             sl_has_capability(m, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR) ||
             sl_has_capability(m, SpvCapabilityVariablePointers);
 
-    b.calls = sl_expand_calls(flow, expand);
+    b.calls = sl_expand_calls(flow, expand, unfit);
 
     flow->nodes = sl_array(arena, struct sl_node, flow->node_count);
     flow->segments = sl_array(arena, struct sl_segment, b.calls.segment_count + 1);
@@ -495,6 +341,8 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand)
             scan_instance(&b);
     begin_segment(&b, b.calls.segment_count, SL_NONE);
     link_returns(&b);
+    if (flow->pools)
+        sl_finish_pools(flow);
     flow->is_wide = b.sizes >= 64;
 
     flow->graph = (struct sl_graph){

@@ -239,11 +239,13 @@ static SL_APART void follow_parameter(struct sl_liveness *live, uint32_t node)
 {
     const struct sl_flow *flow = live->flow;
     const uint32_t instance = flow->nodes[node].instance;
+    const struct sl_instance *in = &flow->instances.items[instance];
     const uint32_t id = sl_argument(flow, instance, sl_inst_of(flow, node));
-    const uint32_t argument =
-        sl_node_of(flow, flow->instances.items[instance].caller, sl_def(live->m, id));
+    const uint32_t argument = sl_node_of(flow, in->caller, sl_def(live->m, id));
     if (argument != SL_NONE)
         sl_need(live, argument, sl_live_lanes(live, node));
+    else if (sl_is_pool(in))
+        sl_follow_passed(live, node);
     if (live->pending.count)
         follow_pending(live);
 }
@@ -349,7 +351,7 @@ static void follow_phis_early(struct sl_liveness *live, const struct sl_instance
         follow_if_needed(live, in->first_node + at - in->first);
 }
 
-/* Goes down an instance from before the instruction `from`. Returns the callee of the first call
+/* Goes down an instance from before the instruction `from`. Returns the link of the first call
  * on the way; 0 for none. */
 static uint32_t walk_instance(struct walk *w, uint32_t instance, uint32_t from)
 {
@@ -385,13 +387,32 @@ static uint32_t walk_instance(struct walk *w, uint32_t instance, uint32_t from)
     }
 }
 
+static void walk_program(struct sl_liveness *live, uint32_t root);
+
+static void walk_pool(struct sl_liveness *live, uint32_t function)
+{
+    if (live->pools[function].is_walked)
+        return;
+    live->pools[function].is_walked = true;
+    walk_program(live, live->flow->pools->by_function[function].instance);
+}
+
+/* A pool is walked from the first site that needs it, and later ones only take its findings. */
 static void walk_program(struct sl_liveness *live, uint32_t root)
 {
-    const struct sl_instance *instances = live->flow->instances.items;
+    const struct sl_flow *flow = live->flow;
+    const struct sl_instance *instances = flow->instances.items;
     struct walk w = {.live = live, .defs = live->m->defs, .id_count = live->m->ids.count};
     uint32_t from = instances[root].first + instances[root].size - 1;
     for (uint32_t instance = root; instance != SL_NONE;) {
         const uint32_t callee = walk_instance(&w, instance, from);
+        if (sl_site_at(flow, callee)) {
+            const struct sl_site *site = &flow->pools->sites.items[sl_site_at(flow, callee)];
+            if (sl_any(sl_live_lanes(live, site->node)))
+                walk_pool(live, site->function);
+            from = sl_index(live->m, sl_inst_of(flow, site->node));
+            continue;
+        }
         from = callee ? instances[callee].first + instances[callee].size - 1
                       : instances[instance].call;
         instance = callee ? callee : instances[instance].caller;
@@ -416,7 +437,13 @@ void sl_solve_liveness(struct sl_liveness *live)
     }
     follow_pending(live);
     for (uint32_t i = 0; !live->is_walked && i < live->flow->instances.count; i++)
-        if (live->flow->instances.items[i].call == SL_NONE)
+        if (live->flow->instances.items[i].call == SL_NONE &&
+            !live->flow->instances.items[i].in_pool)
             walk_program(live, i);
     live->is_walked = true;
+    if (!live->flow->pools)
+        return;
+    for (uint32_t i = live->flow->pools->functions.count; i--;)
+        walk_pool(live, live->flow->pools->functions.items[i]);
+    sl_check_pools(live);
 }

@@ -7,7 +7,7 @@
 #include "ir/pointers.h"
 #include "ir/types.h"
 
-enum { STEPS = 400, DEEPEST_PHI = 32, ANSWERS = 32, QUICK_STEPS = 8, DEEPEST_EXPRESSION = 4 };
+enum { STEPS = 400, DEEPEST_PHI = 32, QUICK_STEPS = 8, DEEPEST_EXPRESSION = 4 };
 
 enum identity { OF_NODE, OF_GLOBAL, OF_ACCESS, OF_INPUT, OF_EXPRESSION };
 
@@ -18,6 +18,8 @@ struct tracer {
     const struct sl_inquiry *inquiry; /* NULL: the question is whether it is surely constant */
     int steps, operations;
     uint32_t open_count;
+    uint32_t sites;             /* those that it is inside */
+    struct sl_origin unasked;   /* unknown, unless that has ended the trace */
     uint64_t open[DEEPEST_PHI]; /* the phis being traced */
 };
 
@@ -28,6 +30,7 @@ static const struct sl_origin cycle = {SL_ORIGIN_CYCLE, 0};
 static struct sl_origin trace(struct tracer *t, uint32_t instance, uint32_t id, uint32_t leaf);
 static struct sl_origin trace_memory(struct tracer *t, const struct sl_root *root, uint32_t index,
                                      uint32_t leaf);
+static struct sl_origin trace_access(struct tracer *t, const struct sl_access *load, uint32_t leaf);
 
 static struct sl_origin value(enum identity of, uint32_t index, uint32_t leaf)
 {
@@ -68,6 +71,11 @@ static bool open_phi(struct tracer *t, struct sl_origin self, struct sl_origin *
 /* Adds one entry of a phi; false once there is no point in going on. */
 static bool join(struct tracer *t, struct sl_origin *result, struct sl_origin entry)
 {
+    if (entry.kind == SL_ORIGIN_BY_SITE || result->kind == SL_ORIGIN_BY_SITE) {
+        const bool varies = entry.kind == SL_ORIGIN_VALUE || entry.kind == SL_ORIGIN_UNKNOWN;
+        *result = varies ? unknown : entry.kind == SL_ORIGIN_BY_SITE ? entry : *result;
+        return !varies;
+    }
     *result = sl_either_origin(*result, entry);
     if (result->kind == SL_ORIGIN_VALUE && !t->inquiry)
         *result = unknown; /* the question is about constants alone */
@@ -124,6 +132,60 @@ static struct sl_origin trace_returns(struct tracer *t, uint32_t callee, uint32_
     return result;
 }
 
+static struct sl_origin trace_site(struct tracer *t, uint32_t site, uint32_t leaf)
+{
+    struct sl_pools *pools = t->flow->pools;
+    struct sl_pool *pool = &pools->by_function[pools->sites.items[site].function];
+    const struct sl_pool before = *pool;
+    pool->site = site;
+    pool->first_open = t->open_count;
+    t->sites++;
+    const struct sl_origin origin = trace_returns(t, pool->instance, leaf);
+    t->sites--;
+    *pool = before;
+    return origin;
+}
+
+/* A phi of a pool is another value at each site. So while the trace is back with the caller, the
+ * pool's open phis go by other names. */
+static void rename_open(struct tracer *t, uint32_t first, uint64_t by)
+{
+    for (uint32_t i = first; i < t->open_count; i++)
+        t->open[i] += by << 52;
+}
+
+static struct sl_origin trace_argument(struct tracer *t, const struct sl_site *site,
+                                       uint32_t parameter, uint32_t leaf)
+{
+    const struct sl_flow *flow = t->flow;
+    return sl_parameter_of(flow->pools, site->function, parameter)->copy
+               ? trace_access(t, sl_site_load(flow, site, parameter), leaf)
+               : trace(t, flow->nodes[site->node].instance, sl_site_argument(flow, site, parameter),
+                       leaf);
+}
+
+static struct sl_origin trace_pooled_parameter(struct tracer *t, uint32_t node, uint32_t leaf)
+{
+    const struct sl_pools *pools = t->flow->pools;
+    const struct sl_instance *in = &t->flow->instances.items[t->flow->nodes[node].instance];
+    const struct sl_pool *pool = &pools->by_function[in->function];
+    const uint32_t index = node - in->first_node - 1;
+    if (pool->site) {
+        rename_open(t, pool->first_open, 1);
+        const struct sl_origin origin =
+            trace_argument(t, &pools->sites.items[pool->site], index, leaf);
+        rename_open(t, pool->first_open, UINT64_MAX);
+        return origin;
+    }
+    const struct sl_parameter *parameter = sl_parameter_of(pools, in->function, index);
+    if (!sl_has(parameter->asked, leaf)) {
+        t->unasked = (struct sl_origin){SL_ORIGIN_UNASKED, value(OF_NODE, node, leaf).bits};
+        t->steps = 0;
+    }
+    return sl_has(parameter->varies, leaf) ? unknown
+                                           : (struct sl_origin){SL_ORIGIN_BY_SITE, in->function};
+}
+
 static struct sl_origin trace_memory_phi(struct tracer *t, uint32_t index, uint32_t leaf)
 {
     const struct sl_flow *flow = t->flow;
@@ -144,6 +206,8 @@ static struct sl_origin trace_memory_phi(struct tracer *t, uint32_t index, uint3
 
 static struct sl_origin trace_store(struct tracer *t, const struct sl_access *store, uint32_t lane)
 {
+    if (store->kind == SL_ACCESS_PASSED)
+        return trace_pooled_parameter(t, store->node, lane);
     if (store->kind != SL_ACCESS_STORE)
         return unknown;
     /* An initializer and a stored value are at the same position. */
@@ -169,15 +233,14 @@ static struct sl_origin trace_memory(struct tracer *t, const struct sl_root *roo
     return t->inquiry ? undefined : unknown;
 }
 
-static struct sl_origin trace_load(struct tracer *t, uint32_t node, uint32_t leaf)
+static struct sl_origin trace_access(struct tracer *t, const struct sl_access *load, uint32_t leaf)
 {
-    const struct sl_access *load = &t->flow->accesses.items[t->flow->nodes[node].link];
     const struct sl_place *place = sl_place_of(t->flow, load);
-    if (!place->exact || sl_is_volatile(t->m, sl_inst_of(t->flow, node)))
+    if (!place->exact)
         return unknown;
     const struct sl_root *root = sl_root_of(t->flow, load);
     leaf += place->start;
-    if (root->variable->args[SL_STORAGE] == SpvStorageClassInput)
+    if (sl_root_storage(root) == SpvStorageClassInput)
         return value(OF_INPUT, place->root, leaf);
     return root->ordered ? trace_memory(t, root, load->prior, leaf) : unknown;
 }
@@ -243,12 +306,17 @@ static struct sl_origin apply(struct tracer *t, uint32_t instance, const struct 
     bool numbers = t->inquiry && t->inquiry->numbering && t->operations <= DEEPEST_EXPRESSION;
     struct sl_origin origins[SL_MOST_OPERANDS] = {0};
     uint64_t operands[SL_MOST_OPERANDS] = {0};
+    struct sl_origin by_site = unknown;
     bool all_known = true;
 
     for (uint32_t i = 0; i < operation->count && (all_known || short_circuits || numbers); i++) {
         origins[i] = trace_operand(t, instance, inst, operation->first + i, leaf);
         operands[i] = origins[i].bits;
-        if (origins[i].kind != SL_ORIGIN_CONSTANT) {
+        if (origins[i].kind == SL_ORIGIN_BY_SITE) {
+            if (short_circuits || inst->op == SpvOpSelect)
+                return origins[i];
+            by_site = origins[i];
+        } else if (origins[i].kind != SL_ORIGIN_CONSTANT) {
             all_known = false;
             numbers &= origins[i].kind == SL_ORIGIN_VALUE;
         } else if (inst->op == SpvOpSelect && !i) {
@@ -257,6 +325,8 @@ static struct sl_origin apply(struct tracer *t, uint32_t instance, const struct 
             return origins[i];
         }
     }
+    if (by_site.kind == SL_ORIGIN_BY_SITE)
+        return all_known ? by_site : unknown;
     uint64_t result = 0;
     if (all_known && sl_evaluate(operation, operands, &result))
         return constant(result);
@@ -298,10 +368,16 @@ static struct sl_origin trace_node(struct tracer *t, uint32_t node, const struct
     case SpvOpPhi:
         return trace_phi(t, node, leaf);
     case SpvOpLoad:
-        return trace_load(t, node, leaf);
+        return sl_is_volatile(t->m, inst)
+                   ? unknown
+                   : trace_access(t, &t->flow->accesses.items[at->link], leaf);
     case SpvOpFunctionCall:
+        if (sl_site_at(t->flow, at->link))
+            return trace_site(t, sl_site_at(t->flow, at->link), leaf);
         return at->link ? trace_returns(t, at->link, leaf) : unknown;
     case SpvOpFunctionParameter:
+        if (sl_is_pool(&t->flow->instances.items[at->instance]))
+            return trace_pooled_parameter(t, node, leaf);
         return trace(t, t->flow->instances.items[at->instance].caller,
                      sl_argument(t->flow, at->instance, inst), leaf);
     default:
@@ -324,14 +400,15 @@ static struct sl_origin trace(struct tracer *t, uint32_t instance, uint32_t id, 
     if (node == SL_NONE)
         return unknown;
     const struct sl_origin self = value(OF_NODE, node, leaf);
-    struct sl_answer *answer = &t->values->answers[(node + leaf * 7) % ANSWERS];
+    struct sl_answer *answer = &t->values->answers[(node + leaf * 7) % SL_ANSWERS];
     if (!t->inquiry && answer->question == self.bits)
         return answer->origin;
     struct sl_origin origin = trace_node(t, node, inst, leaf);
     if (origin.kind == SL_ORIGIN_UNKNOWN)
         origin = self;
     /* Inside a phi, a constant may rest on what the phi is assumed to be. */
-    if (!t->inquiry && (!t->open_count || origin.kind == SL_ORIGIN_VALUE))
+    if (!t->inquiry && !t->sites && !t->unasked.kind && origin.kind != SL_ORIGIN_BY_SITE &&
+        (!t->open_count || origin.kind == SL_ORIGIN_VALUE))
         *answer = (struct sl_answer){self.bits, origin};
     return origin;
 }
@@ -345,7 +422,8 @@ static void start_tracer(struct tracer *t, const struct sl_values *values,
     t->inquiry = inquiry;
     t->operations = 0;
     t->steps = STEPS;
-    t->open_count = 0;
+    t->open_count = t->sites = 0;
+    t->unasked = unknown;
 }
 
 static struct sl_origin settled(struct sl_origin origin)
@@ -373,15 +451,23 @@ static bool plainly_varies(const struct sl_flow *flow, uint32_t instance, uint32
     return false;
 }
 
-bool sl_is_constant(const struct sl_values *values, uint32_t instance, uint32_t id, uint64_t *bits)
+struct sl_origin sl_condition_origin(const struct sl_values *values, uint32_t instance, uint32_t id)
 {
     if (plainly_varies(values->flow, instance, id))
-        return false;
+        return unknown;
     struct tracer t;
     start_tracer(&t, values, NULL);
     const struct sl_origin origin = trace(&t, instance, id, 0);
-    *bits = origin.bits;
-    return origin.kind == SL_ORIGIN_CONSTANT;
+    return t.unasked.kind ? t.unasked : origin;
+}
+
+struct sl_origin sl_argument_origin(const struct sl_values *values, const struct sl_site *site,
+                                    uint32_t parameter, uint32_t leaf)
+{
+    struct tracer t;
+    start_tracer(&t, values, NULL);
+    const struct sl_origin origin = trace_argument(&t, site, parameter, leaf);
+    return t.unasked.kind ? t.unasked : origin;
 }
 
 struct sl_origin sl_stored_origin(const struct sl_inquiry *inquiry, const struct sl_access *store,
@@ -411,72 +497,6 @@ struct sl_origin sl_value_origin(const struct sl_inquiry *inquiry, uint32_t inst
 uint32_t sl_origin_node(struct sl_origin origin, uint32_t *leaf)
 {
     *leaf = (uint16_t)(origin.bits >> 32);
-    return origin.kind == SL_ORIGIN_VALUE && origin.bits >> 48 == OF_NODE ? (uint32_t)origin.bits
-                                                                          : SL_NONE;
-}
-
-/* The index of the target that a branch always takes, or SL_NONE. */
-static uint32_t decide(const struct sl_values *values, uint32_t instance,
-                       const struct sl_inst *branch)
-{
-    const struct sl_module *m = values->flow->m;
-    const uint32_t count = sl_target_count(m, branch);
-    uint64_t bits = 0;
-    if (branch->op == SpvOpSwitch && count == 1)
-        return 0;
-    if (count < 2 || !sl_is_constant(values, instance, branch->args[0], &bits))
-        return SL_NONE;
-    if (branch->op == SpvOpBranchConditional)
-        return !bits;
-
-    const uint32_t width = sl_width(sl_type_of(m, sl_arg_def(m, branch, 0)));
-    for (uint32_t i = 1; i < count; i++) {
-        const uint32_t *label = sl_target(m, branch, i);
-        const uint64_t literal = width == 64 ? label[-2] | (uint64_t)label[-1] << 32 : label[-1];
-        if (sl_truncate(literal, width) == bits)
-            return i;
-    }
-    return 0;
-}
-
-static bool is_entered(const struct sl_values *values, uint32_t segment)
-{
-    const struct sl_graph *graph = &values->flow->graph;
-    const struct sl_vertex *vertex = &graph->vertices[segment];
-    for (uint32_t i = 0; i < vertex->source_count; i++) {
-        const uint32_t source = graph->sources[vertex->first_source + i];
-        if (graph->vertices[source].rank < vertex->rank && sl_edge_runs(values, source, segment))
-            return true;
-    }
-    return !vertex->source_count;
-}
-
-struct sl_values *sl_find_values(const struct sl_flow *flow)
-{
-    struct sl_arena *arena = &flow->m->context->scratch;
-    const struct sl_graph *graph = &flow->graph;
-    struct sl_values *values = sl_array(arena, struct sl_values, 1);
-    *values = (struct sl_values){.flow = flow,
-                                 .skipped = sl_array(arena, bool, graph->count),
-                                 .taken = sl_zeroed(arena, uint32_t, graph->count),
-                                 .answers = sl_zeroed(arena, struct sl_answer, ANSWERS)};
-    for (uint32_t s = 0; s < graph->count; s++)
-        values->skipped[s] = graph->vertices[s].rank == SL_NONE;
-
-    for (uint32_t rank = 0; flow->cfg->has_choices && rank < graph->reached; rank++) {
-        const uint32_t s = graph->order[rank];
-        const struct sl_segment *segment = &flow->segments[s];
-        values->skipped[s] = values->has_dead_edge && !is_entered(values, s);
-        if (values->skipped[s] || segment->block == SL_NONE ||
-            s != sl_last_segment(flow, segment->instance, segment->block))
-            continue;
-        const uint32_t target =
-            decide(values, segment->instance, sl_terminator(flow->cfg, segment->block));
-        if (target != SL_NONE) {
-            values->taken[s] = graph->targets[graph->first_edge[s] + target] + 1;
-            values->has_constant_branch = true;
-            values->has_dead_edge |= graph->first_edge[s + 1] - graph->first_edge[s] > 1;
-        }
-    }
-    return values;
+    const bool has_identity = origin.kind == SL_ORIGIN_VALUE || origin.kind == SL_ORIGIN_UNASKED;
+    return has_identity && origin.bits >> 48 == OF_NODE ? (uint32_t)origin.bits : SL_NONE;
 }

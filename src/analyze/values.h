@@ -11,6 +11,8 @@ struct sl_answer {
     struct sl_origin origin;
 };
 
+enum { SL_ANSWERS = 32 };
+
 struct sl_values {
     const struct sl_flow *flow;
     bool *skipped;   /* by segment: it never runs */
@@ -20,8 +22,10 @@ struct sl_values {
     bool has_dead_edge;
 };
 
-/* Lives in scratch memory. */
+/* choices.c: lives in scratch memory. */
 struct sl_values *sl_find_values(const struct sl_flow *flow);
+/* If it may be so at only some sites, their pool is unfit. */
+bool sl_is_constant(const struct sl_values *values, uint32_t instance, uint32_t id, uint64_t *bits);
 
 static inline bool sl_edge_runs(const struct sl_values *values, uint32_t from, uint32_t to)
 {
@@ -32,10 +36,14 @@ static inline bool sl_edge_runs(const struct sl_values *values, uint32_t from, u
 bool sl_phi_entry_runs(const struct sl_values *values, uint32_t instance, const struct sl_inst *phi,
                        uint32_t label);
 
-/* An undefined path is not assumed to agree with a constant one. */
-bool sl_is_constant(const struct sl_values *values, uint32_t instance, uint32_t id, uint64_t *bits);
+/* These only tell whether it is constant. An undefined path is not assumed to agree with a constant
+ * one. */
+struct sl_origin sl_condition_origin(const struct sl_values *values, uint32_t instance,
+                                     uint32_t id);
+struct sl_origin sl_argument_origin(const struct sl_values *values, const struct sl_site *site,
+                                    uint32_t parameter, uint32_t leaf);
 
-/* How outputs are traced. */
+/* How outputs are traced, in a flow without pools. */
 struct sl_inquiry {
     const struct sl_values *values;
     struct sl_numbering *numbering; /* NULL: equal operations are not recognized */

@@ -1,5 +1,8 @@
 #include "analyze/view.h"
 
+/* After this many flows with unfit pools, every call is expanded. */
+enum { MOST_FAILED_POOLS = 8 };
+
 struct sl_view sl_open_view(struct sl_stage *stage)
 {
     const struct sl_mark mark = sl_mark(&stage->m->context->scratch);
@@ -58,7 +61,7 @@ const struct sl_flow *sl_flow_of(struct sl_view *view, bool expanded)
     const struct sl_cfg *cfg = sl_cfg_of(view);
     expanded &= cfg->callees_first.count > cfg->entries.count;
     if (!view->flows[expanded]) {
-        view->flows[expanded] = sl_build_flow(cfg, expanded);
+        view->flows[expanded] = sl_build_flow(cfg, expanded, NULL);
         keep_analyses(view);
     }
     return view->flows[expanded];
@@ -71,6 +74,54 @@ const struct sl_values *sl_values_of(struct sl_view *view)
         keep_analyses(view);
     }
     return view->values;
+}
+
+/* Returns whether any pool was unfit. The stage remembers them for its later analyses. */
+static bool note_unfit(struct sl_view *view, const struct sl_flow *flow)
+{
+    if (!flow->pools || !flow->pools->has_unfit)
+        return false;
+    sl_for_each_value (const uint32_t f, flow->pools->functions)
+        if (flow->pools->by_function[f].is_unfit)
+            sl_push(&view->m->context->lasting, view->stage->unfit_for_pools,
+                    view->m->code.items[flow->cfg->functions[f].first].id);
+    view->failed_pools++;
+    view->choices = NULL;
+    return true;
+}
+
+const struct sl_values *sl_choices_of(struct sl_view *view)
+{
+    const struct sl_cfg *cfg = sl_cfg_of(view);
+    while (!view->choices) {
+        if (view->values || view->flows[true] || cfg->callees_first.count == cfg->entries.count ||
+            view->failed_pools == MOST_FAILED_POOLS)
+            return sl_values_of(view);
+        const struct sl_mark mark = sl_mark(&view->m->context->scratch);
+        const struct sl_flow *flow = sl_build_flow(cfg, true, &view->stage->unfit_for_pools);
+        if (!flow->pools) {
+            view->flows[true] = flow;
+            continue;
+        }
+        view->choices = sl_find_values(flow);
+        if (note_unfit(view, flow))
+            sl_rewind(&view->m->context->scratch, mark);
+        else
+            keep_analyses(view);
+    }
+    return view->choices;
+}
+
+const struct sl_liveness *sl_needs_of(struct sl_view *view)
+{
+    for (;;) {
+        const struct sl_values *choices = sl_choices_of(view);
+        const struct sl_mark mark = sl_mark(&view->m->context->scratch);
+        const struct sl_liveness *live = sl_find_needs(view->stage, choices, false);
+        if (!note_unfit(view, choices->flow))
+            return live;
+        sl_rewind(&view->m->context->scratch, mark);
+    }
 }
 
 const struct sl_locals *sl_locals_of(struct sl_view *view)

@@ -164,8 +164,8 @@ bool sl_fold_branches(struct sl_view *view)
     if (view->stage->analyses & SL_LANES)
         return false;
     if (!open_loops(m, sl_cfg_of(view)) &&
-        !(sl_cfg_of(view)->has_choices && sl_values_of(view)->has_constant_branch &&
-          take_constant_branches(m, sl_values_of(view))))
+        !(sl_cfg_of(view)->has_choices && sl_choices_of(view)->has_constant_branch &&
+          take_constant_branches(m, sl_choices_of(view))))
         return false;
     (void)sl_repair_control_flow(m, sl_build_cfg(m));
     return true;

@@ -208,7 +208,7 @@ bool sl_sweep(struct sl_view *view)
         if (sl_commit(m))
             return true;
     }
-    const struct sl_liveness *live = sl_find_needs(view->stage, sl_values_of(view), false);
+    const struct sl_liveness *live = sl_needs_of(view);
     const struct sl_cfg *cfg = live->flow->cfg;
     bool *stays = sl_array(&m->context->scratch, bool, m->code.count);
     if (choose(live, stays)) {

@@ -39,6 +39,7 @@ void sl_check_analyses(const struct sl_link *link, struct sl_stage *stage, const
     struct sl_arena *scratch = &link->context->scratch;
     struct sl_stage copy = *stage;
     copy.uses = (sl_use_list){0};
+    copy.unfit_for_pools.capacity = 0;
     struct sl_interface sides[2] = {*stage->sides[SL_INPUTS], *stage->sides[SL_OUTPUTS]};
     for (enum sl_side side = SL_INPUTS; side <= SL_OUTPUTS; side++) {
         copy.sides[side] = &sides[side];
@@ -47,7 +48,7 @@ void sl_check_analyses(const struct sl_link *link, struct sl_stage *stage, const
     }
     struct sl_view view = sl_open_view(&copy);
     if (stage->analyses & SL_NEEDS)
-        (void)sl_find_needs(&copy, sl_values_of(&view), false);
+        (void)sl_needs_of(&view);
     if (stage->analyses & SL_USES)
         (void)sl_scan_uses(&copy);
 

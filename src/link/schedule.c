@@ -86,7 +86,7 @@ static void clean(const struct sl_link *link, struct sl_view *view)
         }
     }
     if (!(stage->analyses & SL_NEEDS))
-        (void)sl_find_needs(stage, sl_values_of(view), false);
+        (void)sl_needs_of(view);
 }
 
 void sl_run_phase(const struct sl_link *link, struct sl_stage *stage, enum sl_phase phase)

@@ -82,8 +82,9 @@ struct sl_stage {
     struct sl_legalizing legalizing;
     const spvlink_visible_binding *visible_bindings;
     size_t visible_binding_count;
-    sl_words frozen;  /* variables whose declarations stay as they are */
-    sl_words matched; /* variables and types whose names a translator needs */
+    sl_words frozen;          /* variables whose declarations stay as they are */
+    sl_words matched;         /* variables and types whose names a translator needs */
+    sl_words unfit_for_pools; /* functions; see analyze/pools.h */
     /* Whether what crosses its boundaries may look different once they are reshaped. */
     bool depends_on_layout;
     sl_use_list uses;

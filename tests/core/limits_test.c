@@ -315,13 +315,14 @@ START_TEST(a_long_array_with_constant_indices_comes_apart)
 }
 END_TEST
 
-/* `a` feeds thousands of calls whose results are unused, and `b` one whose result is drawn. */
+/* `a` feeds thousands of calls whose results are unused, and `b` one whose result is drawn. To read
+ * a private variable keeps the function out of a pool. */
 static spvlink_stage popular_function(const char *body)
 {
     return fragment_stage(text_format(
         "L(0) in float a; L(1) in float b; L(0) out float color;"
         "layout(binding=0) buffer Data { float value; }; float noted;"
-        "float f(const float x) { %s; return sin(x) * cos(x) + tan(x) * x - sqrt(x) / exp(x); }"
+        "float f(const float x) { %s; return sin(x) * cos(x) + tan(x) * noted - x / exp(x); }"
         "void main() { %s color = f(b) + noted; }",
         body, repeat(3000, "f(a);")));
 }
@@ -334,6 +335,16 @@ static const char *live_inputs(spvlink_stage module)
 START_TEST(thousands_of_calls_share_one_analysis)
 {
     const spvlink_stage module = popular_function("");
+    ck_assert_uint_lt(expect(module, SPVLINK_OK), 30 * module.word_count * sizeof *module.words);
+}
+END_TEST
+
+START_TEST(a_hundred_calls_of_a_long_function_share_one_analysis)
+{
+    const spvlink_stage module = fragment_stage(
+        text_format("L(0) in vec4 a; L(0) out vec4 color; vec4 f(vec4 v) { %s return v; }"
+                    "void main() { color = a; %s }",
+                    repeat(60, "v += sin(v.yzwx);"), repeat(100, "color = f(color);")));
     ck_assert_uint_lt(expect(module, SPVLINK_OK), 30 * module.word_count * sizeof *module.words);
 }
 END_TEST
@@ -353,7 +364,8 @@ START_TEST(an_unexpanded_call_needs_its_arguments_wherever_it_runs)
     const spvlink_stage module = fragment_stage(text_format(
         "L(0) flat in int n; L(1) flat in int m; L(0) out int color;"
         "layout(binding=0) buffer Data { int count; };"
-        "int f(const int x) { int s = 0; for (int i = 1; i != x; i++) s += i * i / x; return s; }"
+        "int start = 0;"
+        "int f(const int x) { int s = start; for (int i = 1; i != x; i++) s += i / x; return s; }"
         "int relay(const int x) { count++; return f(x); }"
         "void main() { %s relay(n); color = relay(m); }",
         repeat(3000, "f(7);")));
@@ -396,6 +408,7 @@ int main(void)
                             a_wide_switch_does_not_give_every_local_a_phi,
                             a_long_array_with_constant_indices_comes_apart,
                             thousands_of_calls_share_one_analysis,
+                            a_hundred_calls_of_a_long_function_share_one_analysis,
                             an_unexpanded_call_goes_only_if_it_has_no_effect,
                             an_unexpanded_call_needs_its_arguments_wherever_it_runs,
                             long_chains};
