@@ -6,6 +6,7 @@
  */
 #include "variants/planner.h"
 
+#include "analyze/conduct.h"
 #include "analyze/lanes.h"
 #include "analyze/roots.h"
 #include "ir/limits.h"
@@ -17,7 +18,7 @@ struct linker {
     struct sl_planner *p;
     const struct sl_planned_stage *s;
     uint32_t lines[SL_LINE_PARTS]; /* the nodes in effect */
-    bool *has_effects;             /* by function */
+    const uint8_t *conduct;        /* by function */
 };
 
 static void need_id(const struct linker *k, uint32_t node, uint32_t id)
@@ -204,7 +205,7 @@ static bool is_effect(const struct linker *k, uint32_t node, const struct sl_ins
         return (!sl_plan_access(k->p, k->s, node, inst) && inst->op == SpvOpStore) ||
                sl_is_volatile(m, inst);
     case SpvOpFunctionCall:
-        return k->has_effects[sl_callee(k->s->cfg, inst)];
+        return k->conduct[sl_callee(k->s->cfg, inst)] & SL_CHANGES_ANYTHING;
     case SpvOpVariable:
     case SpvOpFunctionParameter:
         return false;
@@ -256,35 +257,10 @@ static void link_code(struct linker *k, uint32_t node, const struct sl_inst *ins
         memset(k->lines, 0, sizeof k->lines);
 }
 
-/* Whether a call does more than return a value. */
-static bool *find_effects(const struct sl_planner *p, const struct sl_planned_stage *s)
-{
-    const struct sl_cfg *cfg = s->cfg;
-    bool *has_effects = sl_zeroed(p->scratch, bool, cfg->function_count);
-    sl_for_each_value (const uint32_t f, cfg->callees_first) {
-        for (uint32_t at = cfg->blocks[cfg->functions[f].first_block].first;
-             at < cfg->functions[f].last; at++) {
-            const struct sl_inst *inst = &s->m->code.items[at];
-            if (inst->op == SpvOpFunctionCall)
-                has_effects[f] |= has_effects[sl_callee(cfg, inst)];
-            else if (inst->op == SpvOpLoad || inst->op == SpvOpStore)
-                has_effects[f] |= sl_is_volatile(s->m, inst) ||
-                                  (inst->op == SpvOpStore &&
-                                   (sl_base_of(s->m, inst->args[0])->op != SpvOpVariable ||
-                                    !(sl_base_of(s->m, inst->args[0])->flags & SL_LOCAL)));
-            else if (inst->op != SpvOpLabel && inst->op != SpvOpVariable && !sl_is_merge(inst) &&
-                     !sl_is_return(inst) && !sl_target_count(s->m, inst) &&
-                     !(inst->flags & SL_DEBUG))
-                has_effects[f] |= !(inst->flags & SL_PURE) || sl_is_volatile_read(s->m, inst);
-        }
-    }
-    return has_effects;
-}
-
 void sl_plan_edges(struct sl_planner *p, const struct sl_planned_stage *s,
                    const struct sl_plan_stage *planned)
 {
-    struct linker k = {.p = p, .s = s, .has_effects = find_effects(p, s)};
+    struct linker k = {.p = p, .s = s, .conduct = sl_find_conduct(s->cfg)};
     struct sl_plan *plan = p->plan;
     sl_add_need(p, p->declarations, planned->first);
     for (uint32_t node = planned->first; node < planned->end; node++) {

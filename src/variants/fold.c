@@ -9,7 +9,8 @@
 
 #include "stage/spec_values.h"
 
-static bool find_bits(const struct sl_variant *v, uint32_t node, uint64_t *bits)
+/* For a value that the variant writes as a constant. */
+static bool find_constant(const struct sl_variant *v, uint32_t node, uint64_t *bits)
 {
     node = sl_stands_for(v, node);
     if (v->plan->nodes[node].kind == SL_CONSTANT_NODE)
@@ -18,6 +19,17 @@ static bool find_bits(const struct sl_variant *v, uint32_t node, uint64_t *bits)
         *bits = v->values[node];
     else
         return false;
+    return true;
+}
+
+static bool find_bits(const struct sl_variant *v, uint32_t node, uint64_t *bits)
+{
+    node = sl_stands_for(v, node);
+    if (v->plan->nodes[node].kind != SL_PARAMETER_NODE)
+        return find_constant(v, node, bits);
+    if (v->agreements[v->plan->constants[node]] != SL_ALL_AGREE)
+        return false;
+    *bits = v->values[node];
     return true;
 }
 
@@ -94,6 +106,16 @@ static void fold_composite(struct sl_variant *v, const struct sl_plan_step *step
     set_known(v, step, 0);
 }
 
+static void pass_argument(struct sl_variant *v, const struct sl_plan_step *step)
+{
+    uint8_t *agreement = &v->agreements[v->plan->constants[step->node]];
+    uint64_t bits = 0;
+    const bool agrees = *agreement != SL_SOME_DIFFER && find_bits(v, step->operands[0], &bits) &&
+                        (*agreement == SL_NO_CALL_YET || v->values[step->node] == bits);
+    *agreement = agrees ? SL_ALL_AGREE : SL_SOME_DIFFER;
+    v->values[step->node] = bits;
+}
+
 static void fold_step(struct sl_variant *v, const struct sl_plan_step *step, bool *is_called)
 {
     uint64_t bits = 0;
@@ -113,6 +135,9 @@ static void fold_step(struct sl_variant *v, const struct sl_plan_step *step, boo
         break;
     case SL_STEP_PHI:
         fold_phi(v, step);
+        break;
+    case SL_STEP_ARGUMENT:
+        pass_argument(v, step);
         break;
     default:
         is_called[step->operands[0]] = true;
@@ -235,7 +260,7 @@ static bool has_negative_index(const struct sl_variant *v)
 {
     sl_for_each (const struct sl_plan_pair *index, v->plan->indices) {
         uint64_t bits = 0;
-        if (!(v->marks[index->place] & SL_NEVER_RUNS) && find_bits(v, index->node, &bits) &&
+        if (!(v->marks[index->place] & SL_NEVER_RUNS) && find_constant(v, index->node, &bits) &&
             sl_sign_extend(bits, width_of(v->plan, index->node)) < 0)
             return true;
     }
@@ -246,7 +271,7 @@ static bool has_nested_index(const struct sl_variant *v)
 {
     sl_for_each (const struct sl_plan_pair *indices, v->plan->nested)
         if ((v->marks[indices->place] & (SL_KNOWN | SL_GIVES_WAY)) &&
-            !find_bits(v, indices->node, &(uint64_t){0}))
+            !find_constant(v, indices->node, &(uint64_t){0}))
             return true;
     return false;
 }

@@ -15,6 +15,7 @@ struct sl_variant sl_start_variant(struct sl_context *context, const struct sl_p
                            .values = sl_array(scratch, uint64_t, count),
                            .known_by = sl_array(scratch, const struct sl_plan_step *, count),
                            .blocks = sl_zeroed(scratch, struct sl_block_state, plan->blocks.count),
+                           .agreements = sl_zeroed(scratch, uint8_t, plan->parameter_count),
                            .stack = sl_array(scratch, uint32_t, (size_t)count * 4 + 1)};
     if (plan->first_marks)
         memcpy(v.marks, plan->first_marks, count);
@@ -28,7 +29,7 @@ size_t sl_variant_scratch(const struct sl_plan *plan)
 {
     enum { BY_NODE = 1 + 8 + sizeof(void *) + 16, SPARE = 2048 };
     return (size_t)plan->node_count * BY_NODE + plan->blocks.count * sizeof(struct sl_block_state) +
-           SPARE;
+           plan->parameter_count + SPARE;
 }
 
 /* A node is stacked again for each lane that it gains, so four times at most. */

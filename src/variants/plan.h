@@ -15,10 +15,11 @@ enum { SL_ALL_LANES = 15, SL_WHOLE_EDGE = 0xFFFF, SL_SAME_LANES = 0x8421 };
 
 enum sl_plan_kind {
     SL_COPIED,
-    SL_CONSTANT_NODE, /* a scalar, which is copied too */
-    SL_PATCHED,       /* its pairs are a word, and an operand there that may give way to another */
-    SL_PHI_NODE,      /* its pairs are a block, and the value from it */
-    SL_ENTRY_NODE     /* its pairs are a word, and the variable that is listed there */
+    SL_PARAMETER_NODE, /* one whose value is followed; it is copied too */
+    SL_CONSTANT_NODE,  /* a scalar, likewise */
+    SL_PATCHED,        /* its pairs are a word, and an operand there that may give way to another */
+    SL_PHI_NODE,       /* its pairs are a block, and the value from it */
+    SL_ENTRY_NODE      /* its pairs are a word, and the variable that is listed there */
 };
 
 struct sl_plan_node {
@@ -46,7 +47,8 @@ enum sl_step_kind {
     SL_STEP_OPERATION,
     SL_STEP_SELECT,
     SL_STEP_PHI,
-    SL_STEP_CALL
+    SL_STEP_CALL,
+    SL_STEP_ARGUMENT /* its node is the parameter */
 };
 
 /* Something that the constants may decide. */
@@ -93,8 +95,8 @@ struct sl_plan {
     const uint32_t *words;
     size_t word_count;
     struct sl_plan_node *nodes; /* with one more at the end */
-    uint64_t *constants;        /* by node: its bits, or its default */
-    uint32_t node_count;
+    uint64_t *constants;        /* by node: its bits, its default, or its number as a parameter */
+    uint32_t node_count, parameter_count;
     struct sl_plan_edge *edges;
     SL_VECTOR(struct sl_plan_pair) pairs;
     SL_VECTOR(struct sl_plan_pair) notes;   /* a note's target, and the note */

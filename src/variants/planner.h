@@ -61,6 +61,11 @@ static inline void sl_add_need(struct sl_planner *p, uint32_t source, uint32_t t
 bool sl_plan_steps(struct sl_planner *p, const struct sl_planned_stage *s,
                    struct sl_plan_stage *planned);
 
+/* arguments.c: chooses the parameters to follow, and then gives each call its steps for them. */
+void sl_plan_parameters(struct sl_planner *p, const struct sl_planned_stage *s);
+void sl_plan_arguments(struct sl_planner *p, const struct sl_planned_stage *s,
+                       const struct sl_inst *call);
+
 /* edges.c */
 void sl_plan_edges(struct sl_planner *p, const struct sl_planned_stage *s,
                    const struct sl_plan_stage *planned);

@@ -155,6 +155,18 @@ static void add_call(const struct stepper *t, const struct sl_inst *call)
 {
     const uint32_t callee = t->s->first_function + sl_callee(t->s->cfg, call);
     add_step(t, (struct sl_plan_step){.kind = SL_STEP_CALL, .operands = {callee}}, false);
+    sl_plan_arguments(t->p, t->s, call);
+}
+
+/* Only a parameter can be a pointer that may be known. */
+static void add_load(const struct stepper *t, const struct sl_inst *load)
+{
+    const uint32_t pointer = sl_plan_node_of(t->s, load->args[0]);
+    if (!may_be_known(t, pointer))
+        return;
+    struct sl_plan_step step = step_for(t, SL_STEP_COPY, load);
+    step.operands[0] = pointer;
+    add_step(t, step, false);
 }
 
 static void add_block(struct stepper *t, uint32_t b)
@@ -170,6 +182,8 @@ static void add_block(struct stepper *t, uint32_t b)
             add_call(t, inst);
         else if (t->must_stay && t->must_stay[inst->id])
             continue;
+        else if (inst->op == SpvOpLoad)
+            add_load(t, inst);
         else if (inst->op == SpvOpPhi && !sl_is_loop(block))
             add_phi(t, inst);
         else if (inst->id && (inst->flags & SL_STABLE))
@@ -191,8 +205,9 @@ bool sl_plan_steps(struct sl_planner *p, const struct sl_planned_stage *s,
         if (global->type && !add_global(&t, global))
             return false;
     planned->end_step = p->plan->steps.count;
-    sl_for_each_value (const uint32_t f, s->cfg->callees_first) {
-        const struct sl_function *function = &s->cfg->functions[f];
+    sl_plan_parameters(p, s);
+    for (uint32_t i = s->cfg->callees_first.count; i--;) {
+        const struct sl_function *function = &s->cfg->functions[s->cfg->callees_first.items[i]];
         t.follows_choice = false;
         for (uint32_t b = function->first_block; b < function->end_block; b++)
             add_block(&t, b);

@@ -19,6 +19,9 @@ struct sl_block_state {
     bool runs;
 };
 
+/* Among the calls that run. */
+enum sl_agreement { SL_NO_CALL_YET, SL_ALL_AGREE, SL_SOME_DIFFER };
+
 struct sl_variant {
     struct sl_context *context;
     const struct sl_plan *plan;
@@ -26,6 +29,7 @@ struct sl_variant {
     uint64_t *values; /* by node: its bits if it is known, or the node that it gives way to */
     const struct sl_plan_step **known_by; /* by node, if it is known */
     struct sl_block_state *blocks;
+    uint8_t *agreements; /* by parameter; what they agree on is among the values */
     uint32_t *stack;
     sl_words homeless; /* values that are named, and perhaps no longer computed */
 };
