@@ -93,6 +93,15 @@ static inline sl_words sl_callees_of(const struct sl_cfg *cfg, const struct sl_f
                       function->end_call - function->first_call, 0};
 }
 
+/* The instructions of the entry points, if all calls were inlined. */
+static inline uint64_t sl_expanded_size(const struct sl_cfg *cfg)
+{
+    uint64_t size = 0;
+    sl_for_each_value (const uint32_t f, cfg->entries)
+        size += cfg->functions[f].whole_size;
+    return size;
+}
+
 static inline bool sl_is_loop(const struct sl_block *block)
 {
     return block->again != SL_NONE;

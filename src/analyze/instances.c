@@ -52,14 +52,12 @@ static uint64_t measure(struct expander *b, uint64_t *sizes, bool sparingly)
 static void choose_opaque(struct expander *b, bool expand, const sl_words *unfit)
 {
     const uint64_t most_nodes = (uint64_t)b->m->code.count * GROWTH + SLACK;
-    uint64_t nodes = 0;
-    sl_for_each_value (const uint32_t f, b->cfg->entries)
-        nodes += b->cfg->functions[f].whole_size;
     b->made.opaque = sl_array(b->arena, bool, b->cfg->function_count);
     memset(b->made.opaque, !expand, b->cfg->function_count);
     if (unfit)
         b->flow->pools = sl_choose_pools(b->cfg, *unfit, most_nodes, POPULAR);
-    if (!expand || b->flow->pools || (nodes <= most_nodes && b->cfg->calls.count <= POPULAR))
+    if (!expand || b->flow->pools ||
+        (sl_expanded_size(b->cfg) <= most_nodes && b->cfg->calls.count <= POPULAR))
         return;
     uint64_t *sizes = sl_array(b->arena, uint64_t, b->cfg->function_count);
     for (uint32_t f = 0; f < b->cfg->function_count; f++)

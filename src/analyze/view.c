@@ -1,6 +1,6 @@
 #include "analyze/view.h"
 
-/* After this many flows with unfit pools, every call is expanded. */
+/* After this many flows with unfit pools, a stage does without. */
 enum { MOST_FAILED_POOLS = 8 };
 
 struct sl_view sl_open_view(struct sl_stage *stage)
@@ -85,7 +85,7 @@ static bool note_unfit(struct sl_view *view, const struct sl_flow *flow)
         if (flow->pools->by_function[f].is_unfit)
             sl_push(&view->m->context->lasting, view->stage->unfit_for_pools,
                     view->m->code.items[flow->cfg->functions[f].first].id);
-    view->failed_pools++;
+    view->stage->failed_pools++;
     view->choices = NULL;
     return true;
 }
@@ -95,7 +95,7 @@ const struct sl_values *sl_choices_of(struct sl_view *view)
     const struct sl_cfg *cfg = sl_cfg_of(view);
     while (!view->choices) {
         if (view->values || view->flows[true] || cfg->callees_first.count == cfg->entries.count ||
-            view->failed_pools == MOST_FAILED_POOLS)
+            view->stage->failed_pools == MOST_FAILED_POOLS)
             return sl_values_of(view);
         const struct sl_mark mark = sl_mark(&view->m->context->scratch);
         const struct sl_flow *flow = sl_build_flow(cfg, true, &view->stage->unfit_for_pools);
@@ -115,12 +115,10 @@ const struct sl_values *sl_choices_of(struct sl_view *view)
 const struct sl_liveness *sl_needs_of(struct sl_view *view)
 {
     for (;;) {
-        const struct sl_values *choices = sl_choices_of(view);
-        const struct sl_mark mark = sl_mark(&view->m->context->scratch);
-        const struct sl_liveness *live = sl_find_needs(view->stage, choices, false);
-        if (!note_unfit(view, choices->flow))
+        const struct sl_liveness *live = sl_find_needs(view->stage, sl_choices_of(view), false);
+        if (!note_unfit(view, live->flow))
             return live;
-        sl_rewind(&view->m->context->scratch, mark);
+        sl_close_view(view);
     }
 }
 

@@ -23,7 +23,6 @@ struct sl_view {
     const struct sl_graph *graph;
     const struct sl_flow *flows[2]; /* by whether calls are expanded */
     const struct sl_values *values, *choices;
-    uint32_t failed_pools; /* the times that a flow has had to be built again */
     const struct sl_locals *locals;
 };
 
@@ -61,7 +60,8 @@ const struct sl_flow *sl_flow_of(struct sl_view *view, bool expanded);
 const struct sl_values *sl_values_of(struct sl_view *view);
 /* Values that tell only what is constant, which is far quicker where calls multiply the code. */
 const struct sl_values *sl_choices_of(struct sl_view *view);
-/* As sl_find_needs; it lasts only for the current pass. */
+/* As sl_find_needs, for the current pass. It may drop every other analysis, and the scratch memory
+ * of the pass. */
 const struct sl_liveness *sl_needs_of(struct sl_view *view);
 const struct sl_locals *sl_locals_of(struct sl_view *view);
 

@@ -85,6 +85,7 @@ struct sl_stage {
     sl_words frozen;          /* variables whose declarations stay as they are */
     sl_words matched;         /* variables and types whose names a translator needs */
     sl_words unfit_for_pools; /* functions; see analyze/pools.h */
+    uint32_t failed_pools;    /* the flows that had to be built again for them */
     /* Whether what crosses its boundaries may look different once they are reshaped. */
     bool depends_on_layout;
     sl_use_list uses;
