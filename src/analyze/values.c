@@ -18,6 +18,7 @@ struct tracer {
     const struct sl_inquiry *inquiry; /* NULL: the question is whether it is surely constant */
     int steps, operations;
     uint32_t open_count;
+    uint32_t first_copied;      /* the open phis from here on get the traced value as it is */
     uint32_t sites;             /* those that it is inside */
     struct sl_origin unasked;   /* unknown, unless that has ended the trace */
     uint64_t open[DEEPEST_PHI]; /* the phis being traced */
@@ -57,9 +58,12 @@ struct sl_origin sl_either_origin(struct sl_origin a, struct sl_origin b)
 static bool open_phi(struct tracer *t, struct sl_origin self, struct sl_origin *result)
 {
     *result = cycle;
-    for (uint32_t i = 0; i < t->open_count; i++)
-        if (t->open[i] == self.bits)
+    for (uint32_t i = 0; i < t->open_count; i++) {
+        if (t->open[i] == self.bits) {
+            result->bits = i;
             return false;
+        }
+    }
     if (t->open_count == DEEPEST_PHI) {
         *result = self;
         return false;
@@ -71,6 +75,10 @@ static bool open_phi(struct tracer *t, struct sl_origin self, struct sl_origin *
 /* Adds one entry of a phi; false once there is no point in going on. */
 static bool join(struct tracer *t, struct sl_origin *result, struct sl_origin entry)
 {
+    /* To leave out a cycle assumes that its phi equals the other entries. That phi checks the
+     * assumption only if they reach it unchanged. */
+    if (entry.kind == SL_ORIGIN_CYCLE && entry.bits < t->first_copied)
+        entry = unknown;
     if (entry.kind == SL_ORIGIN_BY_SITE || result->kind == SL_ORIGIN_BY_SITE) {
         const bool varies = entry.kind == SL_ORIGIN_VALUE || entry.kind == SL_ORIGIN_UNKNOWN;
         *result = varies ? unknown : entry.kind == SL_ORIGIN_BY_SITE ? entry : *result;
@@ -282,6 +290,17 @@ static struct sl_origin trace_operand(struct tracer *t, uint32_t instance,
     return trace(t, instance, operand->id, operand->leaves == 1 ? 0 : leaf);
 }
 
+/* For an operand that is computed with, rather than passed on. */
+static struct sl_origin trace_input(struct tracer *t, uint32_t instance, const struct sl_inst *inst,
+                                    uint32_t at, uint32_t leaf)
+{
+    const uint32_t first_copied = t->first_copied;
+    t->first_copied = t->open_count;
+    const struct sl_origin origin = trace_operand(t, instance, inst, at, leaf);
+    t->first_copied = first_copied;
+    return origin;
+}
+
 /* The operand that an addition or subtraction of zero leaves as it is, or SL_NONE. */
 static uint32_t beside_zero(struct tracer *t, uint32_t instance, const struct sl_inst *inst,
                             uint32_t leaf)
@@ -291,7 +310,7 @@ static uint32_t beside_zero(struct tracer *t, uint32_t instance, const struct sl
         return SL_NONE;
     for (uint32_t at = inst->op == SpvOpFSub; at < 2; at++) {
         t->operations += DEEPEST_EXPRESSION; /* only a constant matters here */
-        const struct sl_origin operand = trace_operand(t, instance, inst, at, leaf);
+        const struct sl_origin operand = trace_input(t, instance, inst, at, leaf);
         t->operations -= DEEPEST_EXPRESSION;
         if (operand.kind == SL_ORIGIN_CONSTANT && !operand.bits)
             return !at;
@@ -310,7 +329,7 @@ static struct sl_origin apply(struct tracer *t, uint32_t instance, const struct 
     bool all_known = true;
 
     for (uint32_t i = 0; i < operation->count && (all_known || short_circuits || numbers); i++) {
-        origins[i] = trace_operand(t, instance, inst, operation->first + i, leaf);
+        origins[i] = trace_input(t, instance, inst, operation->first + i, leaf);
         operands[i] = origins[i].bits;
         if (origins[i].kind == SL_ORIGIN_BY_SITE) {
             if (short_circuits || inst->op == SpvOpSelect)
@@ -422,7 +441,7 @@ static void start_tracer(struct tracer *t, const struct sl_values *values,
     t->inquiry = inquiry;
     t->operations = 0;
     t->steps = STEPS;
-    t->open_count = t->sites = 0;
+    t->open_count = t->first_copied = t->sites = 0;
     t->unasked = unknown;
 }
 
