@@ -3,12 +3,40 @@
 
 #include "ir/types.h"
 
+enum { QUICK_STEPS = 8 };
+
 /* A branch's condition, in a pool. */
 struct question {
     uint32_t instance, id;
 };
 
 typedef SL_VECTOR(struct question) question_list;
+
+/* A quick answer for most conditions: they come straight from a buffer or an image. */
+static bool plainly_varies(const struct sl_flow *flow, uint32_t instance, uint32_t id)
+{
+    const struct sl_module *m = flow->m;
+    const struct sl_inst *inst = sl_def(m, id);
+    for (int step = 0; step < QUICK_STEPS && (inst->flags & SL_LOCAL); step++) {
+        const bool needs_all = (inst->flags & SL_LANEWISE) && inst->op != SpvOpSelect &&
+                               inst->op != SpvOpLogicalAnd && inst->op != SpvOpLogicalOr;
+        if (needs_all || inst->op == SpvOpCompositeExtract || inst->op == SpvOpBitcast) {
+            inst = sl_arg_def(m, inst, sl_first_operand(inst));
+            continue;
+        }
+        const uint32_t node = sl_node_of(flow, instance, inst);
+        if (inst->op == SpvOpLoad)
+            return node != SL_NONE && !flow->nodes[node].link;
+        return inst->op == SpvOpDot || inst->op == SpvOpExtInst || (inst->flags & SL_DERIVATIVE);
+    }
+    return false;
+}
+
+static struct sl_origin origin_of(const struct sl_values *values, uint32_t instance, uint32_t id)
+{
+    return plainly_varies(values->flow, instance, id) ? (struct sl_origin){SL_ORIGIN_UNKNOWN, 0}
+                                                      : sl_condition_origin(values, instance, id);
+}
 
 static bool may_be_constant(struct sl_origin origin)
 {
@@ -41,7 +69,7 @@ static void ask_sites(const struct sl_values *values, struct sl_origin unasked)
 bool sl_is_constant(const struct sl_values *values, uint32_t instance, uint32_t id, uint64_t *bits)
 {
     struct sl_origin origin;
-    while ((origin = sl_condition_origin(values, instance, id)).kind == SL_ORIGIN_UNASKED)
+    while ((origin = origin_of(values, instance, id)).kind == SL_ORIGIN_UNASKED)
         ask_sites(values, origin);
     if (origin.kind == SL_ORIGIN_BY_SITE)
         sl_find_unfit(values->flow->pools, (uint32_t)origin.bits);
@@ -58,7 +86,7 @@ static uint32_t decide(const struct sl_values *values, uint32_t instance,
     const uint32_t count = sl_target_count(m, branch);
     if (count < 2)
         return branch->op == SpvOpSwitch ? 0 : SL_NONE;
-    const struct sl_origin origin = sl_condition_origin(values, instance, branch->args[0]);
+    const struct sl_origin origin = origin_of(values, instance, branch->args[0]);
     const uint64_t bits = origin.bits;
     if (origin.kind == SL_ORIGIN_UNASKED)
         sl_push(&m->context->scratch, *waiting, (struct question){instance, branch->args[0]});

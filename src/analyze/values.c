@@ -7,7 +7,7 @@
 #include "ir/pointers.h"
 #include "ir/types.h"
 
-enum { STEPS = 400, DEEPEST_PHI = 32, QUICK_STEPS = 8, DEEPEST_EXPRESSION = 4 };
+enum { STEPS = 400, DEEPEST_PHI = 32, DEEPEST_EXPRESSION = 4 };
 
 enum identity { OF_NODE, OF_GLOBAL, OF_ACCESS, OF_INPUT, OF_EXPRESSION };
 
@@ -450,30 +450,8 @@ static struct sl_origin settled(struct sl_origin origin)
     return origin.kind == SL_ORIGIN_CYCLE ? unknown : origin;
 }
 
-/* A quick answer for most conditions: they come straight from a buffer or an image. */
-static bool plainly_varies(const struct sl_flow *flow, uint32_t instance, uint32_t id)
-{
-    const struct sl_module *m = flow->m;
-    const struct sl_inst *inst = sl_def(m, id);
-    for (int step = 0; step < QUICK_STEPS && (inst->flags & SL_LOCAL); step++) {
-        const bool needs_all = (inst->flags & SL_LANEWISE) && inst->op != SpvOpSelect &&
-                               inst->op != SpvOpLogicalAnd && inst->op != SpvOpLogicalOr;
-        if (needs_all || inst->op == SpvOpCompositeExtract || inst->op == SpvOpBitcast) {
-            inst = sl_arg_def(m, inst, sl_first_operand(inst));
-            continue;
-        }
-        const uint32_t node = sl_node_of(flow, instance, inst);
-        if (inst->op == SpvOpLoad)
-            return node != SL_NONE && !flow->nodes[node].link;
-        return inst->op == SpvOpDot || inst->op == SpvOpExtInst || (inst->flags & SL_DERIVATIVE);
-    }
-    return false;
-}
-
 struct sl_origin sl_condition_origin(const struct sl_values *values, uint32_t instance, uint32_t id)
 {
-    if (plainly_varies(values->flow, instance, id))
-        return unknown;
     struct tracer t;
     start_tracer(&t, values, NULL);
     const struct sl_origin origin = trace(&t, instance, id, 0);
