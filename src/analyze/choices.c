@@ -52,8 +52,7 @@ static void ask_sites(const struct sl_values *values, struct sl_origin unasked)
     const uint32_t index = node - pool->first_node - 1;
     struct sl_parameter *parameter = sl_parameter_of(flow->pools, pool->function, index);
     parameter->asked = sl_or(parameter->asked, sl_leaf(leaf));
-    sl_for_each_site(s, flow->pools, pool->function)
-    {
+    sl_for_each_site (s, flow->pools, pool->function) {
         const struct sl_site *site = &flow->pools->sites.items[s];
         if (values->skipped[site->segment])
             continue;

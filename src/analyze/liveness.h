@@ -116,7 +116,7 @@ static SL_INLINE void sl_need(struct sl_liveness *live, uint32_t item, sl_mask l
 }
 
 /* pool_needs.c: a site runs, or its result has gained lanes. */
-void sl_follow_site(struct sl_liveness *live, uint32_t site);
+void sl_follow_site(struct sl_liveness *live, uint32_t index);
 /* A pool's parameter has gained lanes. */
 void sl_follow_passed(struct sl_liveness *live, uint32_t node);
 /* For SL_ACCESS_PASSED and SL_ACCESS_SPOILED. */

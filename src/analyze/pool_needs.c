@@ -56,10 +56,9 @@ void sl_follow_passed(struct sl_liveness *live, uint32_t node)
 {
     const struct sl_flow *flow = live->flow;
     const struct sl_instance *pool = &flow->instances.items[flow->nodes[node].instance];
-    sl_for_each_site(site, flow->pools,
-                     pool->function) if (live->site_runs[site] &&
-                                         needs_all(live, &flow->pools->sites.items[site]))
-        need_argument(live, &flow->pools->sites.items[site], node - pool->first_node - 1);
+    sl_for_each_site (site, flow->pools, pool->function)
+        if (live->site_runs[site] && needs_all(live, &flow->pools->sites.items[site]))
+            need_argument(live, &flow->pools->sites.items[site], node - pool->first_node - 1);
 }
 
 void sl_follow_pool_access(struct sl_liveness *live, const struct sl_access *access, sl_mask lanes)
