@@ -304,6 +304,8 @@ static void walk(const struct merger *g, uint32_t b, struct ending ending)
     const struct sl_cfg *cfg = g->cfg;
     while (cfg->blocks[b].reachable && !plan_of(g, b)->is_walked) {
         struct sl_inst *end = sl_terminator(cfg, b);
+        /* In a damaged module it may be a return that has already become a break. */
+        const bool jumps = end->op == SpvOpBranch && cfg->first_edge[b] < cfg->first_edge[b + 1];
         plan_of(g, b)->is_walked = true;
         if (plan_of(g, b)->is_left)
             walk_left_construct(g, b, ending);
@@ -311,9 +313,9 @@ static void walk(const struct merger *g, uint32_t b, struct ending ending)
             b = cfg->blocks[b].merge;
         else if (sl_is_return(end))
             branch_instead(g, b, ending.exit, ending.merge != SL_NONE);
-        else if (end->op == SpvOpBranch && cfg->targets[cfg->first_edge[b]] == ending.merge)
+        else if (jumps && cfg->targets[cfg->first_edge[b]] == ending.merge)
             sl_set_operand(g->m, end, 0, ending.exit);
-        else if (end->op == SpvOpBranch)
+        else if (jumps)
             b = cfg->targets[cfg->first_edge[b]];
     }
 }

@@ -373,6 +373,29 @@ START_TEST(an_unexpanded_call_needs_its_arguments_wherever_it_runs)
 }
 END_TEST
 
+/* Invalid. The return then seems to lie both inside the switch and after it. */
+START_TEST(a_case_that_jumps_into_a_later_loop)
+{
+    expect(
+        shader((struct parts){
+            .body = "%r = OpFunctionCall %t0 %f OpStore %out %r",
+            .declarations = "%ft = OpTypeFunction %t0",
+            .functions =
+                "%f = OpFunction %t0 None %ft %start = OpLabel %x = OpLoad %t0 %in\n"
+                "%n = OpConvertFToS %int %x %more = OpFOrdLessThan %bool %x %zero\n"
+                "OpSelectionMerge %after None OpSwitch %n %after 0 %first 1 %case\n"
+                "%first = OpLabel OpBranch %after\n"
+                "%case = OpLabel OpSelectionMerge %inner None OpSwitch %n %inner 0 %body 1 %last\n"
+                "%stray = OpLabel OpBranch %inner %last = OpLabel OpBranch %inner\n"
+                "%inner = OpLabel OpBranch %after %after = OpLabel OpBranch %loop\n"
+                "%loop = OpLabel OpLoopMerge %end %again None OpBranch %test\n"
+                "%test = OpLabel OpBranchConditional %more %body %end\n"
+                "%body = OpLabel OpBranch %again %again = OpLabel OpBranch %loop\n"
+                "%end = OpLabel OpReturnValue %x OpFunctionEnd"}),
+        SPVLINK_OK);
+}
+END_TEST
+
 START_TEST(long_chains)
 {
     const char *store = text_format("OpStore %%out %%v%d", FAR_PAST);
@@ -411,6 +434,7 @@ int main(void)
                             a_hundred_calls_of_a_long_function_share_one_analysis,
                             an_unexpanded_call_goes_only_if_it_has_no_effect,
                             an_unexpanded_call_needs_its_arguments_wherever_it_runs,
+                            a_case_that_jumps_into_a_later_loop,
                             long_chains};
     return run_tests("limits", tests, COUNT_OF(tests));
 }
