@@ -14,6 +14,6 @@ function(spvlink_add_project_test name file)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS "${ARGN}")
 endfunction()
 
-foreach(folder core portable corpus cli verify generated fuzz layer install docs bench structure)
+foreach(folder core portable corpus cli verify meaning generated fuzz layer install docs bench structure)
   add_subdirectory(${folder})
 endforeach()

@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 from boundaries import Boundary
+from counting import Counting
 from shapes import Shapes
 from stages import Shader
 
@@ -90,4 +91,13 @@ def make_compute(seed: int) -> Case:
     return case
 
 
-MAKERS = {"pipeline": make_pipeline, "set": make_set, "compute": make_compute}
+def make_counting(seed: int) -> Case:
+    name = f"counting-{seed}"
+    random = Random(name)
+    sources = {f"s{i}.{stage}": Counting(random, stage).text
+               for i, stage in enumerate(["vert", "frag"])}
+    return Case(name, "vulkan1.2" if seed % 2 else "vulkan1.0", sources, [list(sources)])
+
+
+MAKERS = {"pipeline": make_pipeline, "set": make_set, "compute": make_compute,
+          "counting": make_counting}

@@ -1,0 +1,5 @@
+# An interpreter that judges links; tests/generated/run.py gives it pipelines.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(meaning ${sources})
+target_link_libraries(meaning PRIVATE spvlink::spvlink spvlink_platform SPIRV::Headers SPIRV::Tools
+                      uthash::uthash xxHash::xxhash m)
