@@ -71,8 +71,10 @@ static void note_return(struct sl_control *control, uint32_t b)
             outermost_loop = at;
     if (outermost_loop != SL_NONE)
         depend(control, b, outermost_loop);
+    /* What follows a loop ranks after its header, but perhaps before the rest of it. */
+    const uint32_t start = outermost_loop != SL_NONE ? outermost_loop : parent;
     sl_push(arena_of(control), control->returns,
-            (struct sl_early_return){rank_of(control, parent), b});
+            (struct sl_early_return){rank_of(control, start), b});
 }
 
 static void note_block(struct sl_control *control, uint32_t b)
