@@ -65,16 +65,18 @@ static void note_return(struct sl_control *control, uint32_t b)
         depend(control, b, parent);
     if (parent == SL_NONE)
         return;
+    /* Where a construct goes, its merge block runs instead. That may rank before the return, which
+     * has no edge to it. */
     uint32_t outermost_loop = SL_NONE;
-    for (uint32_t at = parent; at != SL_NONE; at = cfg->blocks[at].parent)
+    uint32_t first_skipped = SL_NONE;
+    for (uint32_t at = parent; at != SL_NONE; at = cfg->blocks[at].parent) {
+        first_skipped = SL_MIN(first_skipped, rank_of(control, cfg->blocks[at].merge));
         if (sl_is_loop(&cfg->blocks[at]))
             outermost_loop = at;
+    }
     if (outermost_loop != SL_NONE)
         depend(control, b, outermost_loop);
-    /* What follows a loop ranks after its header, but perhaps before the rest of it. */
-    const uint32_t start = outermost_loop != SL_NONE ? outermost_loop : parent;
-    sl_push(arena_of(control), control->returns,
-            (struct sl_early_return){rank_of(control, start), b});
+    sl_push(arena_of(control), control->returns, (struct sl_early_return){first_skipped, b});
 }
 
 static void note_block(struct sl_control *control, uint32_t b)
@@ -204,7 +206,7 @@ void sl_need_block(struct sl_control *control, uint32_t b)
 
     uint32_t *next = &control->next_return[f];
     for (; *next < control->end_return[f] && cfg->blocks[b].reachable &&
-           control->returns.items[*next].rank < rank_of(control, b);
+           control->returns.items[*next].rank <= rank_of(control, b);
          ++*next)
         want_terminator(control, control->returns.items[*next].block);
 }

@@ -10,7 +10,7 @@
 #include "analyze/flow.h"
 
 struct sl_early_return {
-    uint32_t rank; /* all that it may skip ranks higher */
+    uint32_t rank; /* the lowest of the blocks that it skips */
     uint32_t block;
 };
 
