@@ -4,6 +4,7 @@ from random import Random
 
 from boundaries import Boundary
 from counting import Counting
+from flow import Flow
 from shapes import Shapes
 from stages import Shader
 
@@ -94,10 +95,15 @@ def make_compute(seed: int) -> Case:
 def make_counting(seed: int) -> Case:
     name = f"counting-{seed}"
     random = Random(name)
-    sources = {f"s{i}.{stage}": Counting(random, stage).text
-               for i, stage in enumerate(["vert", "frag"])}
+    route = random.choices(["vert frag", "vert geom frag", "frag"], [3, 1, 2])[0].split()
+    sources = {f"s{i}.{stage}": Counting(random, stage).text for i, stage in enumerate(route)}
     return Case(name, "vulkan1.2" if seed % 2 else "vulkan1.0", sources, [list(sources)])
 
 
+def make_flow(seed: int) -> Case:
+    name, file = f"flow-{seed}", "s0.frag.spvasm"
+    return Case(name, "vulkan1.1", {file: Flow(Random(name)).text}, [[file]])
+
+
 MAKERS = {"pipeline": make_pipeline, "set": make_set, "compute": make_compute,
-          "counting": make_counting}
+          "counting": make_counting, "flow": make_flow}

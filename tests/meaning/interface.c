@@ -167,7 +167,9 @@ static bool reaches_fixed_function(const struct machine *m, const struct slot *s
     if (slot->builtin == SpvBuiltInTessLevelOuter)
         return slot->component < 2;
     if (m->model == SpvExecutionModelFragment)
-        return true;
+        return slot->builtin != ABSENT || !m->world->masked ||
+               (slot->location < COLOR_TARGETS &&
+                !(m->world->masked >> (slot->location * 4 + slot->component) & 1));
     return m->feeds_rasterizer && slot->builtin != ABSENT && slot->builtin != SpvBuiltInPrimitiveId;
 }
 

@@ -303,6 +303,9 @@ static bool compute(uint32_t op, const struct number *n, unsigned width, struct 
         return GIVE(from_integer((uint64_t)r.s, width));
     if (compute_real(op, n[0].real, n[1].real, n[2].real, &r.real))
         return GIVE(from_real(r.real, width));
+    if (op == STD(Ldexp))
+        return GIVE(
+            from_real(n[1].s < -99 || n[1].s > 99 ? NAN : ldexp(n[0].real, (int)n[1].s), width));
     const double whole = isnan(n[0].real) ? 0 : n[0].real;
     switch (op) {
     case SpvOpConvertFToU:

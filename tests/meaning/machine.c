@@ -119,9 +119,10 @@ static enum outcome execute(struct machine *m, struct invocation *self,
         self->next = NULL;
         return imitate(m, f, inst);
     case SpvOpEmitVertex:
-    case SpvOpEmitStreamVertex:
         give_outputs(m, f);
         return imitate(m, f, inst);
+    case SpvOpEmitStreamVertex:
+        return UNSUPPORTED;
     default:
         break;
     }

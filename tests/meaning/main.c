@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIZE_LIMIT = 1 << 26, GENERATIONS = 24, PLAIN_TRIALS = 8 };
+enum { SIZE_LIMIT = 1 << 26, GENERATIONS = 24, PLAIN_TRIALS = 8, COMPARED_WORLDS = 96 };
 enum { EXIT_FAULT = 1, EXIT_USAGE, EXIT_NOT_JUDGED };
 
 static struct pipeline copy_pipeline(const struct pipeline *pipeline)
@@ -16,17 +16,6 @@ static struct pipeline copy_pipeline(const struct pipeline *pipeline)
     for (size_t i = 0; i < copy.count; i++)
         copy.stages[i] = copy_module(pipeline->stages[i].words, pipeline->stages[i].count);
     return copy;
-}
-
-static void mutate_a_stage(struct pipeline *pipeline, uint64_t *random)
-{
-    struct module *stage = &pipeline->stages[below(random, pipeline->count)];
-    struct program program;
-    if (load_program(&program, *stage, &(struct specs){0})) {
-        free(stage->words);
-        *stage = mutate(&program, random);
-    }
-    free_program(&program);
 }
 
 static void keep_pipeline(const struct pipeline *pipeline, const char *folder, const char *name)
@@ -42,8 +31,12 @@ static void keep_pipeline(const struct pipeline *pipeline, const char *folder, c
 
 static void explain(const struct trial *trial, const struct pipeline *pipeline)
 {
-    printf("%s\nflags %#" PRIx32 "%s, disabled \"%s\"", trial->fault, trial->flags,
-           trial->is_alone ? " on each module alone" : "", trial->disabled);
+    printf("%s\nflags %#" PRIx32 "%s, masked colours %#" PRIx32 ", disabled \"%s\"", trial->fault,
+           trial->flags,
+           trial->is_alone      ? " on each module alone"
+           : trial->has_sibling ? " in a set"
+                                : "",
+           trial->masked, trial->disabled);
     for (size_t i = 0; i < trial->specs.count; i++)
         printf(", %s %" PRIu32 "=%" PRIu64, i < trial->fixed ? "fixed" : "run with",
                trial->specs.items[i].id, trial->specs.items[i].as.bits);
@@ -71,7 +64,7 @@ static int hunt(const struct pipeline *original, uint64_t random, uint64_t trial
             free_pipeline(&parent);
         struct pipeline mutant = copy_pipeline(parent.count ? &parent : original);
         if (i >= PLAIN_TRIALS)
-            mutate_a_stage(&mutant, &random);
+            mutate(&mutant.stages[below(&random, mutant.count)], &random);
         struct trial trial = draw_trial(&mutant, random = mix(random, i));
         const enum verdict verdict = judge(&trial, &mutant);
         has_fault = verdict == FAULT && is_valid(&mutant, NULL, 0);
@@ -108,7 +101,7 @@ static bool read_pipeline(struct pipeline *pipeline, char **paths, size_t count)
 
 static int compare_two(const struct pipeline *before, const struct pipeline *after)
 {
-    struct trial trial = {0};
+    struct trial trial = {.worlds = COMPARED_WORLDS};
     const enum verdict verdict = compare(&trial, before, after);
     puts(verdict == SAME ? "same" : verdict == FAULT ? trial.fault : "not judged");
     return verdict == SAME ? 0 : verdict == FAULT ? EXIT_FAULT : EXIT_NOT_JUDGED;

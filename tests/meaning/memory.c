@@ -61,7 +61,7 @@ static void transfer(struct machine *m, struct pointer at, struct leaf *value, b
     for (uint32_t i = 0; i < children; i++)
         transfer(m, step(m->program, at, known(i)), value + child_start(m->program, at.type, i),
                  stores);
-    if (children)
+    if (children || !at.type->leaves)
         return;
     if (stores) {
         put_cell(&m->world->buffers, at.address, without_zero_sign(*value, at.type->scalar));
@@ -76,7 +76,7 @@ static enum outcome transfer_at(struct machine *m, const struct frame *f, uint32
                                 struct leaf *value, bool stores)
 {
     const struct pointer at = pointer_of(f, pointer);
-    if (!at.is_known)
+    if (!at.is_known || at.type->leaves == MOST_LEAVES)
         return UNDEFINED;
     transfer(m, at, value, stores);
     return DONE;

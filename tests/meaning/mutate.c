@@ -159,13 +159,74 @@ static bool change_lane(const struct mutator *m, struct instruction *inst)
     return type->op != SpvOpTypeStruct;
 }
 
-static bool swap_targets(struct instruction *inst)
+/* Pairs of comparisons of which just one holds. */
+static const SpvOp opposites[] = {
+    SpvOpIEqual,          SpvOpINotEqual,        SpvOpSLessThan,    SpvOpSGreaterThanEqual,
+    SpvOpSGreaterThan,    SpvOpSLessThanEqual,   SpvOpULessThan,    SpvOpUGreaterThanEqual,
+    SpvOpUGreaterThan,    SpvOpULessThanEqual,   SpvOpFOrdLessThan, SpvOpFOrdGreaterThanEqual,
+    SpvOpFOrdGreaterThan, SpvOpFOrdLessThanEqual};
+
+/* The condition is negated if that is easy, so that a loop still ends. */
+static bool swap_targets(const struct mutator *m, struct instruction *inst)
 {
     if (inst->op != SpvOpBranchConditional)
         return false;
     const uint32_t first = inst->args[1];
     inst->args[1] = inst->args[2];
     inst->args[2] = first;
+    struct instruction *condition = def(m->p, inst->args[0]);
+    size_t i = 0;
+    while (i < COUNT(opposites) && opposites[i] != condition->op)
+        i++;
+    if (i < COUNT(opposites))
+        condition->op = opposites[i ^ 1];
+    return true;
+}
+
+static bool has_phi(const struct program *p, uint32_t label)
+{
+    return def(p, label)[1].op == SpvOpPhi;
+}
+
+/* The merge instruction of the innermost loop or switch around it; NULL for none. */
+static const struct instruction *breakable_around(const struct mutator *m, uint32_t index)
+{
+    const struct program *p = m->p;
+    for (uint32_t i = preceding(m, index); i; i = preceding(m, i)) {
+        const struct instruction *inst = &p->code[i];
+        if ((inst->op == SpvOpLoopMerge ||
+             (inst->op == SpvOpSelectionMerge && inst[1].op == SpvOpSwitch)) &&
+            p->index_of[inst->args[0]] > index)
+            return inst;
+    }
+    return NULL;
+}
+
+static bool is_in_void_function(const struct instruction *inst)
+{
+    while (inst->op != SpvOpFunction)
+        inst--;
+    return !inst->leaves;
+}
+
+/* The end of an if's arm becomes a break, a continue, a return or a discard. */
+static bool leave_early(const struct mutator *m, uint32_t index)
+{
+    const struct program *p = m->p;
+    struct instruction *inst = &p->code[index];
+    const struct instruction *opener = &p->code[m->dominator[m->label_of[index]]];
+    if (inst->op != SpvOpBranch || !opener->op || opener[-1].op != SpvOpSelectionMerge ||
+        opener[-1].args[0] != inst->args[0] || has_phi(p, inst->args[0]))
+        return false;
+    const struct instruction *merge = breakable_around(m, index);
+    if (merge && below(m->random, 3)) {
+        const uint32_t target = merge->args[merge->op == SpvOpLoopMerge && below(m->random, 2)];
+        inst->args[0] = has_phi(p, target) ? inst->args[0] : target;
+    } else if (is_in_void_function(inst)) {
+        inst->op = SpvOpReturn;
+    } else if (p->entry->args[0] == SpvExecutionModelFragment) {
+        inst->op = SpvOpKill;
+    }
     return true;
 }
 
@@ -178,7 +239,8 @@ static bool change(const struct mutator *m, uint32_t index)
     case 0:
         return change_opcode(m, inst);
     case 1:
-        return change_lane(m, inst) || swap_targets(inst);
+    case 3:
+        return change_lane(m, inst) || swap_targets(m, inst) || leave_early(m, index);
     case 2:
         if (inst->op != SpvOpStore || below(m->random, 3))
             return false;
@@ -224,7 +286,8 @@ static struct module write_changed(const struct mutator *m)
             *to = 3 << 16 | SpvOpStore;
             to += 3;
         }
-        const uint32_t *from = inst[-1].args + inst[-1].count, size = *from >> 16;
+        const uint32_t *from = inst[-1].args + inst[-1].count;
+        const uint32_t size = inst->op == SpvOpReturn || inst->op == SpvOpKill ? 1 : *from >> 16;
         if (inst->op == SpvOpNop)
             continue;
         memcpy(to, from, size * sizeof *to);
@@ -234,7 +297,7 @@ static struct module write_changed(const struct mutator *m)
     return (struct module){words, (size_t)(to - words)};
 }
 
-struct module mutate(struct program *p, uint64_t *random)
+static struct module mutant_of(struct program *p, uint64_t *random)
 {
     const struct mutator m = {p, random, allocate(p->length, sizeof *m.label_of),
                               allocate(p->length, sizeof *m.dominator)};
@@ -246,4 +309,14 @@ struct module mutate(struct program *p, uint64_t *random)
     free(m.label_of);
     free(m.dominator);
     return mutant;
+}
+
+void mutate(struct module *module, uint64_t *random)
+{
+    struct program program;
+    if (load_program(&program, *module, &(struct specs){0})) {
+        free(module->words);
+        *module = mutant_of(&program, random);
+    }
+    free_program(&program);
 }

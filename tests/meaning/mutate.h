@@ -9,8 +9,7 @@ static inline uint32_t below(uint64_t *random, size_t bound)
     return (uint32_t)(*random % bound);
 }
 
-/* Changes what the program does, keeping every type right. Most results are valid. The program is
- * then good only to be freed. */
-struct module mutate(struct program *program, uint64_t *random);
+/* Changes what the module does, keeping every type right. Most results are valid. */
+void mutate(struct module *module, uint64_t *random);
 
 #endif

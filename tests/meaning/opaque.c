@@ -67,7 +67,7 @@ static void fill(const struct machine *m, const struct instruction *type, struct
     for (uint32_t i = 0; i < children; i++)
         fill(m, child_type(m->program, type, i), (struct leaf){mix(hash.bits, i), hash.is_known},
              value + child_start(m->program, type, i));
-    if (children)
+    if (children || !type->leaves)
         return;
     *value = data_for(m->world, hash.bits, type->scalar);
     value->is_known = hash.is_known;

@@ -21,6 +21,22 @@ static uint32_t start_at_indices(const struct program *p, const struct instructi
     return start;
 }
 
+static void cast_bits(const struct frame *f, const struct instruction *to,
+                      const struct instruction *from)
+{
+    struct leaf *result = &f->slots[to->slot];
+    for (uint32_t i = 0; i < to->leaves; i++)
+        result[i] = known(0);
+    for (uint32_t bit = 0; bit < to->leaves * to->scalar.width; bit += 8) {
+        const struct leaf source = f->slots[from->slot + bit / from->scalar.width];
+        const bool has_any_sign = from->scalar.kind == REAL && !f->program->keeps_zero_signs &&
+                                  as_real(source, from->scalar.width) == 0;
+        struct leaf *lane = &result[bit / to->scalar.width];
+        lane->bits |= (source.bits >> bit % from->scalar.width & 255) << bit % to->scalar.width;
+        lane->is_known &= source.is_known && !has_any_sign;
+    }
+}
+
 static enum outcome move_leaves(const struct frame *f, const struct instruction *inst)
 {
     const struct program *p = f->program;
@@ -29,13 +45,9 @@ static enum outcome move_leaves(const struct frame *f, const struct instruction 
     struct leaf *result = &f->slots[inst->slot];
     switch (inst->op) {
     case SpvOpBitcast:
-        if (first->leaves != inst->leaves)
+        if (first->scalar.kind == OPAQUE || inst->scalar.kind == OPAQUE)
             return UNSUPPORTED;
-        for (uint32_t i = 0; i < inst->leaves; i++) {
-            result[i] = a[i];
-            if (first->scalar.kind == REAL && !p->keeps_zero_signs)
-                result[i].is_known &= as_real(a[i], first->scalar.width) != 0;
-        }
+        cast_bits(f, inst, first);
         return DONE;
     case SpvOpImage:
     case SpvOpCopyObject:

@@ -93,6 +93,9 @@ static bool lay_out_type(const struct program *p, struct instruction *type)
     case SpvOpTypePointer:
         leaves = POINTER_LEAVES;
         break;
+    case SpvOpTypeRuntimeArray:
+        leaves = MOST_LEAVES;
+        break;
     case SpvOpTypeSampledImage:
         leaves = 2;
         break;

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { WORLDS = 6, STEPS = 200000 };
+enum { WORLDS = 6, STEPS = 200000, SIBLING_MUTATIONS = 4 };
 
 void free_pipeline(struct pipeline *pipeline)
 {
@@ -63,9 +63,19 @@ struct trial draw_trial(const struct pipeline *pipeline, uint64_t seed)
                                      SPVLINK_OPTIMIZE_SIZE,
                                      SPVLINK_OPTIMIZE | SPVLINK_PREPARE,
                                      SPVLINK_PREPARE};
+    static const uint32_t extras[] = {
+        SPVLINK_NO_PACK,       SPVLINK_PRUNE_ATTRIBUTES | SPVLINK_PRUNE_BINDINGS,
+        SPVLINK_STRIP_DEBUG,   SPVLINK_LEGALIZE_HLSL,
+        SPVLINK_CANONICAL_IDS, SPVLINK_CHECK_PASSES};
     uint64_t random = seed;
-    struct trial trial = {.seed = seed, .flags = modes[below(&random, COUNT(modes))]};
+    struct trial trial = {seed, WORLDS, .flags = modes[below(&random, COUNT(modes))]};
     trial.is_alone = trial.flags == SPVLINK_OPTIMIZE && !below(&random, 4);
+    trial.has_sibling = !trial.is_alone && !(trial.flags & SPVLINK_PREPARE) &&
+                        pipeline->count > 1 && !below(&random, 3);
+    if (!trial.is_alone && !below(&random, 3))
+        trial.masked = below(&random, UINT32_MAX);
+    if (!below(&random, 3))
+        trial.flags |= extras[below(&random, COUNT(extras))];
     for (uint32_t i = 0; i < 3 && !below(&random, 3); i++)
         disable_a_pass(&trial, &random);
     if ((trial.flags & SPVLINK_PREPARE) || below(&random, 2))
@@ -75,19 +85,51 @@ struct trial draw_trial(const struct pipeline *pipeline, uint64_t seed)
     return trial;
 }
 
+static spvlink_status link_with_sibling(const struct trial *trial, const spvlink_stage *stages,
+                                        size_t count, const spvlink_options *options,
+                                        spvlink_result **result)
+{
+    uint64_t random = ~trial->seed;
+    const uint32_t changed = below(&random, count);
+    struct module sibling = copy_module(stages[changed].words, stages[changed].word_count);
+    for (int i = 0; i < SIBLING_MUTATIONS; i++)
+        mutate(&sibling, &random);
+    spvlink_stage all[MOST_STAGES + 1];
+    uint32_t own[MOST_STAGES], others[MOST_STAGES];
+    for (uint32_t i = 0; i < count; i++) {
+        all[i] = stages[i];
+        own[i] = others[i] = i;
+    }
+    all[count] = (spvlink_stage){.words = sibling.words, .word_count = sibling.count};
+    others[changed] = (uint32_t)count;
+    const spvlink_pipeline pipelines[] = {{others, count, NULL}, {own, count, NULL}};
+    const spvlink_status status = spvlink_link_set(all, count + 1, pipelines, 2, options, result);
+    free(sibling.words);
+    return status == SPVLINK_OK ? status : SPVLINK_ERROR_PIPELINE; /* the sibling may be invalid */
+}
+
 static spvlink_status link_stages(const struct trial *trial, const spvlink_stage *stages,
                                   size_t count, spvlink_result **result)
 {
-    const spvlink_options specs = {.specs = trial->specs.items, .spec_count = trial->fixed};
-    spvlink_options options = trial->flags & SPVLINK_PREPARE ? (spvlink_options){0} : specs;
-    options.flags = trial->flags;
+    spvlink_color_target targets[COLOR_TARGETS];
+    for (uint32_t i = 0; i < COLOR_TARGETS; i++)
+        targets[i] = (spvlink_color_target){.write_mask = ~trial->masked >> i * 4 & 15};
+    const spvlink_options state = {.flags = trial->masked ? SPVLINK_KNOWN_TARGETS : 0,
+                                   .specs = trial->specs.items,
+                                   .spec_count = trial->fixed,
+                                   .color_targets = targets,
+                                   .color_target_count = trial->masked ? COLOR_TARGETS : 0};
+    spvlink_options options = trial->flags & SPVLINK_PREPARE ? (spvlink_options){0} : state;
+    options.flags |= trial->flags;
     options.disabled_passes = trial->disabled;
     if (trial->is_alone)
         return spvlink_optimize(stages, &options, result);
+    if (trial->has_sibling)
+        return link_with_sibling(trial, stages, count, &options, result);
     spvlink_status status = spvlink_link(stages, count, &options, result);
     if (status == SPVLINK_OK && (trial->flags & SPVLINK_PREPARE)) {
         spvlink_result *prepared = *result;
-        status = spvlink_specialize(prepared, &specs, result);
+        status = spvlink_specialize(prepared, &state, result);
         spvlink_result_destroy(prepared);
     }
     return status;
@@ -130,6 +172,7 @@ static enum verdict compare_in_world(struct trial *trial, const struct program *
                                            [ENDLESS] = "no end",
                                            [UNSUPPORTED] = "an instruction that cannot be run"};
     struct world old = make_world(seed, STEPS), new = make_world(seed, 4 * STEPS);
+    old.masked = new.masked = trial->masked;
     enum verdict verdict = NOT_JUDGED;
     if (run_pipeline(before, count, &old) == DONE) {
         const enum outcome outcome = run_pipeline(after, count, &new);
@@ -154,7 +197,7 @@ enum verdict compare(struct trial *trial, const struct pipeline *before,
         snprintf(trial->fault, sizeof trial->fault, "the result cannot be loaded");
         verdict = FAULT;
     }
-    for (uint64_t i = 0; has_old && i < WORLDS && verdict != FAULT; i++) {
+    for (uint64_t i = 0; has_old && i < trial->worlds && verdict != FAULT; i++) {
         const enum verdict one = compare_in_world(trial, old, new, before->count, trial->seed + i);
         verdict = one == NOT_JUDGED ? verdict : one;
     }
@@ -172,7 +215,9 @@ enum verdict judge(struct trial *trial, const struct pipeline *pipeline)
         return status == SPVLINK_ERROR_MODULE || status == SPVLINK_ERROR_INTERNAL ? FAULT
                                                                                   : NOT_JUDGED;
     const enum verdict verdict = compare(trial, pipeline, &trial->linked);
-    const bool validates = verdict == SAME && trial->seed % 8 == 0; /* it takes longest */
+    /* It takes longest. A fixed constant may be illegal there, such as a workgroup's size of 0. */
+    const bool validates =
+        verdict == SAME && trial->seed % 8 == 0 && (!trial->fixed || pipeline->count > 1);
     return validates && !is_valid(&trial->linked, trial->fault, sizeof trial->fault) ? FAULT
                                                                                      : verdict;
 }

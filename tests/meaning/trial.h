@@ -12,9 +12,11 @@ struct pipeline {
 };
 
 struct trial {
-    uint64_t seed;
+    uint64_t seed, worlds;
     uint32_t flags;
-    bool is_alone; /* each module goes through spvlink_optimize */
+    uint32_t masked;  /* as in a world */
+    bool has_sibling; /* it is linked in a set, with a pipeline that differs in one stage */
+    bool is_alone;    /* each module goes through spvlink_optimize */
     char disabled[128];
     struct specs specs; /* for the run; the link fixes the first `fixed` of them */
     size_t fixed;

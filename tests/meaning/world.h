@@ -17,12 +17,15 @@ struct cell *find_cell(struct cell *table, uint64_t key);
 void put_cell(struct cell **table, uint64_t key, struct leaf leaf);
 void clear_cells(struct cell **table);
 
+enum { COLOR_TARGETS = 8 };
+
 struct world {
     uint64_t seed;
     unsigned range;       /* of made-up integers */
     struct cell *buffers; /* what has been stored, by address */
     struct cell *effects; /* by their order */
     struct cell *outputs; /* those that fixed functions take */
+    uint32_t masked; /* four bits for each colour target: the components that are not written */
     uint32_t image_writes;
     uint64_t steps_left;
 };
