@@ -5,7 +5,7 @@
  * DontFlatten is respected.
  * An undefined value stays in its phi, for the reason given in phis.c.
  * The blocks are left in a row, for sl_merge_blocks to join. A select needs what its phi and its
- * branch did, so nothing becomes dead.
+ * branch did, so nothing becomes dead; but a branch needed its condition at every call.
  */
 #include "simplify/simplify.h"
 
@@ -97,6 +97,7 @@ bool sl_flatten_ifs(struct sl_view *view)
     if (!sl_count_of(view->m, SpvOpPhi))
         return false;
     const struct sl_cfg *cfg = sl_cfg_of(view);
+    bool in_callee = false;
     for (uint32_t b = 0; b < cfg->block_count; b++) {
         const struct sl_inst *branch = sl_terminator(cfg, b);
         const uint32_t *arms = &cfg->targets[cfg->first_edge[b]];
@@ -104,8 +105,10 @@ bool sl_flatten_ifs(struct sl_view *view)
             !(branch[-1].args[1] & SpvSelectionControlDontFlattenMask) && arms[0] != arms[1] &&
             cfg->blocks[cfg->blocks[b].merge].heads == b &&
             arm_cost(cfg, b, arms[0]) + arm_cost(cfg, b, arms[1]) <= MOST_HOISTED &&
-            can_select(cfg, cfg->blocks[b].merge))
+            can_select(cfg, cfg->blocks[b].merge)) {
             flatten(view->m, cfg, b, arms);
+            in_callee |= !cfg->functions[cfg->blocks[b].function].is_entry;
+        }
     }
-    return sl_progress(view, sl_commit(view->m), SL_NEEDS);
+    return sl_progress(view, sl_commit(view->m), in_callee ? 0 : SL_NEEDS);
 }

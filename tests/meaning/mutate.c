@@ -154,9 +154,10 @@ static bool change_lane(const struct mutator *m, struct instruction *inst)
     if (inst->op != SpvOpCompositeExtract && !source)
         return false;
     const struct instruction *type = def(p, def(p, inst->args[source])->type);
-    if (type->op != SpvOpTypeStruct)
-        inst->args[source + 1] = below(m->random, child_count(p, type));
-    return type->op != SpvOpTypeStruct;
+    if (type->op == SpvOpTypeStruct || !child_count(p, type))
+        return false;
+    inst->args[source + 1] = below(m->random, child_count(p, type));
+    return true;
 }
 
 /* Pairs of comparisons of which just one holds. */
