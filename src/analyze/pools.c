@@ -24,7 +24,7 @@ struct chooser {
     bool *is_read_back; /* by function: it would be found unfit for that */
     uint64_t most_nodes;
     uint32_t most_callers;
-    size_t sites;
+    size_t sites, arguments;
 };
 
 static bool has_plain_signature(const struct sl_module *m, const struct sl_function *function)
@@ -68,7 +68,7 @@ static uint64_t choose(struct chooser *c, bool doubts_all, bool doubts_any)
     uint64_t *calls = sl_zeroed(arena, uint64_t, cfg->function_count); /* from all instances */
     bool *is_below_unfit = sl_zeroed(arena, bool, cfg->function_count);
     uint64_t nodes = 0;
-    c->sites = 0;
+    c->sites = c->arguments = c->pools->parameter_count = 0;
     for (uint32_t i = cfg->callees_first.count; i--;) {
         const uint32_t f = cfg->callees_first.items[i];
         const struct sl_function *function = &cfg->functions[f];
@@ -86,7 +86,13 @@ static uint64_t choose(struct chooser *c, bool doubts_all, bool doubts_any)
         }
         c->pools->by_function[f].is_pooled = is_pooled;
         c->pools->by_function[f].writes_argument = c->conduct[f] & SL_WRITES_ARGUMENT;
-        c->sites += is_pooled ? (size_t)calls[f] : 0;
+        if (is_pooled) {
+            const uint32_t parameters =
+                cfg->blocks[function->first_block].first - function->first - 1;
+            c->pools->parameter_count += parameters;
+            c->sites += (size_t)calls[f];
+            c->arguments += (size_t)calls[f] * parameters;
+        }
     }
     return nodes;
 }
@@ -124,7 +130,7 @@ struct sl_pools *sl_choose_pools(const struct sl_cfg *cfg, sl_words unfit, uint6
         if (pools->by_function[f].is_pooled)
             sl_push(arena, pools->functions, f);
     sl_reserve(arena, pools->sites, c.sites + 1);
-    sl_reserve(arena, pools->loads, c.sites * 2);
+    sl_reserve(arena, pools->loads, c.arguments);
     pools->sites.count = 1;
     return pools;
 }

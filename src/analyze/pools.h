@@ -41,6 +41,7 @@ struct sl_pools {
     SL_VECTOR(struct sl_site) sites; /* the first is unused */
     SL_VECTOR(struct sl_parameter) parameters;
     sl_words loads; /* by argument: an access, or 0 */
+    uint32_t parameter_count;
     bool has_unfit;
 };
 

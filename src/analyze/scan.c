@@ -296,7 +296,7 @@ static void reserve_tables(const struct sl_scanner *b)
     const bool counts = flow->node_count / 2 > b->m->code.count;
     size_t roots = counts ? 0 : (size_t)flow->instances.count * 3;
     size_t places = counts ? 0 : flow->node_count / 5;
-    size_t accesses = places * 2;
+    size_t accesses = counts ? b->calls.segment_count : places * 2; /* about a phi for each */
     for (uint32_t f = 0; counts && f < b->cfg->function_count; f++) {
         const size_t times = flow->instance_counts[f];
         for (uint32_t at = b->cfg->functions[f].first; at < b->cfg->functions[f].last; at++) {
@@ -305,6 +305,11 @@ static void reserve_tables(const struct sl_scanner *b)
             places += times * (inst->op == SpvOpVariable || sl_is_chain(inst));
             accesses += times * (inst->op == SpvOpLoad || inst->op == SpvOpStore);
         }
+    }
+    if (counts && flow->pools) {
+        roots += flow->pools->parameter_count;
+        places += flow->pools->parameter_count;
+        accesses += flow->pools->parameter_count + flow->pools->loads.capacity;
     }
     sl_reserve(b->arena, flow->roots, 32 + roots);
     sl_reserve(b->arena, flow->places, 48 + places);

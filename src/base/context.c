@@ -96,25 +96,29 @@ static struct sl_chunk *take_spare(struct sl_arena *arena, size_t size)
     return NULL;
 }
 
-void sl_arena_grow(struct sl_arena *arena, size_t size)
+void *sl_arena_grow(struct sl_arena *arena, size_t size)
 {
     struct sl_chunk *chunk = take_spare(arena, size);
     if (!chunk) {
         const spvlink_allocator *allocator = &arena->context->allocator;
-        const size_t chunk_size = SL_MAX(arena->chunk_size, size + 8);
+        const bool is_large = size > arena->chunk_size / 2; /* it gets a chunk to itself */
+        const size_t chunk_size = is_large ? size + 8 : arena->chunk_size;
         if (size < SIZE_MAX / 2)
             chunk = allocator->allocate(allocator->user, sizeof *chunk + chunk_size);
         if (!chunk)
             sl_fail(arena->context, SPVLINK_ERROR_MEMORY, "out of memory");
         *chunk = (struct sl_chunk){.size = chunk_size};
         sl_close_memory(chunk_start(chunk), chunk_size);
-        if (size < arena->chunk_size) /* or it is full already, and says nothing of the rest */
-            arena->chunk_size = arena->chunk_size / 2 * 3;
+        if (!is_large)
+            arena->chunk_size += arena->chunk_size / 4;
     }
     chunk->previous = arena->chunk;
     arena->chunk = chunk;
-    arena->next = chunk_start(chunk);
-    arena->end = arena->next + chunk->size;
+    if (chunk->size - size > (uintptr_t)arena->end - (uintptr_t)arena->next) {
+        arena->next = chunk_start(chunk) + size;
+        arena->end = chunk_start(chunk) + chunk->size;
+    }
+    return chunk_start(chunk);
 }
 
 static char *give_chunk(struct sl_arena *arena, char *memory)
@@ -122,7 +126,7 @@ static char *give_chunk(struct sl_arena *arena, char *memory)
     struct sl_chunk *chunk = arena->spare = (void *)memory;
     *chunk = (struct sl_chunk){.size = arena->chunk_size, .is_part = true};
     sl_close_memory(chunk_start(chunk), chunk->size);
-    sl_arena_grow(arena, 0);
+    (void)sl_arena_grow(arena, 0);
     /* Later chunks are modest, but grow enough to stay few. */
     arena->chunk_size = arena->chunk_size / 4 + SMALLEST_CHUNK;
     return arena->end;
@@ -160,7 +164,7 @@ void sl_rewind(struct sl_arena *arena, struct sl_mark mark)
         sl_close_memory(chunk_start(chunk), chunk->size);
     }
     arena->next = mark.next;
-    arena->end = mark.chunk ? chunk_start(mark.chunk) + mark.chunk->size : NULL;
+    arena->end = mark.end;
     sl_close_memory(arena->next, (uintptr_t)arena->end - (uintptr_t)arena->next);
 }
 

@@ -42,7 +42,7 @@ struct sl_chunk;
 struct sl_context;
 
 struct sl_arena {
-    char *next, *end;
+    char *next, *end;       /* in any of the chunks */
     struct sl_chunk *chunk; /* the newest, linked to those before it */
     struct sl_chunk *spare; /* rewound, and ready to be used again */
     size_t chunk_size;
@@ -50,7 +50,7 @@ struct sl_arena {
 };
 
 struct sl_mark {
-    char *next;
+    char *next, *end;
     struct sl_chunk *chunk;
 };
 
@@ -79,13 +79,14 @@ const char *sl_vformat(struct sl_arena *arena, const char *format, va_list argum
 void sl_reserve_working_memory(struct sl_context *context);
 /* Frees all but `result`. */
 void sl_free_working_memory(struct sl_context *context);
-void sl_arena_grow(struct sl_arena *arena, size_t size);
+/* Takes `size` bytes from another chunk. */
+void *sl_arena_grow(struct sl_arena *arena, size_t size);
 void sl_arena_free(struct sl_arena arena, spvlink_allocator allocator);
 void sl_rewind(struct sl_arena *arena, struct sl_mark mark);
 
 static inline struct sl_mark sl_mark(const struct sl_arena *arena)
 {
-    return (struct sl_mark){arena->next, arena->chunk};
+    return (struct sl_mark){arena->next, arena->end, arena->chunk};
 }
 
 /* Under AddressSanitizer an arena fences its allocations as malloc would. */
@@ -111,10 +112,11 @@ static inline struct sl_mark sl_mark(const struct sl_arena *arena)
 static inline void *sl_alloc(struct sl_arena *arena, size_t size)
 {
     const size_t taken = (size + SL_FENCE + 7) & ~(size_t)7;
-    if (taken >= (uintptr_t)arena->end - (uintptr_t)arena->next)
-        sl_arena_grow(arena, taken);
     void *memory = arena->next;
-    arena->next += taken;
+    if (taken < (uintptr_t)arena->end - (uintptr_t)arena->next)
+        arena->next += taken;
+    else
+        memory = sl_arena_grow(arena, taken);
     sl_open_memory(memory, size);
     return memory;
 }
