@@ -17,6 +17,9 @@ set_tests_properties(generated.rules PROPERTIES ENVIRONMENT "PATH=${tools_folder
 set(undrawn --properties valid matched sound deterministic stable)
 add_generated_test(pipelines --count 40 ${undrawn})
 add_generated_test(sets --kind set --count 8 ${undrawn})
+foreach(kind pipeline compute counting flow)
+  add_generated_test(interpreted_${kind} --kind ${kind} --count 12 --modes --mutants 40)
+endforeach()
 set(drawn --properties drawn "--verify=--fix-spec-defaults --trials 8")
 # Few of these seeds need mesh stages or 16-bit varyings, which Debian's lavapipe lacks.
 add_generated_test(drawn_pipelines --first 38 --count 16 --variants plain --modes default O ${drawn})

@@ -34,7 +34,7 @@ def store(cache: Path, case: Case, scratch: Path) -> None:
     for name in case.sources:
         plain, optimized = (folder / variant / f"{name}.spv" for variant in VARIANTS)
         # glslc drops the extensions of some stages from its output's name.
-        next(scratch.glob(f"{case.name}-{Path(name).stem}.*spv")).rename(plain)
+        next(scratch.glob(f"{case.name}-{name.split('.')[0]}.*spv")).rename(plain)
         subprocess.run(["spirv-opt", "-O", "--skip-validation", f"--target-env={case.target_env}",
                         plain, "-o", optimized], check=True)
         if "types_float16" in case.sources[name]:

@@ -67,6 +67,7 @@ class Flow:
         self.exit_rate = random.choice([0.1, 0.3])
         self.callees: list[tuple[str, str]] = []
         self.blocks: list[Block] = []
+        self.loop_exits: list[Block] = []
         self.variables: list[str] = []
         self.result = ""
         functions = [self.function(f"%f{i}") for i in range(random.choice([0, 0, 1, 2, 3]))]
@@ -99,29 +100,35 @@ class Flow:
         lane = self.random.choice(CONSTANTS)
         return self.compute(f"OpAccessChain %to_{storage} %{storage} {lane}")
 
+    def pointer(self, storage: str) -> str:
+        return self.place(storage) if self.chance(0.5) else self.random.choice(self.variables)
+
+    def load(self, pointer: str) -> str:
+        return self.compute(f"OpLoad %int {pointer}")
+
     def value(self) -> str:
         if self.chance(0.5):
             return self.at_hand(self.blocks[-1])
-        pointer = self.place("input") if self.chance(0.5) else self.random.choice(self.variables)
-        return self.compute(f"OpLoad %int {pointer}")
+        return self.load(self.pointer("input"))
 
     def condition(self) -> str:
         if self.chance(0.2):
             return self.random.choice(["%true", "%false", "%switch"])
-        left = self.compute(f"OpLoad %int {self.place('input')}") if self.chance(0.6) else self.value()
-        return self.compute(f"{self.random.choice(['OpIEqual', 'OpSLessThan'])} %bool {left} {self.value()}")
+        left = self.load(self.place("input")) if self.chance(0.6) else self.value()
+        comparison = self.random.choice(["OpIEqual", "OpSLessThan"])
+        return self.compute(f"{comparison} %bool {left} {self.value()}")
 
     def work(self) -> None:
         while self.chance(self.busy):
             value = self.value()
             if self.chance(0.4):
-                value = self.compute(f"{self.random.choice(['OpIAdd', 'OpIMul'])} %int {value} {self.value()}")
+                operation = self.random.choice(["OpIAdd", "OpIMul"])
+                value = self.compute(f"{operation} %int {value} {self.value()}")
             if self.callees and self.chance(0.3):
                 callee, result = self.random.choice(self.callees)
                 self.compute(f"OpFunctionCall %{result} {callee} {value} {self.variables[0]}")
             elif self.chance(0.8):
-                pointer = self.place("output") if self.chance(0.4) else self.random.choice(self.variables)
-                self.emit(f"OpStore {pointer} {value}")
+                self.emit(f"OpStore {self.pointer('output')} {value}")
 
     def begin(self, block: Block, header: Block | None = None) -> None:
         reached = [source for source in block.sources if source.is_reached]
@@ -135,7 +142,8 @@ class Flow:
         block.above += [header] if header else []
         self.blocks.append(block)
         while block.sources and self.chance(0.3):
-            self.compute("OpPhi %int " + " ".join(f"{self.at_hand(s)} {s.label}" for s in block.sources))
+            pairs = [f"{self.at_hand(source)} {source.label}" for source in block.sources]
+            self.compute("OpPhi %int " + " ".join(pairs))
 
     def end(self, text: str, *targets: Block) -> None:
         self.emit(text.format(*[target.label for target in targets]))
@@ -180,7 +188,8 @@ class Flow:
         default = labelled.pop() if self.chance(0.5) else merge
         literals = self.random.sample(range(6), len(labelled))
         self.emit(f"OpSelectionMerge {merge.label} None")
-        self.end(f"OpSwitch {selector} {{}} " + " ".join(f"{n} {{}}" for n in literals), default, *labelled)
+        pairs = " ".join(f"{literal} {{}}" for literal in literals)
+        self.end(f"OpSwitch {selector} {{}} {pairs}", default, *labelled)
         inner = replace(exits, depth=exits.depth - 1, merge=(),
                         jumps=(merge, *[jump for jump in exits.jumps if jump in self.loop_exits]))
         for case, following in zip(cases, [*cases[1:], merge]):
@@ -199,25 +208,32 @@ class Flow:
         self.work()
         limit = self.compute(f"OpBitwiseAnd %int {bound} %c3")
         goes_on = self.chance(0.5)
-        test = self.compute(f"{'OpSLessThan' if goes_on else 'OpSGreaterThanEqual'} %bool {counter} {limit}")
-
-        def exit_or(block: Block) -> None:
-            self.end(f"OpBranchConditional {test} {{}} {{}}", *[block, merge][::1 if goes_on else -1])
-
+        comparison = "OpSLessThan" if goes_on else "OpSGreaterThanEqual"
+        test = self.compute(f"{comparison} %bool {counter} {limit}")
         where = self.random.choice(["header", "body", "back", "header", "body", "back", "alone"])
+
+        def go_to(block: Block, is_tested: bool) -> None:
+            if is_tested:
+                targets = (block, merge) if goes_on else (merge, block)
+                self.end(f"OpBranchConditional {test} {{}} {{}}", *targets)
+            else:
+                self.end("OpBranch {}", block)
+
         self.emit(f"OpLoopMerge {merge.label} {(header if where == 'alone' else again).label} None")
         if where != "alone":
-            exit_or(body) if where == "header" else self.end("OpBranch {}", body)
+            go_to(body, where == "header")
             if where == "body":
                 self.begin(body)
-                exit_or(body := self.new_block())
+                go_to(body := self.new_block(), True)
             self.loop_exits += [merge, again]
-            self.arm(body, Exits(exits.depth - 1, (merge, again) * exits.may_leave, (), exits.may_leave), again)
+            jumps = (merge, again) if exits.may_leave else ()
+            self.arm(body, Exits(exits.depth - 1, jumps, may_leave=exits.may_leave), again)
             self.begin(again, header)
             if again.is_reached:
                 self.sequence(Exits(exits.depth - 2, may_leave=False))
-        exit_or(header) if where in ("back", "alone") else self.end("OpBranch {}", header)
-        header.lines.insert(0, f"{counter} = OpPhi %int {first} {following} {self.blocks[-1].label}")
+        go_to(header, where in ("back", "alone"))
+        last = self.blocks[-1].label
+        header.lines.insert(0, f"{counter} = OpPhi %int {first} {following} {last}")
         self.begin(merge, header)
 
     def sequence(self, exits: Exits) -> None:
@@ -237,7 +253,8 @@ class Flow:
         if self.chance(0.6):
             return self.blocks
         placed: list[Block] = []
-        while ready := [b for b in self.blocks if b not in placed and all(a in placed for a in b.above)]:
+        while ready := [block for block in self.blocks
+                        if block not in placed and all(above in placed for above in block.above)]:
             placed.append(self.random.choice(ready))
         return placed
 
@@ -245,10 +262,10 @@ class Flow:
         is_main = name == "%main"
         self.result = "void" if is_main or self.chance(0.5) else "int"
         self.blocks = [Block(self.name(), is_reached=True)]
-        self.loop_exits: list[Block] = []
         self.variables = [self.compute("OpVariable %to_local Function %c0") for _ in range(2)]
         self.variables.append("%private")
-        lines = [f"{name} = OpFunction %{self.result} None %{'entry' if is_main else 'gives_' + self.result}"]
+        signature = "entry" if is_main else f"gives_{self.result}"
+        lines = [f"{name} = OpFunction %{self.result} None %{signature}"]
         if not is_main:
             self.blocks[0].values.append(self.name())
             self.variables.append(self.name())

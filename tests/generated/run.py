@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+import zlib
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -16,7 +17,7 @@ from pathlib import Path
 
 from cases import MAKERS, Case
 from compiler import VARIANTS, compile_missing, folder_of
-from properties import MODES, PROPERTIES, Broken, Trial
+from properties import CANNOT_JUDGE, MODES, PROPERTIES, Broken, Trial, explain, run
 
 BATCH = 20
 SHARINGS = ["keep", "split"]
@@ -29,13 +30,15 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--kind", choices=MAKERS, default="pipeline")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--modes", nargs="+", choices=MODES, default=["default", "O", "Os"])
+    parser.add_argument("--modes", nargs="*", choices=MODES, default=["default", "O", "Os"])
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=VARIANTS)
     parser.add_argument("--sharing", nargs="+", choices=SHARINGS, default=SHARINGS)
     parser.add_argument("--properties", nargs="+", choices=PROPERTIES, default=PROPERTIES)
+    parser.add_argument("--mutants", type=int, default=0,
+                        help="also interpret this many links of each pipeline and its mutants")
     parser.add_argument("--verify", default="", help="more options for spvlink verify")
     parser.add_argument("--judged", type=float, default=0.75,
-                        help="fail if the driver judges less than this share of what is drawn")
+                        help="fail if less than this share of what is run can be judged")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     return parser.parse_args()
 
@@ -67,10 +70,28 @@ def check_case(options: argparse.Namespace, case: Case) -> Counter[str]:
     return counts
 
 
+def hunt_in_case(options: argparse.Namespace, case: Case) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for variant, (i, names) in itertools.product(options.variants, enumerate(case.pipelines)):
+        name = f"{case.name}-{variant}-mutant{i}"
+        stages = [folder_of(options.work, case) / variant / f"{stage}.spv" for stage in names]
+        result = run(options.spvlink.parents[1] / "tests/meaning/meaning", "hunt",
+                     zlib.crc32(name.encode()), options.mutants, options.work / "failures" / name,
+                     *stages)
+        if result.returncode in (0, CANNOT_JUDGE):
+            same = int(result.stdout.split()[0])
+            counts.update({"interpreted the same": same, "cannot judge": options.mutants - same})
+        else:
+            print(f"FAILED {name} [interpreted] {explain(result)}", flush=True)
+            counts["failed"] += 1
+    return counts
+
+
 def check_batch(options: argparse.Namespace, seeds: range) -> Counter[str]:
     cases = [MAKERS[options.kind](seed) for seed in seeds]
     compile_missing(options.work, cases)
-    return sum((check_case(options, case) for case in cases), Counter())
+    checks = [check_case, hunt_in_case] if options.mutants else [check_case]
+    return sum((check(options, case) for case in cases for check in checks), Counter())
 
 
 def main() -> int:
@@ -86,9 +107,9 @@ def main() -> int:
     if counts["failed"]:
         print(f"The failures are kept in {options.work / 'failures'}")
         return 1
-    same = counts["drawn the same"]
+    same = counts["drawn the same"] + counts["interpreted the same"]
     if same < options.judged * (same + counts["cannot judge"]):
-        print("The driver judged too few pipelines")
+        print("Too few pipelines could be judged")
         return 1
     return 0
 

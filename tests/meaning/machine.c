@@ -85,6 +85,8 @@ static enum outcome execute(struct machine *m, struct invocation *self,
     const struct frame *f = &self->frame;
     switch (inst->op) {
     case SpvOpNop:
+    case SpvOpBeginInvocationInterlockEXT:
+    case SpvOpEndInvocationInterlockEXT:
     case SpvOpPhi:
     case SpvOpLoopMerge:
     case SpvOpSelectionMerge:
