@@ -35,7 +35,7 @@ class Comparison(ScratchTest):
         for before, after in [
                 ("c = 0; for (int i = 0; i < 3; i++) c += given.x;", "c = given.x * 3;"),
                 ("int t; if (given.x > 0) t = 5; c = t;", "c = 5;"),
-                (("passed = given.xy;", "c = passed.y;"), ("passed.x = given.y;", "c = passed.x;"))]:
+                (("passed = given.xy;", "c = passed.y;"), ("passed = given.yy;", "c = passed.x;"))]:
             with self.subTest(before):
                 self.assertEqual(self.compare(before, after), SAME)
 
