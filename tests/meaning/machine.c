@@ -79,6 +79,20 @@ static void leave(struct invocation *self, const struct instruction *inst)
     self->next = from + 1;
 }
 
+/* Its first operand, or 1 if the program does not have it. */
+static uint32_t mode_value(const struct program *p, SpvExecutionMode mode)
+{
+    for (const struct instruction *inst = p->code; inst < &p->code[p->first_function]; inst++)
+        if (inst->op == SpvOpExecutionMode && inst->args[1] == mode)
+            return inst->args[2];
+    return 1;
+}
+
+static bool exceeds(const struct frame *f, uint32_t count, SpvExecutionMode limit)
+{
+    return value_of(f, count)->bits > mode_value(f->program, limit);
+}
+
 static enum outcome execute(struct machine *m, struct invocation *self,
                             const struct instruction *inst)
 {
@@ -123,6 +137,11 @@ static enum outcome execute(struct machine *m, struct invocation *self,
     case SpvOpEmitVertex:
         give_outputs(m, f);
         return imitate(m, f, inst);
+    case SpvOpSetMeshOutputsEXT:
+        return exceeds(f, inst->args[0], SpvExecutionModeOutputVertices) ||
+                       exceeds(f, inst->args[1], SpvExecutionModeOutputPrimitivesEXT)
+                   ? UNDEFINED
+                   : imitate(m, f, inst);
     case SpvOpEmitStreamVertex:
         return UNSUPPORTED;
     default:
@@ -151,14 +170,11 @@ static enum outcome take_turn(struct machine *m, struct invocation *self)
 
 static uint32_t invocation_count(const struct machine *m)
 {
-    const struct program *p = m->program;
     const SpvExecutionMode counting = m->model == SpvExecutionModelTessellationControl
                                           ? SpvExecutionModeOutputVertices
                                           : SpvExecutionModeLocalSize;
-    for (const struct instruction *inst = p->code; inst < &p->code[p->first_function]; inst++)
-        if (inst->op == SpvOpExecutionMode && inst->args[1] == counting)
-            return inst->args[2] < MOST_INVOCATIONS ? inst->args[2] : MOST_INVOCATIONS;
-    return 1;
+    const uint32_t count = mode_value(m->program, counting);
+    return count < MOST_INVOCATIONS ? count : MOST_INVOCATIONS;
 }
 
 static void start(struct machine *m, uint32_t index)

@@ -20,10 +20,14 @@ static spv_result_t add_instruction(void *user, const spv_parsed_instruction_t *
     const size_t start = (size_t)(last->args + last->count - p->module.words);
     const uint32_t skipped = 1U + (parsed->type_id != 0) + (parsed->result_id != 0);
     for (const spv_parsed_operand_t *operand = parsed->operands;
-         operand < parsed->operands + parsed->num_operands; operand++)
-        p->is_id[start + operand->offset] = operand->type == SPV_OPERAND_TYPE_ID ||
-                                            operand->type == SPV_OPERAND_TYPE_SCOPE_ID ||
-                                            operand->type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
+         operand < parsed->operands + parsed->num_operands; operand++) {
+        const size_t at = start + operand->offset;
+        p->is_id[at] = operand->type == SPV_OPERAND_TYPE_ID ||
+                       operand->type == SPV_OPERAND_TYPE_SCOPE_ID ||
+                       operand->type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
+        if (p->is_id[at] && p->module.words[at] >= p->module.words[BOUND_WORD])
+            return SPV_ERROR_INVALID_ID;
+    }
     if (parsed->result_id >= p->module.words[BOUND_WORD])
         return SPV_ERROR_INVALID_ID;
     if (parsed->result_id)
