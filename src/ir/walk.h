@@ -79,8 +79,11 @@ static inline bool sl_may_name_any(const struct sl_inst *inst, struct sl_id_set 
 static inline void sl_put_operands(struct sl_id_set set, const struct sl_inst *inst, bool has)
 {
     const struct sl_inst copy = *inst; /* which the stores cannot change */
+    uint32_t ids[SL_READABLE_ARGS];
     for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
-        set.has[sl_id_or_zero(&copy, at) & set.mask] = has;
+        ids[at] = sl_id_or_zero(&copy, at) & set.mask;
+    for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
+        set.has[ids[at]] = has;
     for (uint32_t at = SL_READABLE_ARGS; copy.id_args >> SL_READABLE_ARGS && at < copy.count; at++)
         set.has[copy.args[at] & (sl_is_id(&copy, at) * set.mask)] = has;
 }
