@@ -305,6 +305,8 @@ void sl_read_plain_code(struct sl_reader *r)
     struct sl_inst *inst = r->m->code.items + r->m->code.count;
 
     while (has_dense_op(&run)) {
+        if (expect(&run, SpvOpStore, 0, 2, FIRST_ARG | SECOND_ARG, &inst))
+            continue;
         const struct sl_op_info *info = &sl_ops[*run.word & 0xFFFF];
         if (arg_count(&run, VALUE) - info->least_args < info->plain_counts) {
             if (!take(&run, VALUE, id_args_of(&run, info, VALUE), info->flags | SL_LOCAL, false,
@@ -314,7 +316,7 @@ void sl_read_plain_code(struct sl_reader *r)
             inst++;
             continue;
         }
-        if (*run.word == (3 << 16 | SpvOpStore) || *run.word == (4 << 16 | SpvOpStore)) {
+        if (*run.word == (4 << 16 | SpvOpStore)) {
             if (!take(&run, 0, FIRST_ARG | SECOND_ARG, info->flags | SL_LOCAL, false, inst))
                 break;
         } else if (is_debug_record(&run)) {
