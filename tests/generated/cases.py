@@ -5,6 +5,7 @@ from random import Random
 from boundaries import Boundary
 from counting import Counting
 from flow import Flow
+from moves import Moves, draw_varyings
 from shapes import Shapes
 from stages import Shader
 
@@ -102,8 +103,19 @@ def make_counting(seed: int) -> Case:
 
 def make_flow(seed: int) -> Case:
     name, file = f"flow-{seed}", "s0.frag.spvasm"
-    return Case(name, "vulkan1.1", {file: Flow(Random(name)).text}, [[file]])
+    return Case(name, "vulkan1.1", {file: Flow(Random(name)).module()}, [[file]])
+
+
+def make_moves(seed: int) -> Case:
+    name = f"moves-{seed}"
+    random = Random(name)
+    route = random.choices(["vert frag", "vert geom frag", "vert tesc tese frag", "frag"],
+                           [6, 1, 1, 2])[0].split()
+    sides = [draw_varyings(random, is_end=i in (0, len(route))) for i in range(len(route) + 1)]
+    sources = {f"s{i}.{stage}.spvasm": Moves(random, stage, sides[i], sides[i + 1]).module()
+               for i, stage in enumerate(route)}
+    return Case(name, "vulkan1.2", sources, [list(sources)])
 
 
 MAKERS = {"pipeline": make_pipeline, "set": make_set, "compute": make_compute,
-          "counting": make_counting, "flow": make_flow}
+          "counting": make_counting, "flow": make_flow, "moves": make_moves}

@@ -1,5 +1,6 @@
 """Compiles cases into a cache, a folder to a case, with one subfolder for each variant."""
 import hashlib
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -27,6 +28,16 @@ def add_rounding_modes(path: Path, target_env: str) -> None:
                    input=module.text.replace("OpDecorate", decorations + "OpDecorate", 1))
 
 
+def optimize(plain: Path, optimized: Path, target_env: str) -> None:
+    """On a few valid modules spirv-opt fails, crashes or never ends. Those stay as they are."""
+    try:
+        subprocess.run(["spirv-opt", "-O", "--skip-validation", f"--target-env={target_env}",
+                        plain, "-o", optimized], check=True, timeout=10)
+    except subprocess.SubprocessError as error:
+        print(error)
+        shutil.copy(plain, optimized)
+
+
 def store(cache: Path, case: Case, scratch: Path) -> None:
     folder = scratch / case.name
     for variant in VARIANTS:
@@ -35,8 +46,7 @@ def store(cache: Path, case: Case, scratch: Path) -> None:
         plain, optimized = (folder / variant / f"{name}.spv" for variant in VARIANTS)
         # glslc drops the extensions of some stages from its output's name.
         next(scratch.glob(f"{case.name}-{name.split('.')[0]}.*spv")).rename(plain)
-        subprocess.run(["spirv-opt", "-O", "--skip-validation", f"--target-env={case.target_env}",
-                        plain, "-o", optimized], check=True)
+        optimize(plain, optimized, case.target_env)
         if "types_float16" in case.sources[name]:
             add_rounding_modes(plain, case.target_env)
     if not folder_of(cache, case).exists():
@@ -53,7 +63,9 @@ def compile_missing(cache: Path, cases: list[Case]) -> None:
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
             for name, text in sources.items():
                 Path(scratch, name).write_text(text)
-            subprocess.run(["glslc", "-c", f"--target-env={target_env}", *sources],
-                           cwd=scratch, check=True)
+            commands = [["spirv-as", "--target-env", target_env, name, "-o", f"{name}.spv"]
+                        for name in sources if name.endswith(".spvasm")]
+            for command in commands or [["glslc", "-c", f"--target-env={target_env}", *sources]]:
+                subprocess.run(command, cwd=scratch, check=True)
             for case in batch:
                 store(cache, case, Path(scratch))

@@ -46,7 +46,7 @@ class Block:
     label: str
     lines: list[str] = field(default_factory=list)
     sources: list["Block"] = field(default_factory=list)
-    values: list[str] = field(default_factory=list)  # integers that are at hand at its end
+    values: list[str] = field(default_factory=list)  # those that are at hand at its end
     above: list["Block"] = field(default_factory=list)  # must come before it
     is_reached: bool = False
 
@@ -60,18 +60,28 @@ class Exits:
 
 
 class Flow:
+    may_discard = True
+    depth = 3  # of the constructs in main
+
     def __init__(self, random: Random) -> None:
         self.random = random
         self.count = 0
         self.busy = random.choice([0.1, 0.3, 0.7])
         self.exit_rate = random.choice([0.1, 0.3])
         self.callees: list[tuple[str, str]] = []
+        self.type_of: dict[str, str] = {}
         self.blocks: list[Block] = []
         self.loop_exits: list[Block] = []
         self.variables: list[str] = []
         self.result = ""
-        functions = [self.function(f"%f{i}") for i in range(random.choice([0, 0, 1, 2, 3]))]
-        self.text = "\n".join([PREAMBLE, *functions, self.function("%main"), ""])
+
+    def module(self) -> str:
+        names = [f"%f{i}" for i in range(self.random.choice([0, 0, 1, 2, 3]))]
+        functions = [self.function(name) for name in [*names, "%main"]]
+        return "\n".join([self.preamble(), *functions, ""])
+
+    def preamble(self) -> str:
+        return PREAMBLE
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -89,12 +99,18 @@ class Flow:
     def compute(self, text: str) -> str:
         name = self.name()
         self.emit(f"{name} = {text}")
-        if text.split()[1] == "%int":
-            self.blocks[-1].values.append(name)
+        self.type_of[name] = text.split()[1][1:]
+        self.blocks[-1].values.append(name)
         return name
 
-    def at_hand(self, block: Block) -> str:
-        return self.random.choice(block.values[-3:] * 2 + CONSTANTS)
+    def values_in(self, block: Block, kind: str) -> list[str]:
+        return [value for value in block.values if self.type_of[value] == kind]
+
+    def at_hand(self, block: Block, kind: str) -> str:
+        return self.random.choice(self.values_in(block, kind)[-3:] * 2 + CONSTANTS)
+
+    def any_kind(self) -> str:
+        return "int"
 
     def place(self, storage: str) -> str:
         lane = self.random.choice(CONSTANTS)
@@ -106,9 +122,9 @@ class Flow:
     def load(self, pointer: str) -> str:
         return self.compute(f"OpLoad %int {pointer}")
 
-    def value(self) -> str:
+    def value(self, kind: str = "int") -> str:
         if self.chance(0.5):
-            return self.at_hand(self.blocks[-1])
+            return self.at_hand(self.blocks[-1], kind)
         return self.load(self.pointer("input"))
 
     def condition(self) -> str:
@@ -142,8 +158,9 @@ class Flow:
         block.above += [header] if header else []
         self.blocks.append(block)
         while block.sources and self.chance(0.3):
-            pairs = [f"{self.at_hand(source)} {source.label}" for source in block.sources]
-            self.compute("OpPhi %int " + " ".join(pairs))
+            kind = self.any_kind()
+            pairs = [f"{self.at_hand(source, kind)} {source.label}" for source in block.sources]
+            self.compute(f"OpPhi %{kind} " + " ".join(pairs))
 
     def end(self, text: str, *targets: Block) -> None:
         self.emit(text.format(*[target.label for target in targets]))
@@ -154,14 +171,15 @@ class Flow:
         self.end(f"OpBranchConditional {condition} {{}} {{}}", *self.random.sample([one, other], 2))
 
     def leave_function(self) -> None:
-        self.end("OpReturn" if self.result == "void" else f"OpReturnValue {self.value()}")
+        is_void = self.result == "void"
+        self.end("OpReturn" if is_void else f"OpReturnValue {self.value(self.result)}")
 
     def finish(self, exits: Exits, target: Block) -> None:
         if not exits.may_leave or not self.chance(self.exit_rate):
             self.end("OpBranch {}", target)
         elif exits.jumps and self.chance(0.6):
             self.end("OpBranch {}", self.random.choice(exits.jumps))
-        elif self.chance(0.1):
+        elif self.may_discard and self.chance(0.1):
             self.end("OpKill")
         else:
             self.leave_function()
@@ -200,10 +218,11 @@ class Flow:
         """Its counter is tested in the header, after that, or before the back edge."""
         header, body, again, merge = (self.new_block() for _ in range(4))
         counter, following, bound = self.name(), self.name(), self.value()
-        first = f"{self.random.choice(CONSTANTS[:2])} {self.blocks[-1].label}"
+        carried, kind, before = self.name(), self.any_kind(), self.blocks[-1]
+        self.type_of |= {counter: "int", carried: kind}
         self.end("OpBranch {}", header)
         self.begin(header)
-        header.values = [v for v in header.values if v in header.sources[0].values] + [counter]
+        header.values = [v for v in header.values if v in before.values] + [counter, carried]
         header.lines = [f"{following} = OpIAdd %int {counter} %c1"]
         self.work()
         limit = self.compute(f"OpBitwiseAnd %int {bound} %c3")
@@ -232,8 +251,11 @@ class Flow:
             if again.is_reached:
                 self.sequence(Exits(exits.depth - 2, may_leave=False))
         go_to(header, where in ("back", "alone"))
-        last = self.blocks[-1].label
-        header.lines.insert(0, f"{counter} = OpPhi %int {first} {following} {last}")
+        last = self.blocks[-1]
+        for phi, first, later in [(counter, self.random.choice(CONSTANTS[:2]), following),
+                                  (carried, self.at_hand(before, kind), self.at_hand(last, kind))]:
+            pairs = f"{first} {before.label} {later} {last.label}"
+            header.lines.insert(0, f"{phi} = OpPhi %{self.type_of[phi]} {pairs}")
         self.begin(merge, header)
 
     def sequence(self, exits: Exits) -> None:
@@ -258,22 +280,32 @@ class Flow:
             placed.append(self.random.choice(ready))
         return placed
 
-    def function(self, name: str) -> str:
-        is_main = name == "%main"
-        self.result = "void" if is_main or self.chance(0.5) else "int"
-        self.blocks = [Block(self.name(), is_reached=True)]
+    def parameter(self, kind: str) -> str:
+        name = self.name()
+        self.type_of[name] = kind
+        self.blocks[0].values.append(name)
+        return f"{name} = OpFunctionParameter %{kind}"
+
+    def open_function(self, name: str) -> list[str]:
+        """Declares its variables, and returns the lines that come before its first block."""
         self.variables = [self.compute("OpVariable %to_local Function %c0") for _ in range(2)]
         self.variables.append("%private")
-        signature = "entry" if is_main else f"gives_{self.result}"
-        lines = [f"{name} = OpFunction %{self.result} None %{signature}"]
-        if not is_main:
-            self.blocks[0].values.append(self.name())
-            self.variables.append(self.name())
-            lines += [f"{self.blocks[0].values[0]} = OpFunctionParameter %int",
-                      f"{self.variables[-1]} = OpFunctionParameter %to_local"]
-        self.sequence(Exits(3 if is_main else 2))
-        if is_main or self.chance(0.5):
+        self.result = "void" if name == "%main" or self.chance(0.5) else "int"
+        if name == "%main":
+            return ["%main = OpFunction %void None %entry"]
+        parameters = [self.parameter("int"), self.parameter("to_local")]
+        self.variables.append(self.blocks[0].values[-1])
+        return [f"{name} = OpFunction %{self.result} None %gives_{self.result}", *parameters]
+
+    def conclude(self, name: str) -> None:
+        if name == "%main" or self.chance(0.5):
             self.emit(f"OpStore {self.place('output')} {self.value()}")
+
+    def function(self, name: str) -> str:
+        self.blocks = [Block(self.name(), is_reached=True)]
+        lines = self.open_function(name)
+        self.sequence(Exits(self.depth if name == "%main" else self.depth - 1))
+        self.conclude(name)
         self.leave_function()
         self.callees.append((name, self.result))
         for block in self.ordered_blocks():

@@ -103,7 +103,7 @@ def main() -> int:
     with ProcessPoolExecutor(options.jobs) as pool:
         batches = [seeds[start:start + size] for start in range(0, len(seeds), size)]
         counts: Counter[str] = sum(pool.map(partial(check_batch, options), batches), Counter())
-    print(f"{len(seeds)} {options.kind}s:", ", ".join(f"{n} {what}" for what, n in counts.items()))
+    print(f"{len(seeds)} seeds:", ", ".join(f"{n} {what}" for what, n in counts.items()))
     if counts["failed"]:
         print(f"The failures are kept in {options.work / 'failures'}")
         return 1

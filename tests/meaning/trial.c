@@ -62,6 +62,7 @@ struct trial draw_trial(const struct pipeline *pipeline, uint64_t seed)
                                      SPVLINK_OPTIMIZE | SPVLINK_PORTABLE,
                                      SPVLINK_OPTIMIZE_SIZE,
                                      SPVLINK_OPTIMIZE | SPVLINK_PREPARE,
+                                     SPVLINK_OPTIMIZE | SPVLINK_PREPARE,
                                      SPVLINK_PREPARE};
     static const uint32_t extras[] = {
         SPVLINK_NO_PACK,       SPVLINK_PRUNE_ATTRIBUTES | SPVLINK_PRUNE_BINDINGS,
@@ -121,7 +122,7 @@ static spvlink_status link_stages(const struct trial *trial, const spvlink_stage
                                    .color_target_count = trial->masked ? COLOR_TARGETS : 0};
     spvlink_options options = trial->flags & SPVLINK_PREPARE ? (spvlink_options){0} : state;
     options.flags |= trial->flags;
-    options.disabled_passes = trial->disabled;
+    options.disabled_passes = *trial->disabled ? trial->disabled : NULL;
     if (trial->is_alone)
         return spvlink_optimize(stages, &options, result);
     if (trial->has_sibling)
