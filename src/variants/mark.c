@@ -198,8 +198,11 @@ void sl_mark_variant(struct sl_variant *v, const spvlink_options *options)
     const struct sl_plan *plan = v->plan;
     sl_mark_from(v, plan->root, SL_ALL_LANES);
     mark_outputs(v, options);
-    for (uint32_t i = 0; i < v->homeless.count; i++)
-        sl_mark_from(v, plan->nodes[v->homeless.items[i]].lead, SL_ALL_LANES);
+    for (uint32_t i = 0; i < v->homeless.count; i++) {
+        /* A value may have given way to a global, which stays as it is. */
+        const uint32_t n = v->homeless.items[i];
+        sl_mark_from(v, plan->nodes[n].block == SL_NONE ? n : plan->nodes[n].lead, SL_ALL_LANES);
+    }
     for (uint32_t f = 0; f < plan->functions.count; f++)
         if (sl_stays(v, plan->functions.items[f].first))
             settle_blocks(v, &plan->functions.items[f]);
