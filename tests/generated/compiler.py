@@ -32,7 +32,7 @@ def optimize(plain: Path, optimized: Path, target_env: str) -> None:
     """On a few valid modules spirv-opt fails, crashes or never ends. Those stay as they are."""
     try:
         subprocess.run(["spirv-opt", "-O", "--skip-validation", f"--target-env={target_env}",
-                        plain, "-o", optimized], check=True, timeout=10)
+                        plain, "-o", optimized], check=True, timeout=5)
     except subprocess.SubprocessError as error:
         print(error)
         shutil.copy(plain, optimized)

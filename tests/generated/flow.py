@@ -14,6 +14,8 @@ OpDecorate %input Location 0
 OpDecorate %input Flat
 OpDecorate %output Location 0
 OpDecorate %switch SpecId 0
+OpDecorate %other SpecId 1
+OpDecorate %count SpecId 2
 %void = OpTypeVoid
 %bool = OpTypeBool
 %int = OpTypeInt 32 1
@@ -30,6 +32,8 @@ OpDecorate %switch SpecId 0
 %true = OpConstantTrue %bool
 %false = OpConstantFalse %bool
 %switch = OpSpecConstantTrue %bool
+%other = OpSpecConstantFalse %bool
+%count = OpSpecConstant %int 1
 %c0 = OpConstant %int 0
 %c1 = OpConstant %int 1
 %c2 = OpConstant %int 2
@@ -107,7 +111,7 @@ class Flow:
         return [value for value in block.values if self.type_of[value] == kind]
 
     def at_hand(self, block: Block, kind: str) -> str:
-        return self.random.choice(self.values_in(block, kind)[-3:] * 2 + CONSTANTS)
+        return self.random.choice(self.values_in(block, kind)[-3:] * 2 + [*CONSTANTS, "%count"])
 
     def any_kind(self) -> str:
         return "int"
@@ -128,8 +132,8 @@ class Flow:
         return self.load(self.pointer("input"))
 
     def condition(self) -> str:
-        if self.chance(0.2):
-            return self.random.choice(["%true", "%false", "%switch"])
+        if self.chance(0.3):
+            return self.random.choice(["%true", "%false", "%switch", "%switch", "%other"])
         left = self.load(self.place("input")) if self.chance(0.6) else self.value()
         comparison = self.random.choice(["OpIEqual", "OpSLessThan"])
         return self.compute(f"{comparison} %bool {left} {self.value()}")
@@ -146,7 +150,7 @@ class Flow:
             elif self.chance(0.8):
                 self.emit(f"OpStore {self.pointer('output')} {value}")
 
-    def begin(self, block: Block, header: Block | None = None) -> None:
+    def begin(self, block: Block, header: Block | None = None, phi_rate: float = 0.3) -> None:
         reached = [source for source in block.sources if source.is_reached]
         block.is_reached = bool(reached)
         if reached:
@@ -157,7 +161,7 @@ class Flow:
             block.above = list(self.blocks)
         block.above += [header] if header else []
         self.blocks.append(block)
-        while block.sources and self.chance(0.3):
+        while block.sources and self.chance(phi_rate):
             kind = self.any_kind()
             pairs = [f"{self.at_hand(source, kind)} {source.label}" for source in block.sources]
             self.compute(f"OpPhi %{kind} " + " ".join(pairs))
@@ -221,9 +225,9 @@ class Flow:
         carried, kind, before = self.name(), self.any_kind(), self.blocks[-1]
         self.type_of |= {counter: "int", carried: kind}
         self.end("OpBranch {}", header)
-        self.begin(header)
-        header.values = [v for v in header.values if v in before.values] + [counter, carried]
-        header.lines = [f"{following} = OpIAdd %int {counter} %c1"]
+        self.begin(header, phi_rate=0)
+        header.values += [counter, carried]
+        self.emit(f"{following} = OpIAdd %int {counter} %c1")
         self.work()
         limit = self.compute(f"OpBitwiseAnd %int {bound} %c3")
         goes_on = self.chance(0.5)

@@ -63,9 +63,12 @@ class Moves(Flow):
         self.stage, self.may_discard = stage, stage == "frag"
         self.depth, self.busy = random.choice([0, 1, 1, 2]), random.choice([0.5, 0.7])
         self.exit_rate /= 2
+        self.spec_rate = random.choice([0.05, 0.5])
+        self.relaxed_rate = random.choice([0, 0, 0, 0.5])
         self.palette = [*[v.kind for v in inputs + outputs], *random.sample(list(PARTS), 2)]
         self.declared: dict[str, str] = {}
-        self.notes = ["OpDecorate %switch SpecId 0", "OpDecorate %count SpecId 1"]
+        self.notes = [f"OpDecorate %{name} SpecId {i}"
+                      for i, name in enumerate(["switch", "count", "other"])]
         self.listed: list[str] = []
         self.signatures: dict[str, list[tuple[str, str]]] = {}
         self.nesting = 0
@@ -91,7 +94,8 @@ class Moves(Flow):
             self.declare(f"%c{n}", f"OpConstant %int {n}")
         for name, text in [("void", "OpTypeVoid"), ("true", "OpConstantTrue %bool"),
                            ("false", "OpConstantFalse %bool"), ("count", "OpSpecConstant %int 1"),
-                           ("switch", "OpSpecConstantTrue %bool")]:
+                           ("switch", "OpSpecConstantTrue %bool"),
+                           ("other", "OpSpecConstantFalse %bool")]:
             self.declare(f"%{name}", text)
         if self.stage == "tesc":
             self.global_variable("%id", "Input", "int", ["BuiltIn InvocationId"])
@@ -130,9 +134,21 @@ class Moves(Flow):
                           *[f"OpExecutionMode %main {mode}" for mode in modes], *self.notes,
                           *[f"{name} = {text}" for name, text in self.declared.items()]])
 
+    def spec_expression(self, kind: str) -> str:
+        ways = [("IAdd", "int", "int"), ("Select", "bool", "int", "int"),
+                ("CompositeExtract", "int3", 1)] if kind == "int" else [
+                    ("SLessThan", "int", "int"), ("LogicalAnd", "bool", "bool")]
+        if kind == "int2":
+            ways = [("VectorShuffle", "int3", "int2", 4, 1), ("CompositeInsert", "int", "int2", 0)]
+        op, *operands = self.random.choice(ways)
+        words = [self.constant(it, True) if isinstance(it, str) else str(it) for it in operands]
+        return self.declare(self.name(), f"OpSpecConstantOp %{kind} {op} {' '.join(words)}")
+
     def constant(self, kind: str, may_vary: bool = False) -> str:
-        if may_vary and kind in ("int", "bool") and self.chance(0.5):
-            return "%count" if kind == "int" else "%switch"
+        if may_vary and kind in ("int", "bool", "int2") and self.chance(0.1):
+            return self.spec_expression(kind)
+        if may_vary and kind in ("int", "bool") and self.chance(0.7):
+            return "%count" if kind == "int" else self.random.choice(["%switch", "%other"])
         if self.chance(0.15) or kind in LARGE:
             return self.declare(f"%null_{kind}", f"OpConstantNull %{kind}")
         if kind == "bool":
@@ -154,12 +170,18 @@ class Moves(Flow):
             return self.random.choice(values)
         if kind != "int" and kind != "bool" and self.chance(0.03):
             return self.declare(f"%undefined_{kind}", f"OpUndef %{kind}")
-        return self.constant(kind, self.chance(0.1))
+        return self.constant(kind, self.chance(self.spec_rate))
 
     def make(self, op: str, kind: str, *operands: object) -> str:
         if f"%{kind}" not in self.declared:
             self.declare(f"%{kind}", type_text(kind))
         return self.compute(f"Op{op} %{kind} {' '.join(map(str, operands))}")
+
+    def compute(self, text: str) -> str:
+        name = super().compute(text)
+        if self.type_of[name] in PLAIN and self.chance(self.relaxed_rate):
+            self.notes.append(f"OpDecorate {name} RelaxedPrecision")
+        return name
 
     def bit(self) -> str:
         return self.make("BitwiseAnd", "int", self.value(), "%c1")
@@ -285,6 +307,8 @@ class Moves(Flow):
         return pointer and self.make("Load", kind, pointer)
 
     def value(self, kind: str = "int") -> str:
+        if kind == "bool" and self.chance(self.spec_rate):
+            return self.constant(kind, True)
         self.nesting += 1
         name = self.new_value(kind) if self.nesting < 5 and self.chance(0.75) else ""
         self.nesting -= 1

@@ -182,10 +182,18 @@ static bool lay_out_value(struct program *p, struct instruction *inst, const str
            (p->first_function || evaluate_constant(p, inst, specs));
 }
 
+static bool names_only_what_is_defined(const struct program *p)
+{
+    for (size_t at = 0; at < p->module.count; at++)
+        if (p->is_id[at] && !p->index_of[p->module.words[at]])
+            return false;
+    return true;
+}
+
 bool load_program(struct program *p, struct module module, const struct specs *specs)
 {
     *p = (struct program){.module = copy_module(module.words, module.count)};
-    if (!parse_program(p))
+    if (!parse_program(p) || !names_only_what_is_defined(p))
         return false;
     for (uint32_t i = 1; i < p->length; i++) {
         struct instruction *inst = &p->code[i];
