@@ -37,6 +37,8 @@ static void explain(const struct trial *trial, const struct pipeline *pipeline)
            : trial->has_sibling ? " in a set"
                                 : "",
            trial->masked, trial->disabled);
+    if (trial->cut)
+        printf(", cut before stage %" PRIu32, trial->cut);
     for (size_t i = 0; i < trial->specs.count; i++)
         printf(", %s %" PRIu32 "=%" PRIu64, i < trial->fixed ? "fixed" : "run with",
                trial->specs.items[i].id, trial->specs.items[i].as.bits);

@@ -67,12 +67,15 @@ struct trial draw_trial(const struct pipeline *pipeline, uint64_t seed)
     static const uint32_t extras[] = {
         SPVLINK_NO_PACK,       SPVLINK_PRUNE_ATTRIBUTES | SPVLINK_PRUNE_BINDINGS,
         SPVLINK_STRIP_DEBUG,   SPVLINK_LEGALIZE_HLSL,
-        SPVLINK_CANONICAL_IDS, SPVLINK_CHECK_PASSES};
+        SPVLINK_CANONICAL_IDS, SPVLINK_CHECK_PASSES,
+        SPVLINK_DESCRIBE,      SPVLINK_PRUNE_SPEC_CONSTANTS | SPVLINK_COMPACT_IDS};
     uint64_t random = seed;
     struct trial trial = {seed, WORLDS, .flags = modes[below(&random, COUNT(modes))]};
     trial.is_alone = trial.flags == SPVLINK_OPTIMIZE && !below(&random, 4);
     trial.has_sibling = !trial.is_alone && !(trial.flags & SPVLINK_PREPARE) &&
                         pipeline->count > 1 && !below(&random, 3);
+    if (!trial.is_alone && !trial.has_sibling && !below(&random, 4))
+        trial.cut = below(&random, pipeline->count);
     if (!trial.is_alone && !below(&random, 3))
         trial.masked = below(&random, UINT32_MAX);
     if (!below(&random, 3))
@@ -121,7 +124,7 @@ static spvlink_status link_stages(const struct trial *trial, const spvlink_stage
                                    .color_targets = targets,
                                    .color_target_count = trial->masked ? COLOR_TARGETS : 0};
     spvlink_options options = trial->flags & SPVLINK_PREPARE ? (spvlink_options){0} : state;
-    options.flags |= trial->flags;
+    options.flags |= trial->flags | (trial->cut ? SPVLINK_PARTIAL : 0);
     options.disabled_passes = *trial->disabled ? trial->disabled : NULL;
     if (trial->is_alone)
         return spvlink_optimize(stages, &options, result);
@@ -142,9 +145,11 @@ static spvlink_status link_pipeline(struct trial *trial, const struct pipeline *
     for (size_t i = 0; i < pipeline->count; i++)
         stages[i] = (spvlink_stage){.words = pipeline->stages[i].words,
                                     .word_count = pipeline->stages[i].count};
-    const size_t at_once = trial->is_alone ? 1 : pipeline->count;
     spvlink_status status = SPVLINK_OK;
-    for (size_t first = 0; first < pipeline->count && status == SPVLINK_OK; first += at_once) {
+    while (trial->linked.count < pipeline->count && status == SPVLINK_OK) {
+        const size_t first = trial->linked.count;
+        const size_t at_once =
+            trial->is_alone ? 1 : (first < trial->cut ? trial->cut : pipeline->count) - first;
         spvlink_result *result = NULL;
         status = link_stages(trial, &stages[first], at_once, &result);
         snprintf(trial->fault, sizeof trial->fault, "%s", spvlink_result_message(result));
@@ -192,6 +197,7 @@ enum verdict compare(struct trial *trial, const struct pipeline *before,
 {
     struct program old[MOST_STAGES], new[MOST_STAGES];
     const bool has_old = load_all(old, before, &trial->specs);
+    trial->is_compute = has_old && old->entry->args[0] == SpvExecutionModelGLCompute;
     const bool has_new = load_all(new, after, &trial->specs);
     enum verdict verdict = NOT_JUDGED;
     if (has_old && !has_new) {
@@ -218,7 +224,7 @@ enum verdict judge(struct trial *trial, const struct pipeline *pipeline)
     const enum verdict verdict = compare(trial, pipeline, &trial->linked);
     /* It takes longest. A fixed constant may be illegal there, such as a workgroup's size of 0. */
     const bool validates =
-        verdict == SAME && trial->seed % 8 == 0 && (!trial->fixed || pipeline->count > 1);
+        verdict == SAME && trial->seed % 8 == 0 && !(trial->fixed && trial->is_compute);
     return validates && !is_valid(&trial->linked, trial->fault, sizeof trial->fault) ? FAULT
                                                                                      : verdict;
 }

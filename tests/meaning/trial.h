@@ -17,10 +17,12 @@ struct trial {
     uint32_t masked;  /* as in a world */
     bool has_sibling; /* it is linked in a set, with a pipeline that differs in one stage */
     bool is_alone;    /* each module goes through spvlink_optimize */
+    uint32_t cut;     /* the stages from there on are linked apart from those before */
     char disabled[128];
     struct specs specs; /* for the run; the link fixes the first `fixed` of them */
     size_t fixed;
     struct pipeline linked;
+    bool is_compute;
     char fault[256];
 };
 
