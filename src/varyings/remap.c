@@ -286,7 +286,7 @@ static bool only_moves_lanes(const struct sl_remap *remap)
     return true;
 }
 
-/* The same lanes are live at their new places. */
+/* The same lanes are live, and read back, at their new places. */
 static void carry_liveness(const struct sl_remap *remap, const struct sl_interface *old,
                            const uint32_t *indices)
 {
@@ -294,14 +294,17 @@ static void carry_liveness(const struct sl_remap *remap, const struct sl_interfa
     for (uint32_t i = 0; i < old->slots.count; i++) {
         const struct sl_slot *slot = &old->slots.items[i];
         const struct sl_variable *variable = sl_variable_of(old, slot);
-        if (!variable->gone || !sl_has(variable->live, slot->leaf))
+        if (!variable->gone || !sl_has(sl_needed_by(remap->stage, variable), slot->leaf))
             continue;
         const struct sl_slot *moved =
             indices[i] == SL_NONE ? NULL : sl_find_slot(now, indices[i], slot->qualifiers);
         if (!moved)
             return;
         struct sl_variable *piece = sl_variable_of(now, moved);
-        piece->live = sl_or(piece->live, sl_leaf(moved->leaf));
+        if (sl_has(variable->live, slot->leaf))
+            piece->live = sl_or(piece->live, sl_leaf(moved->leaf));
+        if (sl_has(variable->read_back, slot->leaf))
+            piece->read_back = sl_or(piece->read_back, sl_leaf(moved->leaf));
     }
     remap->stage->analyses = SL_LANES | SL_ACCESSES;
 }
