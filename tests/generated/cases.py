@@ -4,14 +4,17 @@ from random import Random
 
 from boundaries import Boundary
 from counting import Counting
+from declarations import as_read, draw_varyings
 from flow import Flow
-from moves import Moves, draw_varyings
+from moves import Moves
 from shapes import Shapes
 from stages import Shader
 
 ROUTES = {"vert frag": 10, "vert geom frag": 3, "vert tesc tese frag": 2,
           "vert tesc tese geom frag": 2, "mesh frag": 1, "task mesh frag": 1.5,
           "vert geom": 0.3, "vert tesc tese": 0.3}
+MOVING_ROUTES = {"vert frag": 4, "vert geom frag": 1, "vert tesc tese frag": 2, "mesh frag": 1,
+                 "frag": 1, "comp": 1}
 SPECIAL_RATES = {"tesc": "patch ", "mesh": "perprimitiveEXT "}
 
 
@@ -109,11 +112,12 @@ def make_flow(seed: int) -> Case:
 def make_moves(seed: int) -> Case:
     name = f"moves-{seed}"
     random = Random(name)
-    route = random.choices(["vert frag", "vert geom frag", "vert tesc tese frag", "frag"],
-                           [6, 1, 1, 2])[0].split()
-    sides = [draw_varyings(random, is_end=i in (0, len(route))) for i in range(len(route) + 1)]
-    sources = {f"s{i}.{stage}.spvasm": Moves(random, stage, sides[i], sides[i + 1]).module()
-               for i, stage in enumerate(route)}
+    route = random.choices(list(MOVING_ROUTES), list(MOVING_ROUTES.values()))[0].split()
+    sources, outputs = {}, draw_varyings(random, "", route[0]) * (route[0] in ("vert", "frag"))
+    for i, (stage, consumer) in enumerate(zip(route, [*route[1:], ""])):
+        inputs = as_read(random, outputs, stage)
+        outputs = draw_varyings(random, stage, consumer) * (stage != "comp")
+        sources[f"s{i}.{stage}.spvasm"] = Moves(random, stage, inputs, outputs).module()
     return Case(name, "vulkan1.2", sources, [list(sources)])
 
 

@@ -8,7 +8,7 @@ MATRICES = {f"mat{columns}x{rows}": [f"float{rows}"] * columns
             for columns in (2, 3) for rows in (2, 3)}
 ARRAYS = {"ints": ["int"] * 2, "int2s": ["int2"] * 3, "float3s": ["float3"] * 2,
           "floats": ["float"] * 3, "grid": ["ints"] * 2, "Pairs": ["Pair"] * 2,
-          "many": ["int3"] * 23, "Large2": ["Large"] * 2}
+          "levels": ["float"] * 4, "many": ["int3"] * 23, "Large2": ["Large"] * 2}
 STRUCTS = {"Pair": ["int", "int2"], "Twin": ["int", "int2"], "Light": ["float3", "float", "mat2x2"],
            "Nest": ["Pair", "ints", "float2"], "Large": ["int", "many", "float2"],
            "Carried": ["uint2", "uint2"]}

@@ -2,162 +2,38 @@
 
 GLSL compilers use few of those ways; optimizers, and compilers of other languages, use the rest.
 """
-import re
-from dataclasses import dataclass
 from random import Random
 
-from flow import Block, Flow
-from kinds import (LARGE, MATRICES, PARTS, SCALARS, STRUCTS, TWINS, VECTORS, lanes, locations,
-                   paths, scalar_of, type_text, vector)
-
-MODELS = {"vert": ("Vertex", []), "frag": ("Fragment", ["OriginUpperLeft"]),
-          "geom": ("Geometry", ["Triangles", "Invocations 1", "OutputPoints", "OutputVertices 9"]),
-          "tesc": ("TessellationControl", ["OutputVertices 3"]),
-          "tese": ("TessellationEvaluation", ["Triangles", "SpacingEqual", "VertexOrderCw"])}
-PLAIN = [vector(scalar, n) for scalar in ("int", "uint", "float", "float") for n in (1, 2, 3, 4)]
-PASSED = [kind for kind in PARTS if scalar_of(kind) != "bool" and kind not in LARGE]
-HEAD = """OpCapability Shader
-OpCapability Int64
-OpCapability Geometry
-OpCapability Tessellation
-%glsl = OpExtInstImport "GLSL.std.450"
-OpMemoryModel Logical GLSL450"""
+from declarations import PLAIN, Declarations, Root, Varying
+from flow import Block
+from kinds import (MATRICES, PARTS, SCALARS, STRUCTS, TWINS, VECTORS, lanes, paths, scalar_of,
+                   vector)
 
 
-@dataclass(frozen=True)
-class Varying:
-    kind: str
-    decorations: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Root:
-    """A pointer that is at hand; an arrayed one is indexed by its `vertex` first."""
-
-    name: str
-    storage: str
-    kind: str
-    vertex: str = ""
-
-
-def draw_varyings(random: Random, is_end: bool) -> list[Varying]:
-    """At an end of the pipeline they are attributes or colours."""
-    varyings, location = [], 0
-    for _ in range(random.randint(1, 4)):
-        kind = random.choice(PLAIN if is_end or random.random() < 0.6 else PASSED)
-        is_real = scalar_of(kind) == "float"
-        way = random.choice([(), (), ("Flat",), ("NoPerspective",)]) if is_real else ("Flat",)
-        varyings.append(Varying(kind, (f"Location {location}", *way)))
-        if kind in PLAIN and lanes(kind) < 4 and random.random() < 0.3:
-            first = random.randint(lanes(kind), 3)
-            varyings.append(Varying(vector(scalar_of(kind), random.randint(1, 4 - first)),
-                                    (f"Location {location}", f"Component {first}", *way)))
-        location += locations(kind) + random.randint(0, 1)
-    return varyings
-
-
-class Moves(Flow):
+class Moves(Declarations):
     def __init__(self, random: Random, stage: str, inputs: list[Varying],
                  outputs: list[Varying]) -> None:
-        super().__init__(random)
-        self.stage, self.may_discard = stage, stage == "frag"
-        self.depth, self.busy = random.choice([0, 1, 1, 2]), random.choice([0.5, 0.7])
+        super().__init__(random, stage)
+        self.may_discard = stage == "frag"
+        self.depth, self.busy = random.choice([0, 0, 1, 1, 2]), random.choice([0.5, 0.7])
         self.exit_rate /= 2
         self.spec_rate = random.choice([0.05, 0.5])
         self.relaxed_rate = random.choice([0, 0, 0, 0.5])
-        self.palette = [*[v.kind for v in inputs + outputs], *random.sample(list(PARTS), 2)]
-        self.declared: dict[str, str] = {}
-        self.notes = [f"OpDecorate %{name} SpecId {i}"
-                      for i, name in enumerate(["switch", "count", "other"])]
-        self.listed: list[str] = []
         self.signatures: dict[str, list[tuple[str, str]]] = {}
         self.nesting = 0
-        self.declare_basics()
-        self.inputs = [self.varying("Input", varying) for varying in inputs]
-        self.outputs = [self.varying("Output", varying) for varying in outputs]
-        if stage not in ("frag", "tesc") and self.chance(0.5):
-            self.outputs.append(self.varying("Output", Varying("float4", ("BuiltIn Position",))))
+        self.inputs = [root for varying in inputs for root in self.varying("Input", varying)]
+        self.outputs = [root for varying in outputs for root in self.varying("Output", varying)]
+        self.outputs += self.fixed_outputs()
+        self.palette = [*[root.kind for root in self.inputs + self.outputs],
+                        *random.sample(list(PARTS), 2)]
         self.privates = [self.variable("Private", self.any_kind()) for _ in range(2)]
+        if stage == "comp" or self.chance(0.5):
+            self.inputs += self.buffer("Uniform", 0)
+        if stage == "comp":
+            self.outputs += [self.variable("Workgroup", self.any_kind()),
+                             *self.buffer("StorageBuffer", 1)]
         self.roots: list[Root] = []
         self.written: list[Root] = []  # the outputs that may be read back
-
-    def declare(self, name: str, text: str) -> str:
-        """What it names is declared first."""
-        for kind in re.findall(r"%(\w+)", text):
-            if kind in PARTS and f"%{kind}" not in self.declared:
-                self.declare(f"%{kind}", type_text(kind))
-        self.declared.setdefault(name, text)
-        return name
-
-    def declare_basics(self) -> None:
-        for n in [0, 1, 2, 3, 4, 22, 23]:
-            self.declare(f"%c{n}", f"OpConstant %int {n}")
-        for name, text in [("void", "OpTypeVoid"), ("true", "OpConstantTrue %bool"),
-                           ("false", "OpConstantFalse %bool"), ("count", "OpSpecConstant %int 1"),
-                           ("switch", "OpSpecConstantTrue %bool"),
-                           ("other", "OpSpecConstantFalse %bool")]:
-            self.declare(f"%{name}", text)
-        if self.stage == "tesc":
-            self.global_variable("%id", "Input", "int", ["BuiltIn InvocationId"])
-
-    def pointer_type(self, storage: str, kind: str) -> str:
-        return self.declare(f"%{storage}_{kind}", f"OpTypePointer {storage} %{kind}")
-
-    def global_variable(self, name: str, storage: str, kind: str, decorations: list[str],
-                        initializer: str = "") -> None:
-        self.declare(name, f"OpVariable {self.pointer_type(storage, kind)} {storage} {initializer}")
-        self.notes += [f"OpDecorate {name} {decoration}" for decoration in decorations]
-        self.listed.append(name)
-
-    def varying(self, storage: str, varying: Varying) -> Root:
-        name, kind, vertex = self.name(), varying.kind, ""
-        if self.stage == "tesc" or (storage == "Input" and self.stage in ("geom", "tese")):
-            kind = self.declare(f"%three_{kind}", f"OpTypeArray %{kind} %c3")[1:]
-            vertex = "own" if storage == "Output" else "any"
-        is_end = (self.stage, storage) in [("vert", "Input"), ("frag", "Output")]
-        decorations = [text for text in varying.decorations if " " in text or not is_end]
-        is_set = storage == "Output" and not vertex and self.chance(0.3)
-        self.global_variable(name, storage, kind, decorations, is_set * self.constant(varying.kind))
-        return Root(name, storage, varying.kind, vertex)
-
-    def variable(self, storage: str, kind: str) -> Root:
-        initializer = self.constant(kind) if self.chance(0.95) else ""
-        if storage == "Function":
-            pointer = self.pointer_type(storage, kind)
-            return Root(self.compute(f"OpVariable {pointer} Function {initializer}"), storage, kind)
-        self.global_variable(name := self.name(), storage, kind, [], initializer)
-        return Root(name, storage, kind)
-
-    def preamble(self) -> str:
-        model, modes = MODELS[self.stage]
-        return "\n".join([HEAD, f'OpEntryPoint {model} %main "main" {" ".join(self.listed)}',
-                          *[f"OpExecutionMode %main {mode}" for mode in modes], *self.notes,
-                          *[f"{name} = {text}" for name, text in self.declared.items()]])
-
-    def spec_expression(self, kind: str) -> str:
-        ways = [("IAdd", "int", "int"), ("Select", "bool", "int", "int"),
-                ("CompositeExtract", "int3", 1)] if kind == "int" else [
-                    ("SLessThan", "int", "int"), ("LogicalAnd", "bool", "bool")]
-        if kind == "int2":
-            ways = [("VectorShuffle", "int3", "int2", 4, 1), ("CompositeInsert", "int", "int2", 0)]
-        op, *operands = self.random.choice(ways)
-        words = [self.constant(it, True) if isinstance(it, str) else str(it) for it in operands]
-        return self.declare(self.name(), f"OpSpecConstantOp %{kind} {op} {' '.join(words)}")
-
-    def constant(self, kind: str, may_vary: bool = False) -> str:
-        if may_vary and kind in ("int", "bool", "int2") and self.chance(0.1):
-            return self.spec_expression(kind)
-        if may_vary and kind in ("int", "bool") and self.chance(0.7):
-            return "%count" if kind == "int" else self.random.choice(["%switch", "%other"])
-        if self.chance(0.15) or kind in LARGE:
-            return self.declare(f"%null_{kind}", f"OpConstantNull %{kind}")
-        if kind == "bool":
-            return self.random.choice(["%true", "%false"])
-        if kind in SCALARS:
-            n = self.random.randint(0, 3)
-            return self.declare(f"%{kind}_{n}", f"OpConstant %{kind} {n}")
-        parts = " ".join(self.constant(part, may_vary) for part in PARTS[kind])
-        return self.declare(self.name(), f"Op{'Spec' * may_vary}ConstantComposite %{kind} {parts}")
 
     def any_kind(self) -> str:
         kind = self.random.choice(self.palette)
@@ -173,8 +49,7 @@ class Moves(Flow):
         return self.constant(kind, self.chance(self.spec_rate))
 
     def make(self, op: str, kind: str, *operands: object) -> str:
-        if f"%{kind}" not in self.declared:
-            self.declare(f"%{kind}", type_text(kind))
+        self.need_type(kind)
         return self.compute(f"Op{op} %{kind} {' '.join(map(str, operands))}")
 
     def compute(self, text: str) -> str:
@@ -186,24 +61,24 @@ class Moves(Flow):
     def bit(self) -> str:
         return self.make("BitwiseAnd", "int", self.value(), "%c1")
 
+    def index(self, step: str) -> str:
+        if step == "any":
+            return self.bit() if self.chance(0.3) else "%c2"
+        return self.make("Load", "int", "%id") if step == "own" else step
+
+    def point(self, storage: str, kind: str, base: str, indices: list[str]) -> str:
+        op = self.random.choice(["AccessChain", "AccessChain", "InBoundsAccessChain"])
+        return self.make(op, self.pointer_type(storage, kind)[1:], base, *indices)
+
     def chain(self, root: Root, kind: str) -> Root:
-        path = self.random.choice(paths(root.kind, kind))
-        if root.vertex == "own":
-            steps = [(self.make("Load", "int", "%id"), root.kind)]
-        else:
-            steps = [(self.bit() if self.chance(0.3) else "%c2", root.kind)] * bool(root.vertex)
-        whole = root.kind
-        for i in path:
+        name, whole, indices = root.name, root.kind, list(map(self.index, root.way))
+        for i in self.random.choice(paths(root.kind, kind)):
+            if indices and self.chance(0.3):
+                name, indices = self.point(root.storage, whole, name, indices), []
             varies = whole not in STRUCTS and self.chance(0.15)
+            indices.append(self.bit() if varies else f"%c{i if i < 4 else 22}")
             whole = PARTS[whole][i]
-            steps.append((self.bit() if varies else f"%c{i if i < 3 else 3 + 19 * (i > 3)}", whole))
-        name, indices = root.name, []
-        for count, (index, part) in enumerate(steps, 1):
-            indices.append(index)
-            if count == len(steps) or self.chance(0.3):
-                op = self.random.choice(["AccessChain", "AccessChain", "InBoundsAccessChain"])
-                name = self.make(op, self.pointer_type(root.storage, part)[1:], name, *indices)
-                indices = []
+        name = self.point(root.storage, kind, name, indices) if indices else name
         if self.chance(0.05):
             name = self.make("CopyObject", self.pointer_type(root.storage, kind)[1:], name)
         return Root(name, root.storage, kind)
@@ -222,7 +97,7 @@ class Moves(Flow):
         return self.roots + self.privates + self.outputs
 
     def source(self, kind: str) -> str:
-        own = self.roots + self.privates + self.written * self.chance(0.3)
+        own = self.roots + self.privates + self.written * self.chance(0.4)
         return self.find(self.inputs * 2 + own, kind)
 
     def pieces(self, kind: str) -> list[str]:
@@ -337,7 +212,7 @@ class Moves(Flow):
         for root in self.outputs:
             if self.chance(share):
                 self.write(self.chain(root, root.kind).name, root.kind)
-                self.written += [root] * (root not in self.written and self.stage != "geom")
+                self.written += [root] * (self.stage not in ("geom", "mesh"))
 
     def work(self) -> None:
         while self.chance(self.busy):
@@ -372,6 +247,9 @@ class Moves(Flow):
         prototype = self.declare("%gives_" + "_".join(kinds),
                                  "OpTypeFunction " + " ".join(f"%{kind}" for kind in kinds))
         if name == "%main":
+            if self.stage == "mesh":
+                three = self.declare("%uint_3", "OpConstant %uint 3")
+                self.emit(f"OpSetMeshOutputsEXT {three} {three}")
             self.write_outputs(0.95)
         return [f"{name} = OpFunction %{self.result} None {prototype}", *parameters]
 
