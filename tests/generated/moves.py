@@ -6,8 +6,13 @@ from random import Random
 
 from declarations import PLAIN, Declarations, Root, Varying
 from flow import Block
-from kinds import (MATRICES, PARTS, SCALARS, STRUCTS, TWINS, VECTORS, lanes, paths, scalar_of,
-                   vector)
+from kinds import (LARGE, MATRICES, PARTS, SCALARS, STRUCTS, TWINS, VECTORS, lanes, paths,
+                   scalar_of, vector)
+
+CONVERSIONS = [("int", "Bitcast", "uint"), ("int", "ConvertFToS", "float"),
+               ("uint", "Bitcast", "int"), ("uint", "ConvertFToU", "float"),
+               ("float", "ConvertSToF", "int"), ("float", "ConvertUToF", "uint"),
+               ("long", "SConvert", "int"), ("long", "ConvertFToS", "float")]
 
 
 class Moves(Declarations):
@@ -15,10 +20,12 @@ class Moves(Declarations):
                  outputs: list[Varying]) -> None:
         super().__init__(random, stage)
         self.may_discard = stage == "frag"
-        self.depth, self.busy = random.choice([0, 0, 1, 1, 2]), random.choice([0.5, 0.7])
+        self.depth = random.choice([0, 0, 1, 1, 2])
+        self.busy = random.choice([0.1, 0.5, 0.7])
         self.exit_rate /= 2
         self.spec_rate = random.choice([0.05, 0.5])
         self.relaxed_rate = random.choice([0, 0, 0, 0.5])
+        self.read_backs = random.choice([0, 1, 4])
         self.signatures: dict[str, list[tuple[str, str]]] = {}
         self.nesting = 0
         self.inputs = [root for varying in inputs for root in self.varying("Input", varying)]
@@ -97,15 +104,23 @@ class Moves(Declarations):
         return self.roots + self.privates + self.outputs
 
     def source(self, kind: str) -> str:
-        own = self.roots + self.privates + self.written * self.chance(0.4)
-        return self.find(self.inputs * 2 + own, kind)
+        own = self.roots + self.privates + self.written * self.read_backs
+        return self.find(self.inputs * 3 + own, kind)
 
-    def pieces(self, kind: str) -> list[str]:
-        if kind not in VECTORS:
-            return PARTS[kind]
-        cuts = sorted(self.random.sample(range(1, lanes(kind)),
-                                         self.random.randint(1, lanes(kind) - 1)))
-        return [vector(scalar_of(kind), b - a) for a, b in zip([0, *cuts], [*cuts, lanes(kind)])]
+    def build(self, kind: str) -> str:
+        parts, n = PARTS[kind], lanes(kind)
+        if kind in VECTORS:
+            cuts = sorted(self.random.sample(range(1, n), self.random.randint(1, n - 1)))
+            parts = [vector(scalar_of(kind), b - a) for a, b in zip([0, *cuts], [*cuts, n])]
+        return self.make("CompositeConstruct", kind, *map(self.value, parts))
+
+    def convert(self, kind: str) -> str:
+        """From a scalar of another type, if there is one to load."""
+        ways = [way for way in CONVERSIONS if way[0] == kind]
+        for _, op, source in self.random.sample(ways, len(ways)):
+            if pointer := self.source(source):
+                return self.make(op, kind, self.make("Load", source, pointer))
+        return ""
 
     def move(self, kind: str) -> str:
         """Nothing if the way that was drawn cannot give that type."""
@@ -117,7 +132,7 @@ class Moves(Declarations):
                 return self.make("CompositeExtract" if path else "CopyObject", kind, value(whole),
                                  *path)
             case 2 | 3 if PARTS[kind] and kind != "many":
-                return self.make("CompositeConstruct", kind, *map(value, self.pieces(kind)))
+                return self.build(kind)
             case 4 | 5 if PARTS[kind]:
                 part = self.random.choice([scalar, *PARTS[kind]])
                 return self.make("CompositeInsert", kind, value(part), value(kind),
@@ -178,8 +193,9 @@ class Moves(Declarations):
         if self.nesting < 3 and self.chance(0.4) and (formulas := self.formulas(kind)):
             op, *operands = self.random.choice(formulas)
             return self.make(op, kind, *map(self.value, operands))
-        pointer = self.source(kind)
-        return pointer and self.make("Load", kind, pointer)
+        if pointer := self.source(kind):
+            return self.make("Load", kind, pointer)
+        return self.build(kind) if PARTS[kind] and kind not in LARGE else self.convert(kind)
 
     def value(self, kind: str = "int") -> str:
         if kind == "bool" and self.chance(self.spec_rate):

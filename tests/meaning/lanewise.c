@@ -269,9 +269,9 @@ static bool is_undefined_behaviour(uint32_t op, const struct lane *lanes, const 
     case SpvOpUMod:
         return !lanes[1].leaf.is_known || !n[1].u;
     case SpvOpConvertFToU:
-        return n[0].real <= -1 || n[0].real >= ldexp(1, (int)width);
+        return isnan(n[0].real) || n[0].real <= -1 || n[0].real >= ldexp(1, (int)width);
     case SpvOpConvertFToS:
-        return fabs(n[0].real) >= ldexp(1, (int)width - 1);
+        return isnan(n[0].real) || fabs(n[0].real) >= ldexp(1, (int)width - 1);
     default:
         return false;
     }
@@ -306,12 +306,11 @@ static bool compute(uint32_t op, const struct number *n, unsigned width, struct 
     if (op == STD(Ldexp))
         return GIVE(
             from_real(n[1].s < -99 || n[1].s > 99 ? NAN : ldexp(n[0].real, (int)n[1].s), width));
-    const double whole = isnan(n[0].real) ? 0 : n[0].real;
     switch (op) {
     case SpvOpConvertFToU:
-        return GIVE(from_integer((uint64_t)whole, width));
+        return GIVE(from_integer((uint64_t)n[0].real, width));
     case SpvOpConvertFToS:
-        return GIVE(from_integer((uint64_t)(int64_t)whole, width));
+        return GIVE(from_integer((uint64_t)(int64_t)n[0].real, width));
     case SpvOpConvertUToF:
         return GIVE(from_real((double)n[0].u, width));
     case SpvOpConvertSToF:
