@@ -1,5 +1,6 @@
 """A seed gives a pipeline, or a set of pipelines that share stages."""
 from dataclasses import dataclass, field
+from functools import partial
 from random import Random
 
 from boundaries import Boundary
@@ -109,17 +110,18 @@ def make_flow(seed: int) -> Case:
     return Case(name, "vulkan1.1", {file: Flow(Random(name)).module()}, [[file]])
 
 
-def make_moves(seed: int) -> Case:
-    name = f"moves-{seed}"
+def make_moves(seed: int, entries: int = 1) -> Case:
+    name = f"{'moves' if entries == 1 else 'entries'}-{seed}"
     random = Random(name)
     route = random.choices(list(MOVING_ROUTES), list(MOVING_ROUTES.values()))[0].split()
     sources, outputs = {}, draw_varyings(random, "", route[0]) * (route[0] in ("vert", "frag"))
     for i, (stage, consumer) in enumerate(zip(route, [*route[1:], ""])):
         inputs = as_read(random, outputs, stage)
         outputs = draw_varyings(random, stage, consumer) * (stage != "comp")
-        sources[f"s{i}.{stage}.spvasm"] = Moves(random, stage, inputs, outputs).module()
+        sources[f"s{i}.{stage}.spvasm"] = Moves(random, stage, inputs, outputs, entries).module()
     return Case(name, "vulkan1.2", sources, [list(sources)])
 
 
 MAKERS = {"pipeline": make_pipeline, "set": make_set, "compute": make_compute,
-          "counting": make_counting, "flow": make_flow, "moves": make_moves}
+          "counting": make_counting, "flow": make_flow, "moves": make_moves,
+          "entries": partial(make_moves, entries=3)}

@@ -182,8 +182,10 @@ class Declarations(Flow):
 
     def preamble(self) -> str:
         model, modes = MODELS[self.stage]
-        return "\n".join([HEAD, f'OpEntryPoint {model} %main "main" {" ".join(self.listed)}',
-                          *[f"OpExecutionMode %main {mode}" for mode in modes], *self.notes,
+        listed = " ".join(self.listed)
+        lines = [f'OpEntryPoint {model} {entry} "{entry[1:]}" {listed}' for entry in self.entries]
+        lines += [f"OpExecutionMode {entry} {mode}" for entry in self.entries for mode in modes]
+        return "\n".join([HEAD, *lines, *self.notes,
                           *[f"{name} = {text}" for name, text in self.declared.items()]])
 
     def spec_expression(self, kind: str) -> str:

@@ -78,10 +78,11 @@ class Flow:
         self.loop_exits: list[Block] = []
         self.variables: list[str] = []
         self.result = ""
+        self.entries = ["%main"]
 
     def module(self) -> str:
         names = [f"%f{i}" for i in range(self.random.choice([0, 0, 1, 2, 3]))]
-        functions = [self.function(name) for name in [*names, "%main"]]
+        functions = [self.function(name) for name in names + self.entries]
         return "\n".join([self.preamble(), *functions, ""])
 
     def preamble(self) -> str:
@@ -308,10 +309,10 @@ class Flow:
     def function(self, name: str) -> str:
         self.blocks = [Block(self.name(), is_reached=True)]
         lines = self.open_function(name)
-        self.sequence(Exits(self.depth if name == "%main" else self.depth - 1))
+        self.sequence(Exits(self.depth if name in self.entries else self.depth - 1))
         self.conclude(name)
         self.leave_function()
-        self.callees.append((name, self.result))
+        self.callees += [(name, self.result)] * (name not in self.entries)
         for block in self.ordered_blocks():
             lines += [f"{block.label} = OpLabel", *block.lines]
         return "\n".join([*lines, "OpFunctionEnd"])

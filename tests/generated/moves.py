@@ -17,8 +17,9 @@ CONVERSIONS = [("int", "Bitcast", "uint"), ("int", "ConvertFToS", "float"),
 
 class Moves(Declarations):
     def __init__(self, random: Random, stage: str, inputs: list[Varying],
-                 outputs: list[Varying]) -> None:
+                 outputs: list[Varying], entries: int) -> None:
         super().__init__(random, stage)
+        self.entries = random.sample(["%main", "%second", "%third"][:entries], entries)
         self.may_discard = stage == "frag"
         self.depth = random.choice([0, 0, 1, 1, 2])
         self.busy = random.choice([0.1, 0.5, 0.7])
@@ -246,11 +247,11 @@ class Moves(Declarations):
         wanted = {kind for signature in self.signatures.values()
                   for storage, kind in signature if storage == "Function"}
         self.roots = [self.variable("Function", k) for k in [*sorted(wanted), self.any_kind()]]
-        self.result = "void" if name == "%main" or self.chance(0.3) else self.any_kind()
+        self.result = "void" if name in self.entries or self.chance(0.3) else self.any_kind()
         signature = self.signatures[name] = [
             self.random.choice([("", self.any_kind()), ("Function", self.any_kind()),
                                 ("", self.any_kind()), ("Private", self.privates[0].kind)])
-            for _ in range(0 if name == "%main" else self.random.randint(0, 3))]
+            for _ in range(0 if name in self.entries else self.random.randint(0, 3))]
         kinds = [self.pointer_type(storage, kind)[1:] if storage else kind
                  for storage, kind in signature]
         parameters = [self.parameter(kind) for kind in kinds]
@@ -262,7 +263,8 @@ class Moves(Declarations):
         kinds.insert(0, self.result)
         prototype = self.declare("%gives_" + "_".join(kinds),
                                  "OpTypeFunction " + " ".join(f"%{kind}" for kind in kinds))
-        if name == "%main":
+        if name in self.entries:
+            self.written = []
             if self.stage == "mesh":
                 three = self.declare("%uint_3", "OpConstant %uint 3")
                 self.emit(f"OpSetMeshOutputsEXT {three} {three}")
@@ -270,6 +272,6 @@ class Moves(Declarations):
         return [f"{name} = OpFunction %{self.result} None {prototype}", *parameters]
 
     def conclude(self, name: str) -> None:
-        if name == "%main":
+        if name in self.entries:
             self.write_outputs(0.6)
             self.emit("OpEmitVertex" * (self.stage == "geom"))

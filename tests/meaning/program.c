@@ -197,12 +197,13 @@ bool load_program(struct program *p, struct module module, const struct specs *s
         return false;
     for (uint32_t i = 1; i < p->length; i++) {
         struct instruction *inst = &p->code[i];
-        if (inst->op == SpvOpDecorationGroup || (inst->op == SpvOpEntryPoint && p->entry))
+        if (inst->op == SpvOpDecorationGroup)
             return false;
         if (inst->op == SpvOpFunction && !p->first_function)
             p->first_function = i;
         if (inst->op == SpvOpEntryPoint) {
-            p->entry = inst;
+            if (!p->entry || strcmp((const char *)&inst->args[2], "main") == 0)
+                p->entry = inst;
         } else if (inst->op == SpvOpExecutionMode) {
             p->keeps_zero_signs |= inst->args[1] == SpvExecutionModeSignedZeroInfNanPreserve;
         } else if (inst->op == SpvOpDecorate || inst->op == SpvOpMemberDecorate) {

@@ -24,6 +24,8 @@ struct instruction {
     uint32_t decoration;  /* the index of its last one, or of a decoration's predecessor; or 0 */
 };
 
+enum { HEADER_WORDS = 5, BOUND_WORD = 3 };
+
 struct module {
     uint32_t *words;
     size_t count;

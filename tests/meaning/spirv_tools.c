@@ -3,8 +3,6 @@
 #include <spirv-tools/libspirv.h>
 #include <stdio.h>
 
-enum { HEADER_WORDS = 5, BOUND_WORD = 3 };
-
 static spv_context context(void)
 {
     static spv_context only;

@@ -104,7 +104,8 @@ static spvlink_status link_with_sibling(const struct trial *trial, const spvlink
         all[i] = stages[i];
         own[i] = others[i] = i;
     }
-    all[count] = (spvlink_stage){.words = sibling.words, .word_count = sibling.count};
+    all[count] = (spvlink_stage){
+        .words = sibling.words, .word_count = sibling.count, .entry = stages[changed].entry};
     others[changed] = (uint32_t)count;
     const spvlink_pipeline pipelines[] = {{others, count, NULL}, {own, count, NULL}};
     const spvlink_status status = spvlink_link_set(all, count + 1, pipelines, 2, options, result);
@@ -139,12 +140,23 @@ static spvlink_status link_stages(const struct trial *trial, const spvlink_stage
     return status;
 }
 
+static const char *entry_to_choose(struct module module)
+{
+    size_t entries = 0;
+    for (size_t at = HEADER_WORDS; at < module.count && module.words[at] >> 16;
+         at += module.words[at] >> 16)
+        entries += (module.words[at] & SpvOpCodeMask) == SpvOpEntryPoint;
+    return entries > 1 ? "main" : NULL;
+}
+
 static spvlink_status link_pipeline(struct trial *trial, const struct pipeline *pipeline)
 {
     spvlink_stage stages[MOST_STAGES] = {0};
     for (size_t i = 0; i < pipeline->count; i++)
-        stages[i] = (spvlink_stage){.words = pipeline->stages[i].words,
-                                    .word_count = pipeline->stages[i].count};
+        stages[i] =
+            (spvlink_stage){.words = pipeline->stages[i].words,
+                            .word_count = pipeline->stages[i].count,
+                            .entry = trial->is_alone ? NULL : entry_to_choose(pipeline->stages[i])};
     spvlink_status status = SPVLINK_OK;
     while (trial->linked.count < pipeline->count && status == SPVLINK_OK) {
         const size_t first = trial->linked.count;
