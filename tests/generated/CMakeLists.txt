@@ -17,7 +17,7 @@ set_tests_properties(generated.rules PROPERTIES ENVIRONMENT "PATH=${tools_folder
 set(undrawn --properties valid matched sound deterministic stable)
 add_generated_test(pipelines --count 40 ${undrawn})
 add_generated_test(sets --kind set --count 8 ${undrawn})
-foreach(kind pipeline compute counting flow moves entries)
+foreach(kind pipeline compute counting flow moves entries affine)
   add_generated_test(interpreted_${kind} --kind ${kind} --count 12 --modes --mutants 40)
 endforeach()
 set(drawn --properties drawn "--verify=--fix-spec-defaults --trials 8")

@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 
+from affine import Affine
 from boundaries import Boundary
 from counting import Counting
 from declarations import as_read, draw_varyings
@@ -122,6 +123,14 @@ def make_moves(seed: int, entries: int = 1) -> Case:
     return Case(name, "vulkan1.2", sources, [list(sources)])
 
 
+def make_affine(seed: int) -> Case:
+    name = f"affine-{seed}"
+    route = ["vert", "frag"] if seed % 4 else ["vert", "geom", "frag"]
+    texts = Affine(Random(name), route).sources
+    sources = {f"s{i}.{stage}": text for i, (stage, text) in enumerate(zip(route, texts))}
+    return Case(name, "vulkan1.2", sources, [list(sources)])
+
+
 MAKERS = {"pipeline": make_pipeline, "set": make_set, "compute": make_compute,
           "counting": make_counting, "flow": make_flow, "moves": make_moves,
-          "entries": partial(make_moves, entries=3)}
+          "entries": partial(make_moves, entries=3), "affine": make_affine}

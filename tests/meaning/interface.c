@@ -1,7 +1,8 @@
 /* Inputs and outputs, by location and component.
  *
  * In place of interpolating, a fragment takes each input from one vertex, and the decorations say
- * which. So nothing rounds, and an input that changes its interpolation changes its value.
+ * which. So nothing rounds, and an input that changes its interpolation changes its value. An
+ * exact world takes the mean of two vertices, which tells an affine function from any other.
  */
 #include "machine.h"
 
@@ -136,6 +137,14 @@ static bool counts_invocations(uint32_t builtin)
            builtin == SpvBuiltInWorkgroupId;
 }
 
+static struct leaf mean_with_next(const struct machine *m, const struct slot *slot, uint32_t vertex,
+                                  struct leaf own, unsigned width)
+{
+    const struct cell *next =
+        find_cell(m->given->cells, key_of(slot, (vertex + 1) % m->given->count));
+    return next ? from_real((as_real(own, width) + as_real(next->leaf, width)) / 2, width) : own;
+}
+
 static void take_input(const struct walk *w, const struct slot *slot, struct scalar scalar)
 {
     const struct machine *m = w->machine;
@@ -143,7 +152,11 @@ static void take_input(const struct walk *w, const struct slot *slot, struct sca
     if (m->given && m->given->count && vertex != SHARED_VERTEX)
         vertex %= m->given->count;
     const struct cell *cell = m->given ? find_cell(m->given->cells, key_of(slot, vertex)) : NULL;
-    if (cell)
+    const bool interpolates = m->world->is_exact && m->model == SpvExecutionModelFragment &&
+                              slot->corner && slot->vertex == ABSENT && scalar.kind == REAL;
+    if (cell && interpolates)
+        *w->leaf = mean_with_next(m, slot, vertex, cell->leaf, scalar.width);
+    else if (cell)
         *w->leaf = cell->leaf;
     else if (counts_invocations(slot->builtin))
         *w->leaf =

@@ -50,7 +50,7 @@ struct leaf from_real(double value, unsigned width)
         return (struct leaf){sign, value == 0};
     const struct format format = format_of(width);
     int exponent;
-    const double digits = nearbyint(ldexp(frexp(fabs(value), &exponent), format.fraction_bits + 1));
+    const double digits = rint(ldexp(frexp(fabs(value), &exponent), format.fraction_bits + 1));
     exponent += format.bias - 1;
     if (exponent <= 0 || exponent >= 2 * format.bias)
         return (struct leaf){0};
@@ -64,7 +64,7 @@ struct leaf without_zero_sign(struct leaf leaf, struct scalar scalar)
     return scalar.kind == REAL ? from_real(as_real(leaf, scalar.width) + 0.0, scalar.width) : leaf;
 }
 
-struct leaf made_up(uint64_t hash, struct scalar scalar, unsigned range)
+struct leaf made_up(uint64_t hash, struct scalar scalar, unsigned range, unsigned steps)
 {
     hash = mix(hash, 0);
     switch (scalar.kind) {
@@ -73,7 +73,7 @@ struct leaf made_up(uint64_t hash, struct scalar scalar, unsigned range)
     case INTEGER:
         return known(hash % range);
     case REAL: {
-        const double positive = (double)((hash & 255) + 1) / 256;
+        const double positive = (double)(hash % steps + 1) / steps;
         return from_real(range > 4 ? positive * 3 - 1 : positive, scalar.width);
     }
     default:

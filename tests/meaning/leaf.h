@@ -30,13 +30,14 @@ struct leaf from_integer(uint64_t value, unsigned width);
 
 /* NaN if it is not known. */
 double as_real(struct leaf leaf, unsigned width);
-/* Rounds to nearest. */
+/* Rounds to nearest, and then raises FE_INEXACT. */
 struct leaf from_real(double value, unsigned width);
 
 /* The sign of a zero counts only for a bit cast, and only in a program that asks for it. */
 struct leaf without_zero_sign(struct leaf leaf, struct scalar scalar);
 
-/* A plausible value that depends on `hash` alone. Integers are below `range`. */
-struct leaf made_up(uint64_t hash, struct scalar scalar, unsigned range);
+/* A plausible value that depends on `hash` alone. Integers are below `range`, and a real is one of
+ * `steps`. */
+struct leaf made_up(uint64_t hash, struct scalar scalar, unsigned range, unsigned steps);
 
 #endif

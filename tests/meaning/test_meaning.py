@@ -12,8 +12,9 @@ layout(binding=0) uniform Parameters { ivec4 given; };
 layout(binding=1) buffer Store { int marks[4]; };
 layout(binding=2) uniform sampler2D picture;
 """
-DECLARATIONS = {"vert": "layout(location=0) out ivec2 passed;",
-                "frag": "layout(location=0) flat in ivec2 passed; layout(location=0) out int c;"}
+VARYINGS = "layout(location=0) flat {0} ivec2 passed; layout(location=1) {0} float smoothed;"
+DECLARATIONS = {"vert": VARYINGS.format("out"),
+                "frag": VARYINGS.format("in") + "layout(location=0) out int c;"}
 
 
 class Comparison(ScratchTest):
@@ -49,6 +50,9 @@ class Comparison(ScratchTest):
                 ("c = 1;", "c = 1; while (given.x == 1) {}"),
                 ("c = int(texture(picture, vec2(0)).x);", "c = int(texture(picture, vec2(1)).x);"),
                 (("passed = given.xy;", "c = passed.y;"), ("passed.x = given.x;", "c = passed.y;")),
+                (("smoothed = given.x * gl_VertexIndex;", "c = int(smoothed * smoothed * 4);"),
+                 ("smoothed = given.x * gl_VertexIndex; smoothed *= smoothed;",
+                  "c = int(smoothed * 4);")),
                 (("gl_Position = vec4(1);", "c = 1;"), ("gl_Position = vec4(2);", "c = 1;"))]:
             with self.subTest(before):
                 self.assertEqual(self.compare(before, after), FAULT)

@@ -4,6 +4,7 @@
 #include "mutate.h"
 #include "spirv_tools.h"
 
+#include <fenv.h>
 #include <stdio.h>
 
 enum { WORLDS = 6, STEPS = 200000, SIBLING_MUTATIONS = 4 };
@@ -59,6 +60,7 @@ struct trial draw_trial(const struct pipeline *pipeline, uint64_t seed)
                                      SPVLINK_OPTIMIZE,
                                      SPVLINK_OPTIMIZE,
                                      SPVLINK_OPTIMIZE | SPVLINK_SHARED_BINDINGS,
+                                     SPVLINK_OPTIMIZE | SPVLINK_SHARED_BINDINGS | SPVLINK_FAST_MATH,
                                      SPVLINK_OPTIMIZE | SPVLINK_PORTABLE,
                                      SPVLINK_OPTIMIZE_SIZE,
                                      SPVLINK_OPTIMIZE | SPVLINK_PREPARE,
@@ -191,12 +193,14 @@ static enum verdict compare_in_world(struct trial *trial, const struct program *
                                            [UNSUPPORTED] = "an instruction that cannot be run"};
     struct world old = make_world(seed, STEPS), new = make_world(seed, 4 * STEPS);
     old.masked = new.masked = trial->masked;
+    old.is_exact = new.is_exact = (trial->flags & SPVLINK_FAST_MATH) || seed % 4 == 0;
+    feclearexcept(FE_INEXACT);
     enum verdict verdict = NOT_JUDGED;
     if (run_pipeline(before, count, &old) == DONE) {
         const enum outcome outcome = run_pipeline(after, count, &new);
         const char *fault = outcome == DONE ? difference(&old, &new) : failures[outcome];
-        verdict = fault ? FAULT : SAME;
-        if (fault)
+        verdict = !fault ? SAME : old.is_exact && fetestexcept(FE_INEXACT) ? NOT_JUDGED : FAULT;
+        if (verdict == FAULT)
             snprintf(trial->fault, sizeof trial->fault, "the result has %s", fault);
     }
     free_world(&old);

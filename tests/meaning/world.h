@@ -22,6 +22,7 @@ enum { COLOR_TARGETS = 8 };
 struct world {
     uint64_t seed;
     unsigned range;       /* of made-up integers */
+    bool is_exact;        /* its reals have few digits, and are interpolated */
     struct cell *buffers; /* what has been stored, by address */
     struct cell *effects; /* by their order */
     struct cell *outputs; /* those that fixed functions take */
@@ -36,7 +37,7 @@ void add_effect(struct world *world, struct leaf leaf);
 
 static inline struct leaf data_for(const struct world *world, uint64_t key, struct scalar scalar)
 {
-    return made_up(mix(world->seed, key), scalar, world->range);
+    return made_up(mix(world->seed, key), scalar, world->range, world->is_exact ? 4 : 256);
 }
 
 /* NULL if `after` has all that is known in `before`, and did nothing more. */
