@@ -79,7 +79,7 @@ static inline bool sl_may_name_any(const struct sl_inst *inst, struct sl_id_set 
 static inline void sl_put_operands(struct sl_id_set set, const struct sl_inst *inst, bool has)
 {
     const struct sl_inst copy = *inst; /* which the stores cannot change */
-    uint32_t ids[SL_READABLE_ARGS];     /* a load would wait for the stores' addresses */
+    uint32_t ids[SL_READABLE_ARGS];    /* a load would wait for the stores' addresses */
     for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
         ids[at] = sl_id_or_zero(&copy, at) & set.mask;
     for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
