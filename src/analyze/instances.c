@@ -121,8 +121,7 @@ static void add_instance(struct expander *b, uint32_t f, uint32_t caller, uint32
         .in_opaque = caller == SL_NONE ? !function->is_entry && !is_pooled(b, f)
                                        : flow->instances.items[caller].in_opaque,
         .in_pool = caller == SL_NONE ? is_pooled(b, f) : flow->instances.items[caller].in_pool};
-    sl_push(b->arena, flow->instances, instance);
-    flow->instance_counts[f]++;
+    flow->instances.items[flow->instances.count++] = instance;
     flow->node_count += instance.size;
     b->made.segment_count += b->segments[f];
     b->made.edge_count += b->segments[f] + b->cfg->first_edge[function->end_block] -
@@ -143,11 +142,28 @@ static void list_starts(struct expander *b)
     }
 }
 
+/* Returns their sum. */
+static size_t count_instances(const struct expander *b)
+{
+    const struct sl_cfg *cfg = b->cfg;
+    uint32_t *counts = b->flow->instance_counts =
+        sl_zeroed(b->arena, uint32_t, cfg->function_count);
+    size_t total = 0;
+    for (uint32_t i = cfg->callees_first.count; i--;) {
+        const uint32_t f = cfg->callees_first.items[i];
+        if (cfg->functions[f].is_entry || !is_expanded(b, f))
+            counts[f] = 1;
+        total += counts[f];
+        sl_for_each_value (const uint32_t callee, sl_callees_of(cfg, &cfg->functions[f]))
+            counts[callee] += counts[f];
+    }
+    return total;
+}
+
 static void add_instances(struct expander *b)
 {
     const struct sl_cfg *cfg = b->cfg;
-    b->flow->instance_counts = sl_zeroed(b->arena, uint32_t, cfg->function_count);
-    sl_reserve(b->arena, b->flow->instances, SL_MIN(cfg->calls.count, POPULAR) * 3 / 2 + 1);
+    b->flow->instances.items = sl_array(b->arena, struct sl_instance, count_instances(b));
     for (uint32_t i = 0; i < cfg->entries.count; i++)
         add_instance(b, cfg->entries.items[i], SL_NONE, SL_NONE);
     sl_for_each_value (const uint32_t f, cfg->callees_first)

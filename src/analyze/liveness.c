@@ -372,7 +372,8 @@ void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands)
         if (root->escapes)
             live->read[r] = sl_place_leaves(&flow->places.items[root->place]);
         if (!root->ordered)
-            sl_need(live, live->first_root + r, sl_or(demands[r], live->read[r]));
+            sl_need(live, live->first_root + r,
+                    r < flow->outward_roots ? sl_or(demands[r], live->read[r]) : live->read[r]);
     }
     for (uint32_t i = 0; i < flow->output_reads.count; i++) {
         const struct sl_access *access = &flow->accesses.items[flow->output_reads.items[i]];

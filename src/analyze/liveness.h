@@ -65,7 +65,7 @@ struct sl_liveness {
 
 /* Lives in scratch memory. Demands follow, and then sl_solve_liveness. */
 struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool explains);
-/* `demands` is by root: the leaves that something outside the stage reads. */
+/* `demands` is by outward root: the leaves that something outside the stage reads. */
 void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands);
 void sl_demand_node(struct sl_liveness *live, uint32_t node);
 /* Keeps every store to a root, without needing the values stored. */

@@ -7,19 +7,16 @@
 static sl_mask *root_demands(const struct sl_stage *stage, const struct sl_flow *flow)
 {
     const struct sl_interface *outputs = stage->sides[SL_OUTPUTS];
-    sl_mask *demands = sl_zeroed(&stage->m->context->scratch, sl_mask, flow->roots.count);
+    sl_mask *demands = sl_zeroed(&stage->m->context->scratch, sl_mask, flow->outward_roots);
 
     /* An output that the entry point fails to list is not ours to judge. */
-    for (uint32_t r = 0; r < flow->roots.count; r++) {
-        const uint32_t storage = sl_root_storage(&flow->roots.items[r]);
-        if (storage == SpvStorageClassOutput ||
-            (storage == SpvStorageClassTaskPayloadWorkgroupEXT &&
-             sl_has_kind(stage->m, SPVLINK_STAGE_TASK)))
+    for (uint32_t r = 0; r < flow->outward_roots; r++)
+        if (sl_root_storage(&flow->roots.items[r]) == SpvStorageClassOutput ||
+            sl_has_kind(stage->m, SPVLINK_STAGE_TASK))
             demands[r] = sl_first(SL_MAX_LEAVES);
-    }
     sl_for_each (const struct sl_variable *variable, outputs->variables) {
         const uint32_t r = sl_global_root(flow, variable->id);
-        if (r == SL_NONE || variable->gone || !variable->leaves)
+        if (r >= flow->outward_roots || variable->gone || !variable->leaves)
             continue;
         const uint32_t leaves = flow->places.items[flow->roots.items[r].place].leaves;
         demands[r] = sl_repeat(variable->live, variable->leaves, leaves / variable->leaves);

@@ -134,6 +134,8 @@ static void place_phis(struct sl_flow *flow, sl_words crossing)
     struct placer p = {.flow = flow,
                        .arena = &flow->m->context->scratch,
                        .budget = (size_t)flow->node_count * OPERANDS_PER_NODE + SLACK};
+    const struct sl_mark mark = sl_mark(p.arena);
+    const uint32_t capacity = flow->accesses.capacity;
     uint32_t operands = 0;
     for (uint32_t r = 0; r < flow->roots.count; r++) {
         struct sl_root *root = &flow->roots.items[r];
@@ -157,6 +159,8 @@ static void place_phis(struct sl_flow *flow, sl_words crossing)
             operands += flow->graph.vertices[p.found[i]].source_count;
         }
     }
+    if (flow->accesses.capacity == capacity) /* so they have not moved past the mark */
+        sl_rewind(p.arena, mark);
     flow->phi_operands = (sl_words){sl_array(p.arena, uint32_t, operands), operands, operands};
 }
 

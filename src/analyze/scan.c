@@ -281,11 +281,16 @@ static void link_returns(struct sl_scanner *b)
 static void add_outputs(struct sl_scanner *b)
 {
     sl_for_each_value (const struct sl_inst *inst, b->m->variables) {
-        if (inst->op == SpvOpVariable && inst->args[SL_STORAGE] == SpvStorageClassOutput) {
+        if (inst->op != SpvOpVariable)
+            continue;
+        if (inst->args[SL_STORAGE] == SpvStorageClassOutput) {
             const uint32_t place = sl_global_place(b, inst);
             sl_push(b->arena, b->outputs, place);
+        } else if (inst->args[SL_STORAGE] == SpvStorageClassTaskPayloadWorkgroupEXT) {
+            (void)sl_global_place(b, inst);
         }
     }
+    b->flow->outward_roots = b->flow->roots.count;
     b->output_reads_left = (size_t)b->flow->node_count + SPARE_OUTPUT_READS;
 }
 

@@ -128,7 +128,7 @@ static char *give_chunk(struct sl_arena *arena, char *memory)
     sl_close_memory(chunk_start(chunk), chunk->size);
     (void)sl_arena_grow(arena, 0);
     /* Later chunks are modest, but grow enough to stay few. */
-    arena->chunk_size = arena->chunk_size / 4 + SMALLEST_CHUNK;
+    arena->chunk_size = arena->chunk_size / 16 + (size_t)4 * SMALLEST_CHUNK;
     return arena->end;
 }
 

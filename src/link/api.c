@@ -32,9 +32,9 @@ static void size_arenas(struct sl_context *context, const struct sl_request *req
     }
     const size_t scale =
         request->options.flags & (SPVLINK_OPTIMIZE | SPVLINK_OPTIMIZE_SIZE) ? 2 : 1;
-    context->lasting.chunk_size = (BASE + total * 17) * scale + extra * 18;
+    context->lasting.chunk_size = BASE + total * 17 * scale + extra * 18;
     context->scratch.chunk_size = BASE * scale + largest * 24 + extra * 4;
-    context->edits.chunk_size = BASE / 2 * scale;
+    context->edits.chunk_size = BASE / 2;
     context->result.chunk_size = BASE / 12 + total * 5;
 }
 

@@ -174,13 +174,10 @@ static const bool *find_feeders(struct sl_view *view, enum outputs outputs)
     const struct sl_flow *flow = values->flow;
     const bool all_are_positions =
         m->stage != SPVLINK_STAGE_FRAGMENT && may_feed_geometry(view->stage);
-    sl_mask *demands = sl_zeroed(&m->context->scratch, sl_mask, flow->roots.count);
+    sl_mask *demands = sl_zeroed(&m->context->scratch, sl_mask, flow->outward_roots);
     bool has_any = false;
-    for (uint32_t i = 0; i < flow->roots.count; i++) {
+    for (uint32_t i = 0; i < flow->outward_roots; i++) {
         const struct sl_inst *variable = flow->roots.items[i].variable;
-        const uint32_t storage = variable->args[SL_STORAGE];
-        if (storage != SpvStorageClassOutput && storage != SpvStorageClassTaskPayloadWorkgroupEXT)
-            continue;
         if (((outputs & INVARIANT) && is_marked(m, variable, SpvDecorationInvariant)) ||
             ((outputs & POSITIONS) &&
              (all_are_positions || is_marked(m, variable, SpvDecorationBuiltIn)))) {
