@@ -55,6 +55,11 @@ extern const struct sl_pass sl_passes[];
 /* `disabled_names` is spvlink_options' `disabled_passes`. */
 struct sl_pass_choice sl_choose_passes(struct sl_context *context, const char *disabled_names);
 
+static inline bool sl_disables_passes(const spvlink_options *options)
+{
+    return options->disabled_passes && *options->disabled_passes;
+}
+
 /* Takes the first pass out of a set that is not empty. */
 static inline const struct sl_pass *sl_take_pass(sl_pass_set *set)
 {

@@ -118,7 +118,7 @@ void sl_prepare(struct sl_context *context, const struct sl_request *request,
     for (size_t i = 0; i < request->stage_count; i++)
         prepared->has_fixed_constants |= prepared->originals[i].options->spec_count > 0;
     if ((given->flags & (SPVLINK_OPTIMIZE | UNPLANNED_FLAGS)) == SPVLINK_OPTIMIZE &&
-        !given->disabled_passes)
+        !sl_disables_passes(given))
         prepared->plan = make_plan(context, prepared);
     result->prepared = prepared;
 }
@@ -135,8 +135,8 @@ static bool needs_originals(const struct sl_prepared *prepared, const spvlink_op
 {
     const spvlink_options *once = &prepared->options;
     return (variant->flags & ~(once->flags | STATE_FLAGS)) || variant->keep_count ||
-           variant->disabled_passes || variant->pass_hook ||
-           (prepared->has_fixed_constants && variant->spec_count) ||
+           sl_disables_passes(variant) || (variant->disabled_passes && sl_disables_passes(once)) ||
+           variant->pass_hook || (prepared->has_fixed_constants && variant->spec_count) ||
            (once->topology && variant->topology && once->topology != variant->topology) ||
            ((once->flags & variant->flags & SPVLINK_KNOWN_TARGETS) &&
             !same_targets(once, variant)) ||

@@ -83,6 +83,24 @@ START_TEST(a_variant_may_contradict_the_preparation)
 }
 END_TEST
 
+/* A variant that is cut from the plan keeps the prepared ids, and an ordinary link does not. */
+START_TEST(an_empty_list_of_passes_disables_none)
+{
+    spvlink_options options = {.specs = &off, .spec_count = 1};
+    const spvlink_result *prepared = prepare(options_with(SPVLINK_OPTIMIZE));
+    const spvlink_stage usual = vertex_of(prepared, options);
+    const spvlink_result *with_list =
+        prepare((spvlink_options){.flags = SPVLINK_OPTIMIZE, .disabled_passes = ""});
+    ck_assert(same_words(vertex_of(with_list, options), usual));
+    options.disabled_passes = "";
+    ck_assert(same_words(vertex_of(prepared, options), usual));
+
+    const spvlink_result *idle =
+        prepare((spvlink_options){.flags = SPVLINK_OPTIMIZE, .disabled_passes = "all"});
+    assert_lacks(vertex_of(idle, options), "Sinh");
+}
+END_TEST
+
 START_TEST(a_variant_can_be_described)
 {
     const spvlink_options options = {.flags = SPVLINK_DESCRIBE, .specs = &off, .spec_count = 1};
@@ -114,8 +132,11 @@ END_TEST
 
 int main(void)
 {
-    const TTest *tests[] = {either_tier_gives_variants, a_variant_inherits_what_it_does_not_say,
-                            a_variant_may_contradict_the_preparation, a_variant_can_be_described,
+    const TTest *tests[] = {either_tier_gives_variants,
+                            a_variant_inherits_what_it_does_not_say,
+                            a_variant_may_contradict_the_preparation,
+                            an_empty_list_of_passes_disables_none,
+                            a_variant_can_be_described,
                             bad_arguments_are_named};
     return run_tests("prepare", tests, COUNT_OF(tests));
 }
