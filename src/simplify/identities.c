@@ -194,22 +194,24 @@ static bool fold_select(struct sl_module *m, struct sl_inst *inst)
     return true;
 }
 
-/* A bool that was turned into an integer and is compared to get it back. */
-static bool fold_compared_select(struct sl_module *m, struct sl_inst *inst)
+/* A bool that was turned into a number, the operand at `at`, and is compared to get it back. */
+static bool fold_compared_select(struct sl_module *m, struct sl_inst *inst, uint32_t at)
 {
-    const struct sl_inst *select = sl_arg_def(m, inst, 0);
-    uint64_t against = 0;
-    uint64_t choices[2] = {0};
+    const struct sl_inst *select = sl_arg_def(m, inst, at);
+    struct sl_operation comparison;
+    uint64_t operands[SL_MOST_OPERANDS] = {0};
+    uint64_t outcomes[2] = {0}; /* if the condition holds, and if not */
     if (select->op != SpvOpSelect || sl_arg_def(m, select, 0)->type != inst->type ||
-        !uniform_bits(m, sl_arg_def(m, inst, 1), &against) ||
-        !uniform_bits(m, sl_arg_def(m, select, 1), &choices[0]) ||
-        !uniform_bits(m, sl_arg_def(m, select, 2), &choices[1]))
+        !uniform_bits(m, sl_arg_def(m, inst, !at), &operands[!at]) ||
+        !sl_as_operation(m, inst, &comparison))
         return false;
-    const bool if_true = (choices[0] == against) == (inst->op == SpvOpIEqual);
-    const bool if_false = (choices[1] == against) == (inst->op == SpvOpIEqual);
-    if (if_true == if_false)
-        return fold_to_splat(m, inst, if_true);
-    sl_rewrite(m, inst, if_true ? SpvOpCopyObject : SpvOpLogicalNot, SL_ARGS(select->args[0]));
+    for (uint32_t i = 0; i < 2; i++)
+        if (!uniform_bits(m, sl_arg_def(m, select, 1 + i), &operands[at]) ||
+            !sl_evaluate(&comparison, operands, &outcomes[i]))
+            return false;
+    if (outcomes[0] == outcomes[1])
+        return fold_to_splat(m, inst, outcomes[0]);
+    sl_rewrite(m, inst, outcomes[0] ? SpvOpCopyObject : SpvOpLogicalNot, SL_ARGS(select->args[0]));
     return true;
 }
 
@@ -252,7 +254,7 @@ bool sl_fold_identity(struct sl_module *m, struct sl_inst *inst)
         return false;
     return fold_with_constant(m, inst) ||
            (inst->args[0] == inst->args[1] && fold_with_itself(m, inst)) ||
-           ((inst->op == SpvOpIEqual || inst->op == SpvOpINotEqual) &&
-            fold_compared_select(m, inst)) ||
+           (sl_op_is_in(inst, SpvOpIEqual, SpvOpFUnordGreaterThanEqual) &&
+            (fold_compared_select(m, inst, 0) || fold_compared_select(m, inst, 1))) ||
            (inst->op == SpvOpFMul && fold_splat_product(m, inst));
 }
