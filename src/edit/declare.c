@@ -10,6 +10,7 @@ static bool is_shareable(const struct sl_module *m, const struct sl_inst *inst)
     case SpvOpTypeFloat:
     case SpvOpTypeVector:
     case SpvOpTypeMatrix:
+    case SpvOpTypeFunction:
         return true;
     case SpvOpTypeArray:
     case SpvOpTypePointer:
@@ -19,7 +20,8 @@ static bool is_shareable(const struct sl_module *m, const struct sl_inst *inst)
     }
 }
 
-/* SL_READABLE_ARGS words can be read at `args`. Only a composite is shared with more than that. */
+/* SL_READABLE_ARGS words can be read at `args`. Only a composite or a function's type is shared
+ * with more than that. */
 static SL_INLINE uint32_t *chain_of(const struct sl_module *m, uint32_t op, uint32_t type,
                                     const uint32_t *args, uint32_t count)
 {
@@ -27,7 +29,8 @@ static SL_INLINE uint32_t *chain_of(const struct sl_module *m, uint32_t op, uint
     uint32_t hash = op << 16 ^ type;
     for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
         hash = hash * 0x01000193U + (args[at] & present[at]);
-    for (uint32_t at = SL_READABLE_ARGS; op == SpvOpConstantComposite && at < count; at++)
+    const bool may_be_long = op == SpvOpConstantComposite || op == SpvOpTypeFunction;
+    for (uint32_t at = SL_READABLE_ARGS; may_be_long && at < count; at++)
         hash = sl_hash(hash, args[at]);
     return &m->intern_table[sl_hash(0, hash) & (m->intern_size - 1)];
 }

@@ -9,10 +9,12 @@
 /* clang-format off */
 const struct sl_pass sl_passes[] = {
     {"memory-copies",      SL_PREPARE,    SL_ALWAYS,                  .on_stage = sl_lower_memory_copies},
+    {"empty-masks",        SL_PREPARE,    SL_ONLY_O,                  .on_stage = sl_drop_empty_masks},
     {"unreachable",        SL_PREPARE,    SL_ALWAYS,                  .on_stage = sl_remove_stray_blocks},
     {"volatile-builtins",  SL_PREPARE,    SL_ALWAYS,                  .on_stage = sl_mark_volatile_builtins},
     {"regroup-positions",  SL_PREPARE,    SL_ALWAYS,                  .on_stage = sl_regroup_positions},
     {"inline",             SL_CLEAN,      SL_ONLY_O,                  .on_stage = sl_inline},
+    {"pass-by-value",      SL_CLEAN,      SL_ONLY_O,                  .on_stage = sl_pass_by_value},
     {"private-to-local",   SL_CLEAN,      SL_ONLY_O | SL_ON_ACCESSES, .on_stage = sl_localize_privates},
     {"split-aggregates",   SL_CLEAN,      SL_ONLY_O | SL_ON_ACCESSES, .on_stage = sl_split_aggregates},
     {"promote",            SL_CLEAN,      SL_ONLY_O | SL_ON_ACCESSES, .on_stage = sl_promote_variables},

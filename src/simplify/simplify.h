@@ -8,7 +8,9 @@
 
 bool sl_mark_volatile_builtins(struct sl_view *view);
 bool sl_zero_stand_ins(struct sl_view *view);
+bool sl_drop_empty_masks(struct sl_view *view);
 bool sl_inline(struct sl_view *view);
+bool sl_pass_by_value(struct sl_view *view);
 bool sl_localize_privates(struct sl_view *view);
 bool sl_split_aggregates(struct sl_view *view);
 bool sl_promote_variables(struct sl_view *view);
