@@ -34,8 +34,10 @@ static struct leaf hash_lanes(const struct frame *f, const struct instruction *i
             hash.bits = mix(hash.bits, inst->args[at]);
         if (!operand || !operand->type)
             continue;
-        const uint32_t most =
-            at == 1 && has_coordinate(inst->op) ? coordinate_lanes(f->program, inst) : MOST_LEAVES;
+        const uint32_t most = lane != ABSENT ? 1
+                              : at == 1 && has_coordinate(inst->op)
+                                  ? coordinate_lanes(f->program, inst)
+                                  : MOST_LEAVES;
         for (uint32_t i = 0; i < operand->leaves && i < most; i++) {
             struct leaf leaf =
                 f->slots[operand->slot + (lane == ABSENT ? i : lane % operand->leaves)];
@@ -103,8 +105,8 @@ enum outcome imitate(struct machine *m, const struct frame *f, const struct inst
         hash.bits = mix(hash.bits, m->world->image_writes);
     fill(m, def(f->program, inst->type), hash, &f->slots[inst->slot]);
     for (uint32_t i = 0; is_lanewise(inst) && i < inst->leaves; i++)
-        fill(m, &(struct instruction){.scalar = inst->scalar}, hash_lanes(f, inst, 0, i),
-             &f->slots[inst->slot + i]);
+        fill(m, &(struct instruction){.scalar = inst->scalar, .leaves = 1},
+             hash_lanes(f, inst, 0, i), &f->slots[inst->slot + i]);
     if (inst->op == SpvOpImageQuerySize || inst->op == SpvOpImageQuerySizeLod)
         for (uint32_t i = 0; i < inst->leaves; i++)
             f->slots[inst->slot + i].bits++;

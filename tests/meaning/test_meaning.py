@@ -36,6 +36,7 @@ class Comparison(ScratchTest):
         for before, after in [
                 ("c = 0; for (int i = 0; i < 3; i++) c += given.x;", "c = given.x * 3;"),
                 ("int t; if (given.x > 0) t = 5; c = t;", "c = 5;"),
+                ("c = bitfieldReverse(given).y;", "c = bitfieldReverse(given.y);"),
                 (("passed = given.xy;", "c = passed.y;"), ("passed = given.yy;", "c = passed.x;"))]:
             with self.subTest(before):
                 self.assertEqual(self.compare(before, after), SAME)
@@ -45,6 +46,7 @@ class Comparison(ScratchTest):
                 ("c = given.x > 1 ? 1 : 2;", "c = given.x > 0 ? 1 : 2;"),
                 ("c = 5;", "int t; if (given.x > 0) t = 5; c = t;"),
                 ("c = 1; if (given.x == 1) discard;", "c = 1;"),
+                ("c = bitfieldReverse(given).y;", "c = bitfieldReverse(given.x);"),
                 ("c = 1; marks[1] = 2;", "c = 1;"),
                 ("c = 1;", "c = 1; atomicAdd(marks[0], 1);"),
                 ("c = 1;", "c = 1; while (given.x == 1) {}"),
