@@ -83,17 +83,11 @@ static void propagate(struct marker *k)
         mark_definition(k, sl_def(k->m, k->stack[--k->top]));
 }
 
-/* Few instructions are the first to name a global, and looking costs less than storing. */
 static void mark_code(const struct marker *k)
 {
     const struct sl_id_set unmarked = k->unmarked;
-    sl_for_each_inst (inst, k->m) {
-        uint8_t found = unmarked.has[inst->type] | (inst->id_args >> SL_READABLE_ARGS != 0);
-        for (uint32_t at = 0; at < SL_READABLE_ARGS; at++)
-            found |= unmarked.has[sl_id_or_zero(inst, at) & unmarked.mask];
-        if (found)
-            touch_operands(unmarked, inst);
-    }
+    sl_for_each_inst (inst, k->m)
+        touch_operands(unmarked, inst);
 }
 
 /* Most declarations follow what they name, so a walk backwards marks nearly all that is needed. */
