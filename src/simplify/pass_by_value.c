@@ -86,14 +86,14 @@ static void check_arguments(const struct converter *c, const struct sl_inst *cal
             is_carrier_for(c, sl_arg_def(c->m, call, at), &function[at]);
 }
 
-/* `stores` is by argument. */
-static void pass_values(const struct converter *c, struct sl_inst *call, const uint32_t *stores)
+/* `first` is the call's first entry in `stores`. */
+static void pass_values(const struct converter *c, struct sl_inst *call, uint32_t first)
 {
     const struct sl_inst *function = sl_arg_def(c->m, call, 0);
     for (uint32_t at = 1; function[at].op == SpvOpFunctionParameter; at++) {
         if (!c->chosen.has[function[at].id])
             continue;
-        struct sl_inst *store = &c->m->code.items[stores[at - 1]];
+        struct sl_inst *store = &c->m->code.items[c->stores.items[first + at - 1]];
         sl_set_operand(c->m, call, at, store->args[SL_STORE_VALUE]);
         sl_kill(c->m, store);
     }
@@ -154,10 +154,10 @@ bool sl_pass_by_value(struct sl_view *view)
     sl_for_each_value (const struct sl_inst *call, cfg->calls)
         check_arguments(&c, call);
 
-    const uint32_t *stores = c.stores.items;
+    uint32_t first = 0;
     sl_for_each_value (struct sl_inst *call, cfg->calls) {
-        pass_values(&c, call, stores);
-        stores += call->count - 1;
+        pass_values(&c, call, first);
+        first += call->count - 1U;
     }
     sl_for_each_value (const uint32_t f, cfg->callees_first)
         take_values(&c, &cfg->functions[f]);
