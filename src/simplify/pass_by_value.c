@@ -114,7 +114,9 @@ static void take_values(const struct converter *c, const struct sl_function *fun
         if (!c->chosen.has[old.id])
             continue;
         values[at] = sl_emit(m, &code[at], SpvOpFunctionParameter, types[at], NULL, 0);
-        sl_set_name(m, values[at], sl_name(&m->context->scratch, m, old.id, SL_WHOLE));
+        const struct sl_inst *name = sl_find_note(m, old.id, SL_WHOLE, SL_NAME);
+        if (name)
+            sl_copy_note(m, *name, values[at], SL_WHOLE);
         sl_kill(m, &code[at]);
         (void)sl_insert(m, &code[count + 1], SpvOpVariable, old.type, old.id,
                         SL_ARGS(SpvStorageClassFunction));
