@@ -91,7 +91,7 @@ struct sl_flow {
     uint32_t *segment_offset;    /* by block: its last segment within an instance */
     struct sl_graph graph;       /* of segments */
     SL_VECTOR(struct sl_root) roots;
-    uint32_t outward_roots; /* the first so many: outputs and task payloads */
+    uint32_t outward_roots;               /* the first so many: outputs and task payloads */
     SL_VECTOR(struct sl_place) places;    /* the first stands for unknown memory */
     SL_VECTOR(struct sl_access) accesses; /* by segment; phis follow */
     sl_words phi_operands;                /* accesses, in the order of the segment's sources */

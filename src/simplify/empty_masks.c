@@ -1,6 +1,6 @@
 /* Drop the memory operand None, which Tint writes on every load and store.
  *
- * The specification makes it the same as no operand, and the other passes leave an access with any
+ * The specification makes it the same as no operand, but several passes leave an access with any
  * operand alone. Every other mask stays.
  */
 #include "simplify/simplify.h"
