@@ -121,4 +121,10 @@ static inline bool sl_is_return(const struct sl_inst *inst)
     return inst->op == SpvOpReturn || inst->op == SpvOpReturnValue;
 }
 
+static inline uint32_t sl_parameter_count(const struct sl_cfg *cfg,
+                                          const struct sl_function *function)
+{
+    return cfg->blocks[function->first_block].first - function->first - 1;
+}
+
 #endif

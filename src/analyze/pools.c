@@ -87,8 +87,7 @@ static uint64_t choose(struct chooser *c, bool doubts_all, bool doubts_any)
         c->pools->by_function[f].is_pooled = is_pooled;
         c->pools->by_function[f].writes_argument = c->conduct[f] & SL_WRITES_ARGUMENT;
         if (is_pooled) {
-            const uint32_t parameters =
-                cfg->blocks[function->first_block].first - function->first - 1;
+            const uint32_t parameters = sl_parameter_count(cfg, function);
             c->pools->parameter_count += parameters;
             c->sites += (size_t)calls[f];
             c->arguments += (size_t)calls[f] * parameters;

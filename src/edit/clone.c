@@ -16,10 +16,8 @@ void sl_rename(struct sl_cloner *c, const struct sl_inst *first, const struct sl
             continue;
         c->map[inst->id] = sl_new_id(c->m);
         sl_copy_decorations(c->m, inst->id, c->map[inst->id]);
-        const struct sl_inst *name =
-            inst->op == SpvOpVariable ? sl_find_note(c->m, inst->id, SL_WHOLE, SL_NAME) : NULL;
-        if (name)
-            sl_copy_note(c->m, *name, c->map[inst->id], SL_WHOLE);
+        if (inst->op == SpvOpVariable)
+            sl_copy_name(c->m, inst->id, c->map[inst->id]);
     }
 }
 

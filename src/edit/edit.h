@@ -88,6 +88,7 @@ void sl_decorate(struct sl_module *m, uint32_t id, uint32_t kind, uint32_t value
 void sl_change_decoration(struct sl_module *m, uint32_t id, uint32_t member, uint32_t kind,
                           uint32_t value);
 void sl_set_name(struct sl_module *m, uint32_t id, const char *name);
+void sl_copy_name(struct sl_module *m, uint32_t from, uint32_t to);
 void sl_copy_decorations(struct sl_module *m, uint32_t from, uint32_t to);
 /* Writes a literal string into zeroed words; returns how many it takes. */
 uint32_t sl_encode_string(uint32_t *words, const char *text);

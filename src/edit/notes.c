@@ -32,6 +32,13 @@ void sl_set_name(struct sl_module *m, uint32_t id, const char *name)
         memcpy(sl_new_note(m, SpvOpName, id, 1 + count) + 1, words, count * sizeof *words);
 }
 
+void sl_copy_name(struct sl_module *m, uint32_t from, uint32_t to)
+{
+    const struct sl_inst *name = sl_find_note(m, from, SL_WHOLE, SL_NAME);
+    if (name)
+        sl_copy_note(m, *name, to, SL_WHOLE);
+}
+
 void sl_copy_decorations(struct sl_module *m, uint32_t from, uint32_t to)
 {
     for (const struct sl_inst *note = sl_first_note(m, from); note; note = sl_next_note(m, note)) {

@@ -26,11 +26,6 @@ static bool may_convert(const struct sl_module *m, const struct sl_inst *paramet
            !sl_is_decorated(m, parameter->id);
 }
 
-static uint32_t count_parameters(const struct sl_cfg *cfg, const struct sl_function *function)
-{
-    return cfg->blocks[function->first_block].first - function->first - 1;
-}
-
 /* Returns whether there is any. */
 static bool choose_candidates(const struct converter *c)
 {
@@ -104,7 +99,7 @@ static void take_values(const struct converter *c, const struct sl_function *fun
 {
     struct sl_module *m = c->m;
     struct sl_inst *code = &m->code.items[function->first];
-    const uint32_t count = 1 + count_parameters(c->cfg, function);
+    const uint32_t count = 1 + sl_parameter_count(c->cfg, function);
     uint32_t *types = sl_array(&m->context->scratch, uint32_t, count);
     uint32_t *values = sl_zeroed(&m->context->scratch, uint32_t, count);
     types[0] = code->type;
@@ -114,9 +109,7 @@ static void take_values(const struct converter *c, const struct sl_function *fun
         if (!c->chosen.has[old.id])
             continue;
         values[at] = sl_emit(m, &code[at], SpvOpFunctionParameter, types[at], NULL, 0);
-        const struct sl_inst *name = sl_find_note(m, old.id, SL_WHOLE, SL_NAME);
-        if (name)
-            sl_copy_note(m, *name, values[at], SL_WHOLE);
+        sl_copy_name(m, old.id, values[at]);
         sl_kill(m, &code[at]);
         (void)sl_insert(m, &code[count + 1], SpvOpVariable, old.type, old.id,
                         SL_ARGS(SpvStorageClassFunction));

@@ -29,9 +29,7 @@ static uint32_t add_local(struct sl_module *m, const struct sl_inst *variable,
         function++;
     const uint32_t local =
         sl_emit(m, function + 1, SpvOpVariable, type, args, SL_MIN(variable->count, 2));
-    const struct sl_inst *name = sl_find_note(m, variable->id, SL_WHOLE, SL_NAME);
-    if (name)
-        sl_copy_note(m, *name, local, SL_WHOLE);
+    sl_copy_name(m, variable->id, local);
     sl_copy_decorations(m, variable->id, local);
     return local;
 }

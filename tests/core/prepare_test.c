@@ -83,7 +83,7 @@ START_TEST(a_variant_may_contradict_the_preparation)
 }
 END_TEST
 
-/* A variant that is cut from the plan keeps the prepared ids, and an ordinary link does not. */
+/* Without the plan, this variant would have other words. */
 START_TEST(an_empty_list_of_passes_disables_none)
 {
     spvlink_options options = {.specs = &off, .spec_count = 1};
