@@ -6,8 +6,8 @@
     layer_cost.py -- PROGRAM ARGS...       those of any Vulkan program
 
 Each pipeline is created in one process, through the layer and without it, with no cache. Neither
-figure holds the loading of code, the growing of the heap, or the machine code that lavapipe leaves
-to the first draw.
+figure holds the loading of code, the growing of the heap, the reading of the clock, or the machine
+code that lavapipe leaves to the first draw.
 """
 import os
 import statistics

@@ -11,6 +11,7 @@
 #include "platform/platform.h"
 #include "vulkan/chain.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -28,12 +29,32 @@ static FILE *times;
 
 static _Thread_local long long driver_module_time, driver_pipeline_time, copying_time;
 
+static long long clock_cost;
+
+/* Leaves out the time of reading the clock, which is a system call. Ten readings fall within what
+ * the layer adds to a pipeline, and only one within the driver's work. */
 static long long now(void)
 {
+    static _Thread_local long long spent_reading;
     struct timespec time;
 
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
+    spent_reading += clock_cost;
+    return time.tv_sec * 1000000000LL + time.tv_nsec - spent_reading;
+}
+
+/* The least of many, so that no more is left out than a reading takes. */
+static long long measure_clock(void)
+{
+    long long least = LLONG_MAX;
+
+    for (int i = 0; i < 1000; i++) {
+        long long start = now();
+        long long time = now() - start;
+
+        least = time < least ? time : least;
+    }
+    return least;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL module_below(VkDevice device,
@@ -196,8 +217,10 @@ vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct
     void *library = os_load_library(LAYER_FILE);
     const char *path = getenv("SPVLINK_TIMES");
 
-    if (!times && path)
+    if (!times && path) {
         times = os_open(path, "a");
+        clock_cost = measure_clock();
+    }
     if (!library || !times)
         return VK_ERROR_INITIALIZATION_FAILED;
 
