@@ -2,8 +2,10 @@
  *
  * What its parameters need follows from all the lanes of its result that are needed anywhere. So a
  * site takes that over only while it needs all those lanes itself. A site that took more than its
- * due could, round a loop, come to need them for that reason alone.
+ * due could, round a loop, come to need them for that reason alone. One that needs no lanes, and
+ * runs only because another instance of its caller does, is due nothing if the pool has no guards.
  */
+#include "analyze/lanes.h"
 #include "analyze/liveness.h"
 
 static bool needs_all(const struct sl_liveness *live, const struct sl_site *site)
@@ -73,10 +75,46 @@ void sl_follow_pool_access(struct sl_liveness *live, const struct sl_access *acc
     sl_follow_passed(live, access->node);
 }
 
+static bool guards_a_value(const struct sl_module *m, const struct sl_inst *inst)
+{
+    sl_for_each_id (at, inst) {
+        const struct sl_inst *operand = sl_def(m, inst->args[at]);
+        if ((operand->flags & SL_LOCAL) && operand->leaves && operand->op != SpvOpFunction &&
+            !sl_guards_itself(operand) &&
+            (sl_is_partial(inst) || sl_any(sl_guard_lanes(m, inst, at, operand))))
+            return true;
+    }
+    return false;
+}
+
+/* By function, for those in pools: what is kept of it may be unsafe to run on other arguments. */
+static const bool *find_guarded_functions(const struct sl_liveness *live)
+{
+    const struct sl_module *m = live->m;
+    const struct sl_cfg *cfg = live->flow->cfg;
+    bool *is_guarded = sl_array(&m->context->scratch, bool, cfg->function_count);
+    sl_for_each_value (const uint32_t f, cfg->callees_first) {
+        is_guarded[f] = m->has_wrap_decorations;
+        for (uint32_t i = live->last_guarded[f]; i && !is_guarded[f];
+             i = live->guarded.items[i - 1].earlier) {
+            const struct sl_inst *inst = &m->code.items[live->guarded.items[i - 1].at];
+            is_guarded[f] = guards_a_value(m, inst) ||
+                            (inst->op == SpvOpFunctionCall && is_guarded[sl_callee(cfg, inst)]);
+        }
+    }
+    return is_guarded;
+}
+
 void sl_check_pools(const struct sl_liveness *live)
 {
     struct sl_pools *pools = live->flow->pools;
-    for (uint32_t site = 1; site < pools->sites.count; site++)
-        if (live->site_runs[site] && !needs_all(live, &pools->sites.items[site]))
-            sl_find_unfit(pools, pools->sites.items[site].function);
+    const bool *is_guarded = NULL;
+    for (uint32_t index = 1; index < pools->sites.count; index++) {
+        const struct sl_site *site = &pools->sites.items[index];
+        if (!live->site_runs[index] || needs_all(live, site))
+            continue;
+        is_guarded = is_guarded ? is_guarded : find_guarded_functions(live);
+        if (sl_any(sl_live_lanes(live, site->node)) || is_guarded[site->function])
+            sl_find_unfit(pools, site->function);
+    }
 }

@@ -4,7 +4,8 @@
  * pointers point to, and each call, a site, loads the originals. That finds just what an instance
  * for each call would, as long as
  * - no constant argument decides a branch or a select in it,
- * - every site that runs needs the same lanes of the result, and
+ * - every site that runs needs the same lanes of the result, or none if it is safe to run on any
+ *   arguments, and
  * - no caller reads what it has written through a pointer.
  * The analyses check those as they go. If one fails, the function is unfit and their findings are
  * void: the flow has to be built again, with that function expanded.

@@ -349,6 +349,17 @@ START_TEST(a_hundred_calls_of_a_long_function_share_one_analysis)
 }
 END_TEST
 
+START_TEST(calls_that_run_for_nothing_share_it_too)
+{
+    const spvlink_stage module = fragment_stage(
+        text_format("L(0) in vec4 a; L(0) out vec4 color; float f(float x) { %s return x; }"
+                    "vec2 g(vec2 v) { return vec2(f(v.x), v.y); }"
+                    "void main() { color = a; %s color.z = g(color.zw).y; }",
+                    repeat(60, "x += sin(x);"), repeat(100, "color.xy = g(color.xy);")));
+    ck_assert_uint_lt(expect(module, SPVLINK_OK), 30 * module.word_count * sizeof *module.words);
+}
+END_TEST
+
 START_TEST(an_unexpanded_call_goes_only_if_it_has_no_effect)
 {
     static const char *const effects[] = {"value = x", "noted += x", "if (x < 0) discard"};
@@ -432,6 +443,7 @@ int main(void)
                             a_long_array_with_constant_indices_comes_apart,
                             thousands_of_calls_share_one_analysis,
                             a_hundred_calls_of_a_long_function_share_one_analysis,
+                            calls_that_run_for_nothing_share_it_too,
                             an_unexpanded_call_goes_only_if_it_has_no_effect,
                             an_unexpanded_call_needs_its_arguments_wherever_it_runs,
                             a_case_that_jumps_into_a_later_loop,
