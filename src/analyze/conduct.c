@@ -68,6 +68,7 @@ const uint8_t *sl_find_conduct(const struct sl_cfg *cfg)
 {
     const struct sl_module *m = cfg->m;
     uint8_t *by_function = sl_zeroed(&m->context->scratch, uint8_t, cfg->function_count);
+    const struct sl_mark mark = sl_mark(&m->context->scratch);
     const struct sl_id_set state = sl_start_id_set(m);
     sl_for_each_value (const struct sl_inst *variable, m->variables)
         state.has[variable->id] =
@@ -81,5 +82,6 @@ const uint8_t *sl_find_conduct(const struct sl_cfg *cfg)
         for (uint32_t i = cfg->functions[f].first_call; i < cfg->functions[f].end_call; i++)
             by_function[f] |=
                 (uint8_t)calling(m, cfg->calls.items[i], by_function[cfg->callees[i]]);
+    sl_rewind(&m->context->scratch, mark);
     return by_function;
 }

@@ -41,11 +41,11 @@ struct sl_root {
 
 /* What a pointer may point to: `leaves` leaves of a root, from any of `starts`. */
 struct sl_place {
-    sl_mask starts;
+    const sl_mask *starts; /* NULL if it is exact */
     uint32_t root;
     uint8_t leaves;
     bool exact;    /* it is those leaves and no others */
-    uint8_t start; /* the lowest of `starts`, and the only one if it is exact */
+    uint8_t start; /* the lowest */
 };
 
 enum sl_access_kind {
@@ -240,7 +240,7 @@ static inline sl_mask sl_lanes_in_root(const struct sl_place *place, sl_mask lan
     if (place->exact)
         return sl_up(lanes, place->start);
     sl_mask leaves = {0, 0};
-    sl_for_each_lane (start, place->starts)
+    sl_for_each_lane (start, *place->starts)
         leaves = sl_or(leaves, sl_up(lanes, start));
     return leaves;
 }
@@ -250,7 +250,7 @@ static inline sl_mask sl_lanes_in_place(const struct sl_place *place, sl_mask le
     if (place->exact)
         return sl_slice(leaves, place->start, place->leaves);
     sl_mask lanes = {0, 0};
-    sl_for_each_lane (start, place->starts)
+    sl_for_each_lane (start, *place->starts)
         lanes = sl_or(lanes, sl_down(leaves, start));
     return sl_and(lanes, sl_first(place->leaves));
 }

@@ -169,7 +169,7 @@ void sl_need_memory(struct sl_liveness *live, const struct sl_access *reader, sl
 {
     const uint32_t root = sl_place_of(live->flow, reader)->root;
     if (reader->kind == SL_ACCESS_LOAD)
-        live->read[root] = sl_or(live->read[root], leaves);
+        *sl_read_of(live, root) = sl_or(*sl_read_of(live, root), leaves);
     if (!live->flow->roots.items[root].ordered)
         sl_need(live, live->first_root + root, leaves);
     else if (reader->prior)
@@ -369,11 +369,12 @@ void sl_demand_roots(struct sl_liveness *live, const sl_mask *demands)
     const struct sl_flow *flow = live->flow;
     for (uint32_t r = 0; r < flow->roots.count; r++) {
         const struct sl_root *root = &flow->roots.items[r];
-        if (root->escapes)
-            live->read[r] = sl_place_leaves(&flow->places.items[root->place]);
-        if (!root->ordered)
-            sl_need(live, live->first_root + r,
-                    r < flow->outward_roots ? sl_or(demands[r], live->read[r]) : live->read[r]);
+        if (root->escapes) {
+            *sl_read_of(live, r) = sl_place_leaves(&flow->places.items[root->place]);
+            sl_need(live, live->first_root + r, *sl_read_of(live, r));
+        }
+        if (!root->ordered && r < flow->outward_roots)
+            sl_need(live, live->first_root + r, demands[r]);
     }
     for (uint32_t i = 0; i < flow->output_reads.count; i++) {
         const struct sl_access *access = &flow->accesses.items[flow->output_reads.items[i]];
@@ -425,7 +426,7 @@ struct sl_liveness *sl_start_liveness(const struct sl_values *values, bool expla
     live->kept = sl_zeroed(arena, bool, flow->m->code.count);
     live->low = sl_zeroed(arena, uint64_t, items);
     live->high = flow->is_wide ? sl_zeroed(arena, uint64_t, items) : NULL;
-    live->read = sl_zeroed(arena, sl_mask, flow->roots.count);
+    live->read = sl_zeroed(arena, sl_mask, flow->outward_roots + 1);
     live->is_settled = sl_zeroed(arena, bool, items);
     memset(live->is_settled + flow->node_count, !explains, items - flow->node_count);
     live->active = sl_zeroed(arena, uint32_t, (size_t)flow->cfg->function_count * 2);

@@ -37,7 +37,7 @@ struct sl_liveness {
     /* The halves of a mask, by item: nodes, then accesses, then roots. `high` is NULL unless the
      * flow is wide. */
     uint64_t *low, *high;
-    sl_mask *read; /* by root: what live loads read */
+    sl_mask *read; /* by outward root, and one more for the rest: what live loads read */
     /* Kept instructions that run in one instance, and need sl_mask_dead_lanes. */
     sl_words partial;
     bool shares_partial; /* another such runs in several, and so needs every lane */
@@ -88,6 +88,11 @@ void sl_add_reason(struct sl_liveness *live, uint32_t item, sl_mask fresh);
 static SL_INLINE sl_mask sl_live_lanes(const struct sl_liveness *live, uint32_t item)
 {
     return (sl_mask){live->low[item], live->high ? live->high[item] : 0};
+}
+
+static SL_INLINE sl_mask *sl_read_of(const struct sl_liveness *live, uint32_t root)
+{
+    return &live->read[SL_MIN(root, live->flow->outward_roots)];
 }
 
 /* Returns those that are new. */

@@ -34,13 +34,20 @@ static void keep_mesh_outputs_written(const struct sl_stage *stage, struct sl_li
             sl_keep_stores(live, sl_global_root(live->flow, variable->id));
 }
 
+/* An input has no order and no demands, so what is live of it is what is read. */
+static sl_mask leaves_read(const struct sl_liveness *live, uint32_t root)
+{
+    return root < live->flow->outward_roots ? live->read[root]
+                                            : sl_live_lanes(live, live->first_root + root);
+}
+
 static void record_reads(const struct sl_liveness *live, struct sl_interface *interface,
                          enum sl_side side)
 {
     sl_for_each (struct sl_variable *variable, interface->variables) {
         const uint32_t r = variable->gone ? SL_NONE : sl_global_root(live->flow, variable->id);
         const sl_mask read =
-            r == SL_NONE ? sl_mask_of(0) : sl_overlay(live->read[r], variable->leaves);
+            r == SL_NONE ? sl_mask_of(0) : sl_overlay(leaves_read(live, r), variable->leaves);
         *(side == SL_INPUTS ? &variable->live : &variable->read_back) = read;
     }
 }

@@ -30,33 +30,51 @@ uint32_t sl_global_place(struct sl_scanner *b, const struct sl_inst *variable)
     return place;
 }
 
+/* Goes on from the operand `at`, an index into `type`, where the place is not exact. */
+static SL_APART void spread(const struct sl_scanner *b, const struct sl_inst *chain, uint32_t at,
+                            const struct sl_inst *type, struct sl_place *place)
+{
+    const struct sl_module *m = b->m;
+    sl_mask starts = sl_lanes_in_root(place, sl_leaf(0));
+    for (; at < chain->count; at++) {
+        const uint32_t index = sl_constant_index(m, chain->args[at]);
+        const struct sl_inst *part = sl_part_type(m, type, index);
+        if (index < sl_part_count(m, type))
+            starts = sl_up(starts, sl_part_leaf(m, type, index));
+        else if (part->leaves)
+            starts = sl_repeat(starts, part->leaves, type->leaves / part->leaves);
+        type = part;
+    }
+    *place =
+        (struct sl_place){.starts = memcpy(sl_array(b->arena, sl_mask, 1), &starts, sizeof starts),
+                          .root = place->root,
+                          .leaves = type->leaves,
+                          .start = (uint8_t)sl_next_lane(starts, 0)};
+}
+
 uint32_t sl_chain_place(struct sl_scanner *b, const struct sl_inst *chain)
 {
     const struct sl_module *m = b->m;
     const uint32_t base = sl_operand_place(b, chain, 0);
     if (!base)
         return 0;
-    sl_mask starts = b->flow->places.items[base].starts;
-    bool exact = b->flow->places.items[base].exact;
+    const struct sl_place whole = b->flow->places.items[base];
+    sl_push(b->arena, b->flow->places, whole);
+    struct sl_place *place = &b->flow->places.items[b->flow->places.count - 1];
     const struct sl_inst *type = sl_pointee(m, sl_arg_def(m, chain, 0));
 
-    for (uint32_t at = 1; at < chain->count; at++) {
+    uint32_t at = 1;
+    for (; at < chain->count && whole.exact && !(type->flags & SL_OVERLAID); at++) {
         const uint32_t index = sl_constant_index(m, chain->args[at]);
-        const struct sl_inst *part = sl_part_type(m, type, index);
-        const bool is_known = index < sl_part_count(m, type);
-        exact &= is_known && !(type->flags & SL_OVERLAID);
-        if (is_known)
-            starts = sl_up(starts, sl_part_leaf(m, type, index));
-        else if (part->leaves)
-            starts = sl_repeat(starts, part->leaves, type->leaves / part->leaves);
-        type = part;
+        if (index >= sl_part_count(m, type))
+            break;
+        const uint32_t start = place->start + sl_part_leaf(m, type, index);
+        place->start = (uint8_t)SL_MIN(start, SL_MAX_LEAVES);
+        type = sl_part_type(m, type, index);
     }
-    sl_push(b->arena, b->flow->places,
-            (struct sl_place){.starts = starts,
-                              .root = b->flow->places.items[base].root,
-                              .leaves = type->leaves,
-                              .exact = exact,
-                              .start = (uint8_t)sl_next_lane(starts, 0)});
+    place->leaves = type->leaves;
+    if (at < chain->count)
+        spread(b, chain, at, type, place);
     return b->flow->places.count - 1;
 }
 

@@ -194,6 +194,7 @@ void sl_find_reaching_stores(struct sl_flow *flow)
         return;
     if (flow->cfg->has_choices || flow->cfg->block_count > flow->cfg->function_count)
         place_phis(flow, crossing);
+    const struct sl_mark mark = sl_mark(&flow->m->context->scratch);
     uint32_t *newest = sl_array(&flow->m->context->scratch, uint32_t, flow->roots.count);
     for (uint32_t r = 0; r < flow->roots.count; r++)
         newest[r] = flow->roots.items[r].ordered ? 0 : SL_NONE;
@@ -216,4 +217,5 @@ void sl_find_reaching_stores(struct sl_flow *flow)
             }
         }
     }
+    sl_rewind(&flow->m->context->scratch, mark);
 }

@@ -323,6 +323,7 @@ static void reserve_tables(const struct sl_scanner *b)
 
 struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand, const sl_words *unfit)
 {
+    static const sl_mask nowhere;
     const struct sl_module *m = cfg->m;
     struct sl_arena *arena = &m->context->scratch;
     struct sl_flow *flow = sl_zeroed(arena, struct sl_flow, 1);
@@ -342,7 +343,7 @@ struct sl_flow *sl_build_flow(const struct sl_cfg *cfg, bool expand, const sl_wo
     b.first_edge = sl_array(arena, uint32_t, b.calls.segment_count + 1);
     b.targets = sl_array(arena, uint32_t, b.calls.edge_count);
     reserve_tables(&b);
-    sl_push(arena, flow->places, (struct sl_place){.root = SL_NONE});
+    sl_push(arena, flow->places, (struct sl_place){.starts = &nowhere, .root = SL_NONE});
     sl_push(arena, flow->accesses, (struct sl_access){.kind = SL_ACCESS_INITIAL});
     add_outputs(&b);
 

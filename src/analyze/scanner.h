@@ -42,7 +42,7 @@ static SL_INLINE uint32_t sl_add_root(struct sl_scanner *b, const struct sl_inst
     sl_reserve(b->arena, flow->places, (size_t)index + 1);
     sl_reserve(b->arena, flow->roots, (size_t)flow->roots.count + 1);
     struct sl_place *place = &flow->places.items[flow->places.count++];
-    place->starts = sl_leaf(0);
+    place->starts = NULL;
     place->root = flow->roots.count;
     place->leaves = sl_pointee(b->m, variable)->leaves;
     place->exact = true;

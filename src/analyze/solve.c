@@ -222,7 +222,7 @@ static SL_INLINE void follow_load(const struct walk *w, size_t own, uint32_t lin
     if (store->is_whole && place->exact && place->start + place->leaves < 64 &&
         !live->values->skipped[store->segment] && !live->is_settled[store->node]) {
         const uint64_t leaves = w->lanes[own] << place->start;
-        live->read[place->root].low |= leaves;
+        sl_read_of(live, place->root)->low |= leaves;
         live->low[store->node] |= leaves;
         return;
     }

@@ -82,6 +82,12 @@ static void release_chunks(struct sl_chunk *chunk, spvlink_allocator allocator)
     }
 }
 
+void sl_release_spare(struct sl_arena *arena)
+{
+    release_chunks(arena->spare, arena->context->allocator);
+    arena->spare = NULL;
+}
+
 static struct sl_chunk *take_spare(struct sl_arena *arena, size_t size)
 {
     for (struct sl_chunk **link = &arena->spare; *link; link = &(*link)->previous) {
@@ -91,8 +97,7 @@ static struct sl_chunk *take_spare(struct sl_arena *arena, size_t size)
             return chunk;
         }
     }
-    release_chunks(arena->spare, arena->context->allocator);
-    arena->spare = NULL;
+    sl_release_spare(arena);
     return NULL;
 }
 
@@ -101,7 +106,7 @@ void *sl_arena_grow(struct sl_arena *arena, size_t size)
     struct sl_chunk *chunk = take_spare(arena, size);
     if (!chunk) {
         const spvlink_allocator *allocator = &arena->context->allocator;
-        const bool is_large = size > arena->chunk_size / 2; /* it gets a chunk to itself */
+        const bool is_large = size > arena->chunk_size / 4; /* it gets a chunk to itself */
         const size_t chunk_size = is_large ? size + 8 : arena->chunk_size;
         if (size < SIZE_MAX / 2)
             chunk = allocator->allocate(allocator->user, sizeof *chunk + chunk_size);
@@ -128,7 +133,7 @@ static char *give_chunk(struct sl_arena *arena, char *memory)
     sl_close_memory(chunk_start(chunk), chunk->size);
     (void)sl_arena_grow(arena, 0);
     /* Later chunks are modest, but grow enough to stay few. */
-    arena->chunk_size = arena->chunk_size / 16 + (size_t)4 * SMALLEST_CHUNK;
+    arena->chunk_size = arena->chunk_size / 64 + (size_t)4 * SMALLEST_CHUNK;
     return arena->end;
 }
 

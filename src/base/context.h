@@ -83,6 +83,8 @@ void sl_free_working_memory(struct sl_context *context);
 void *sl_arena_grow(struct sl_arena *arena, size_t size);
 void sl_arena_free(struct sl_arena arena, spvlink_allocator allocator);
 void sl_rewind(struct sl_arena *arena, struct sl_mark mark);
+/* Frees the chunks that rewinding has emptied. */
+void sl_release_spare(struct sl_arena *arena);
 
 static inline struct sl_mark sl_mark(const struct sl_arena *arena)
 {

@@ -35,7 +35,7 @@ static void size_arenas(struct sl_context *context, const struct sl_request *req
     context->lasting.chunk_size = BASE + total * 17 * scale + extra * 18;
     context->scratch.chunk_size = BASE * scale + largest * 24 + extra * 4;
     context->edits.chunk_size = BASE / 2;
-    context->result.chunk_size = BASE / 12 + total * 5;
+    context->result.chunk_size = BASE / 12;
 }
 
 static bool attempt(struct sl_link *link)
@@ -82,7 +82,6 @@ static void serve(struct sl_context *context, struct sl_request *request, spvlin
         *result = sl_zeroed(&context->result, spvlink_result, 1);
     sl_check_request(context, request);
     sl_reserve_working_memory(context);
-    context->result.chunk_size /= 8;
     sl_strip_inputs(context, request);
 
     enum sl_fallback *fallbacks =

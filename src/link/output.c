@@ -54,6 +54,7 @@ static void write_stage(const struct sl_link *link, struct sl_module *m,
 
 void sl_write_stages(struct sl_link *link)
 {
+    sl_release_spare(&link->context->scratch);
     const bool ran_all = !sl_disables_passes(&link->request->options);
     for (uint32_t i = 0; i < link->stage_count; i++) {
         const struct sl_stage *stage = &link->stages[i];

@@ -35,7 +35,8 @@ static void read_shared(const struct sl_inquiry *inquiry, uint32_t root,
         struct sl_path path;
         const bool has_path = sl_find_path(flow->m, &use, &path);
         for (uint32_t lane = 0; lane < place->leaves; lane++) {
-            const sl_mask leaves = sl_overlay(sl_up(place->starts, lane), variable->leaves);
+            const sl_mask leaves =
+                sl_overlay(sl_lanes_in_root(place, sl_leaf(lane)), variable->leaves);
             const bool is_certain =
                 has_path && !sl_any(sl_without(leaves, sl_leaf(sl_next_lane(leaves, 0))));
             sl_for_each_lane (leaf, sl_and(leaves, variable->live)) {
