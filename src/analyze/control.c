@@ -106,6 +106,15 @@ static void note_block(struct sl_control *control, uint32_t b)
     }
 }
 
+/* Such a function has nothing to note. */
+static bool only_returns(const struct sl_cfg *cfg, const struct sl_function *function)
+{
+    const struct sl_inst *code = cfg->m->code.items;
+    const uint32_t end = code[function->last - 1].op;
+    return (function->end_block - function->first_block == 1) &
+           (end == (code[function->first].flags & SL_PLAIN ? SpvOpReturnValue : SpvOpReturn));
+}
+
 static int compare_returns(const void *a, const void *b)
 {
     const uint32_t x = ((const struct sl_early_return *)a)->rank;
@@ -135,6 +144,9 @@ void sl_start_control(struct sl_control *control, const struct sl_flow *flow, sl
     }
     sl_for_each_value (const uint32_t f, cfg->callees_first) {
         const uint32_t first = control->next_return[f] = control->returns.count;
+        control->end_return[f] = first;
+        if (only_returns(cfg, &cfg->functions[f]))
+            continue;
         for (uint32_t b = cfg->functions[f].first_block; b < cfg->functions[f].end_block; b++)
             if (cfg->blocks[b].reachable)
                 note_block(control, b);

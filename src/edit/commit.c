@@ -39,16 +39,19 @@ static void merge_insertions(struct sl_module *m)
     if (old == code)
         old = memmove(code + m->insertion_count, code, count * sizeof *code);
     struct sl_inst **defs = m->defs;
-    uint32_t next = 0;
+    struct sl_inst *next = code;
     for (uint32_t at = 0; at < count; at++) {
-        const uint32_t place = next + gaps[at];
-        gaps[at] = next;
-        next = place + put(defs, &old[at], &code[place]);
+        if (gaps[at]) {
+            next += gaps[at];
+            gaps[at] = (uint32_t)(next - code) - gaps[at];
+        }
+        if (old[at].op != SpvOpNop)
+            (void)put(defs, &old[at], next++);
     }
     for (const struct sl_insertion *i = m->insertions; i; i = i->next)
         if (i->inst.op != SpvOpNop)
             (void)put(defs, &i->inst, &code[gaps[i->before]++]);
-    m->code.count = next;
+    m->code.count = sl_index(m, next);
 
     sl_rewind(scratch, mark);
     sl_rewind(&m->context->edits, (struct sl_mark){0});

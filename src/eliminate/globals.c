@@ -86,8 +86,15 @@ static void propagate(struct marker *k)
 static void mark_code(const struct marker *k)
 {
     const struct sl_id_set unmarked = k->unmarked;
-    sl_for_each_inst (inst, k->m)
-        touch_operands(unmarked, inst);
+    if (k->m->debug_set) {
+        sl_for_each_inst (inst, k->m)
+            touch_operands(unmarked, inst);
+        return;
+    }
+    sl_for_each_inst (inst, k->m) {
+        sl_put_operands(unmarked, inst, MARKED);
+        unmarked.has[inst->type] = MARKED;
+    }
 }
 
 /* Most declarations follow what they name, so a walk backwards marks nearly all that is needed. */

@@ -131,12 +131,17 @@ static sl_words find_dead_constructs(const struct sl_cfg *cfg, const bool *stays
 /* The positions of the instructions that go, and then the end of the code. */
 static const uint32_t *list_dead(const struct sl_module *m, const bool *stays)
 {
+    static const bool all[] = {true, true, true, true, true, true, true, true};
     const uint32_t count = m->code.count;
     uint32_t *dead = sl_array(&m->context->scratch, uint32_t, count + 1);
     size_t found = 0;
-    for (uint32_t at = 0; at < count; at++) {
-        dead[found] = at;
-        found += !stays[at];
+    for (uint32_t first = 0; first < count; first += SL_COUNT(all)) {
+        if (count - first >= SL_COUNT(all) && !memcmp(stays + first, all, sizeof all))
+            continue;
+        for (uint32_t at = first; at < SL_MIN(first + SL_COUNT(all), count); at++) {
+            dead[found] = at;
+            found += !stays[at];
+        }
     }
     dead[found] = count;
     return dead;

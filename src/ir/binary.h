@@ -75,8 +75,9 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
 
 /* header.c */
 
-/* Checks the header, and returns a copy of the words in the host's byte order, and zeros after. */
-uint32_t *sl_read_header(struct sl_module *m);
+/* Checks the header, and returns a copy of the words in the host's byte order, and zeros after.
+ * Where ids fit in 16 bits, there are at most `*counted` instructions. */
+uint32_t *sl_read_header(struct sl_module *m, uint32_t *counted);
 void sl_add_entry(struct sl_module *m, struct sl_inst *inst, spvlink_stage_kind kind);
 /* Drops the entry points that were not added, with their execution modes. */
 void sl_settle_entries(struct sl_module *m);

@@ -24,6 +24,8 @@ uint32_t *sl_new_note(struct sl_module *m, uint32_t op, uint32_t target, uint32_
                              .op = (uint16_t)op,
                              .count = (uint16_t)count});
     m->ids.items[target].notes = m->notes.count;
+    if (op == SpvOpName || op == SpvOpMemberName)
+        m->decorations |= sl_decoration_bit(SL_NAME);
     m->revision++;
     return args;
 }

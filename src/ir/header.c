@@ -12,7 +12,35 @@ static bool looks_like_text(const struct sl_module *m)
     return true;
 }
 
-uint32_t *sl_read_header(struct sl_module *m)
+static const uint32_t *swap_words(const struct sl_module *m)
+{
+    uint32_t *words = sl_array(&m->context->scratch, uint32_t, m->input_count);
+    for (size_t i = 0; i < m->input_count; i++)
+        words[i] = sl_swap_bytes(m->input[i]);
+    return words;
+}
+
+/* Returns no fewer than there are instructions, if ids are short: then few words but the first of
+ * an instruction have a small upper half. No step of this count waits for the one before. */
+static uint32_t copy_and_count(uint32_t *restrict to, const uint32_t *restrict from, size_t count)
+{
+    enum { STRIDE = 16 }; /* sums that can run side by side */
+    enum { LONG = 'A' };  /* from this length on, the word is more likely the end of a name */
+    uint32_t counts[STRIDE] = {0};
+    size_t at = 0;
+    for (; at + STRIDE <= count; at += STRIDE) {
+        for (size_t i = 0; i < STRIDE; i++) {
+            to[at + i] = from[at + i];
+            counts[i] += from[at + i] - (1U << 16) < (LONG - 1U) << 16;
+        }
+    }
+    memcpy(to + at, from + at, (count - at) * sizeof *to);
+    for (size_t i = 1; i < STRIDE; i++)
+        counts[0] += counts[i];
+    return counts[0] + (uint32_t)(count - at + count / LONG);
+}
+
+uint32_t *sl_read_header(struct sl_module *m, uint32_t *counted)
 {
     if (!m->input_count)
         sl_refuse(m, SPVLINK_ERROR_MODULE, "the module is empty");
@@ -27,11 +55,11 @@ uint32_t *sl_read_header(struct sl_module *m)
         sl_refuse(m, SPVLINK_ERROR_LIMIT, "the module is larger than the limit of %d MiB",
                   SL_MAX_MODULE_WORDS >> 18);
 
+    const struct sl_mark mark = sl_mark(&m->context->scratch);
     uint32_t *words = sl_array(&m->context->lasting, uint32_t, m->input_count + SL_TRAILING_ZEROS);
-    memcpy(words, m->input, m->input_count * sizeof *words);
+    *counted = copy_and_count(words, swapped ? swap_words(m) : m->input, m->input_count);
     memset(words + m->input_count, 0, SL_TRAILING_ZEROS * sizeof *words);
-    for (size_t i = 0; swapped && i < m->input_count; i++)
-        words[i] = sl_swap_bytes(words[i]);
+    sl_rewind(&m->context->scratch, mark);
     m->revision = swapped;
     m->version = words[1];
     m->generator = words[2];

@@ -42,28 +42,11 @@ static _Noreturn void damaged(const struct sl_reader *r, const char *cause)
               sl_op_name(r->words[r->at] & 0xFFFF), r->at, cause);
 }
 
-/* No fewer than there are. While ids are short, few words but the first of an instruction have a
- * small upper half, and no step of this count waits for the one before. */
-static uint32_t most_instructions(const struct sl_reader *r)
-{
-    if (r->words[SL_BOUND_WORD] > UINT16_MAX)
-        return check_lengths(r);
-    enum { STRIDE = 16 }; /* sums that can run side by side; the trailing zeros leave room */
-    enum { LONG = 'A' };  /* from this length on, the word is more likely the end of a name */
-    uint32_t counts[STRIDE] = {0};
-    for (size_t at = SL_HEADER_WORDS; at < r->m->input_count; at += STRIDE)
-        for (size_t i = 0; i < STRIDE; i++)
-            counts[i] += r->words[at + i] - (1U << 16) < (LONG - 1U) << 16;
-    for (size_t i = 1; i < STRIDE; i++)
-        counts[0] += counts[i];
-    return counts[0] + (uint32_t)r->m->input_count / LONG;
-}
-
-static void make_room(struct sl_reader *r)
+static void make_room(struct sl_reader *r, uint32_t counted)
 {
     struct sl_module *m = r->m;
     struct sl_arena *arena = &m->context->lasting;
-    const uint32_t most = most_instructions(r);
+    const uint32_t most = r->words[SL_BOUND_WORD] > UINT16_MAX ? check_lengths(r) : counted;
     const uint32_t size = most + most / 32 + 2 * ROOM;
     m->none = sl_array(arena, struct sl_inst, 1 + size);
     *m->none = (struct sl_inst){.args = m->no_args};
@@ -470,8 +453,9 @@ struct sl_module *sl_read(struct sl_context *context, const spvlink_stage *stage
                             .input = stage->words,
                             .input_count = stage->word_count,
                             .plain_widths = {4 | 8, 4 | 8}};
-    struct sl_reader r = {.m = m, .words = sl_read_header(m)};
-    make_room(&r);
+    uint32_t counted = 0;
+    struct sl_reader r = {.m = m, .words = sl_read_header(m, &counted)};
+    make_room(&r, counted);
     make_id_table(&r, renumber);
 
     read_all(&r);

@@ -239,7 +239,8 @@ const uint32_t *sl_write(const struct sl_module *m, struct sl_arena *arena, size
         w.bound--;
 
     put_preamble(&w, false);
-    put_notes(&w, true);
+    if (sl_may_have_decoration(m, SL_NAME))
+        put_notes(&w, true);
     put_preamble(&w, true);
     put_notes(&w, false);
     put_globals(&w);
