@@ -22,6 +22,11 @@ static uint32_t coordinate_lanes(const struct program *p, const struct instructi
     return axes + projects + (image->args[3] && inst->op != SpvOpImageQueryLod);
 }
 
+static uint32_t lanes_read(const struct program *p, const struct instruction *inst, uint32_t at)
+{
+    return at == 1 && has_coordinate(inst->op) ? coordinate_lanes(p, inst) : MOST_LEAVES;
+}
+
 /* With a `lane`, only that of each vector counts. */
 static struct leaf hash_lanes(const struct frame *f, const struct instruction *inst, uint32_t first,
                               uint32_t lane)
@@ -34,10 +39,7 @@ static struct leaf hash_lanes(const struct frame *f, const struct instruction *i
             hash.bits = mix(hash.bits, inst->args[at]);
         if (!operand || !operand->type)
             continue;
-        const uint32_t most = lane != ABSENT ? 1
-                              : at == 1 && has_coordinate(inst->op)
-                                  ? coordinate_lanes(f->program, inst)
-                                  : MOST_LEAVES;
+        const uint32_t most = lane == ABSENT ? lanes_read(f->program, inst, at) : 1;
         for (uint32_t i = 0; i < operand->leaves && i < most; i++) {
             struct leaf leaf =
                 f->slots[operand->slot + (lane == ABSENT ? i : lane % operand->leaves)];
